@@ -1,0 +1,67 @@
+// Package plain words values for people: users' text made harmless, sizes and counts.
+package plain
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Text returns s as one line of valid UTF-8 that cannot steer a terminal and is
+// legal in XML. Whatever could is spelled as an escape, such as \x1b.
+func Text(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) {
+		return s
+	}
+	var out strings.Builder
+	for len(s) > 0 {
+		r, width := utf8.DecodeRuneInString(s)
+		switch {
+		case r == utf8.RuneError && width == 1, unsafe(r) && width == 1:
+			fmt.Fprintf(&out, `\x%02x`, s[0])
+		case unsafe(r):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			out.WriteRune(r)
+		}
+		s = s[width:]
+	}
+	return out.String()
+}
+
+func unsafe(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return r == 0xfffe || r == 0xffff || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Bytes words a size: "640 B", "64.0 MiB".
+func Bytes(n uint64) string {
+	if n < 1024 {
+		return fmt.Sprintf("%d B", n)
+	}
+	value, unit := float64(n)/1024, 0
+	for ; value >= 1023.95; value /= 1024 {
+		unit++
+	}
+	return fmt.Sprintf("%.1f %ciB", value, "KMGTPE"[unit])
+}
+
+// Number words a count: "20,000".
+func Number[N int | uint64](n N) string { return humanize.Comma(int64(n)) }
+
+// Count words a number of things: "1 leak", "2 processes".
+func Count[N int | uint64](n N, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}

@@ -1,0 +1,59 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// libraryFolders hold code that the reader did not write and will not edit.
+var libraryFolders = []string{
+	"/site-packages/", "/dist-packages/", "/lib/python", "<frozen ", "/usr/include/", "/usr/lib/gcc/",
+	"/rustc/", "/.cargo/registry/", "/pkg/mod/", "/sysdeps/", "/nptl/", "/csu/", "/stdlib/",
+}
+
+// libraryClasses do the same for Java, whose frames have no folder.
+var libraryClasses = []string{"java.", "jdk.", "sun.", "org.lwjgl.", "org.jocl.", "com.jogamp."}
+
+// Place is the frame in a few characters: "train.py:41", or "libfoo.so+0x1a2b" with no line.
+func (f Frame) Place() string {
+	switch {
+	case f.File != "" && f.Line > 0:
+		return fmt.Sprintf("%s:%d", filepath.Base(f.File), f.Line)
+	case f.Module != "":
+		return fmt.Sprintf("%s+%#x", filepath.Base(f.Module), f.Offset)
+	case f.File != "":
+		return filepath.Base(f.File)
+	}
+	return "unknown code"
+}
+
+func (f Frame) isLibrary() bool {
+	if f.Language == "java" {
+		return slices.ContainsFunc(libraryClasses, func(p string) bool { return strings.HasPrefix(f.Function, p) })
+	}
+	return f.Interpreter || slices.ContainsFunc(libraryFolders, func(p string) bool { return strings.Contains(f.File, p) })
+}
+
+// Lead returns the frame that the reader most likely has to edit: the innermost
+// with a line in their own code. An empty stack gives the zero Frame.
+func Lead(stack []Frame) Frame {
+	if len(stack) == 0 {
+		return Frame{}
+	}
+	return stack[leadIndex(stack)]
+}
+
+func leadIndex(stack []Frame) int {
+	for _, suits := range []func(Frame) bool{
+		func(f Frame) bool { return f.Language != "" && f.Line > 0 && !f.isLibrary() },
+		func(f Frame) bool { return f.Line > 0 && !f.isLibrary() },
+		func(f Frame) bool { return f.Language != "" },
+	} {
+		if i := slices.IndexFunc(stack, suits); i >= 0 {
+			return i
+		}
+	}
+	return 0
+}
