@@ -1,0 +1,97 @@
+// Package top is the live view of traced processes. It asks a source for a
+// report at intervals, follows each site from one report to the next, and shows
+// the result as a full-screen table, or as plain lines where there is no terminal.
+package top
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+	"golang.org/x/term"
+
+	"cltrace/report"
+)
+
+// Config says where and how often to show the processes.
+type Config struct {
+	Out        *os.File      // standard output if nil
+	Interval   time.Duration // the pause between refreshes; a second if not positive
+	Iterations int           // 0 = until the processes end or the user quits
+}
+
+// Run shows the reports of source until the user quits, the iterations are done
+// or ctx is cancelled, none of which is an error. Plain lines also stop when the
+// processes have ended; the full-screen view stays open to be read.
+//
+// Calls of source never overlap, but Run does not wait for one that is under way.
+func Run(ctx context.Context, source func() (*report.Report, error), config Config) error {
+	if config.Out == nil {
+		config.Out = os.Stdout
+	}
+	if config.Interval <= 0 {
+		config.Interval = time.Second
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	updates := make(chan update)
+	go poll(ctx, source, config, updates)
+
+	screen := openScreen(config.Out)
+	if screen == nil {
+		return printUpdates(ctx, config.Out, updates)
+	}
+	v := newView(screen, os.Getenv("NO_COLOR") == "")
+	if err := v.run(ctx, updates, config.Iterations > 0); err != nil {
+		return err
+	}
+	if config.Iterations > 0 && v.snapshot != nil {
+		// Closing the screen took away what was asked for.
+		return printSnapshot(config.Out, v.snapshot)
+	}
+	return nil
+}
+
+// openScreen returns nil unless out is a terminal that can be drawn on.
+func openScreen(out *os.File) tcell.Screen {
+	if !term.IsTerminal(int(out.Fd())) || os.Getenv("TERM") == "dumb" {
+		return nil
+	}
+	screen, err := tcell.NewScreen()
+	if err != nil || screen.Init() != nil {
+		return nil
+	}
+	return screen
+}
+
+// update is the outcome of one call of the source.
+type update struct {
+	snapshot *snapshot
+	err      error
+}
+
+// poll sends updates, and closes the channel after the last.
+func poll(ctx context.Context, source func() (*report.Report, error), config Config, updates chan<- update) {
+	defer close(updates)
+	last := &snapshot{}
+	for n := 1; ; n++ {
+		r, err := source()
+		if err == nil {
+			last = last.next(r, time.Now())
+		}
+		select {
+		case updates <- update{last, err}:
+		case <-ctx.Done():
+			return
+		}
+		if last.ended || n == config.Iterations {
+			return
+		}
+		select {
+		case <-time.After(config.Interval):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
