@@ -45,6 +45,7 @@ struct walk {
 /* Memory that is known to be one thread's readable stack. It starts zeroed, and belongs to that thread. */
 struct stack_bounds {
     uintptr_t low, high;
+    uintptr_t floor; /* addresses below this are known to be on some other stack */
 };
 
 void unwind(const struct caller *from, struct stack_bounds *bounds, struct walk *out);
