@@ -1,0 +1,186 @@
+package timeline
+
+import (
+	"math"
+	"slices"
+)
+
+// The thresholds of the rule. docs/growth.md explains each.
+const (
+	minRise      = 16 // objects; fewer are a handful
+	minWindows   = 4
+	teardown     = 16 // objects that may be created after any rise
+	tailShare    = 1.0 / 4
+	plateauShare = 1.0 / 8
+	runShare     = 1.0 / 4
+	loopShare    = 1.0 / 16
+	slowest      = 0.7 // the second half's gain over the first's
+	overFalls    = 4
+)
+
+// Trend describes a growing site.
+type Trend struct {
+	Highest Level
+	// Objects gained during the rise. A rate is 0 if no time passed or nothing was launched.
+	PerSecond, PerLaunch float64
+}
+
+// Growth says whether the summed live count of sites keeps rising through the run.
+func (h *History) Growth(sites []uint32) (Trend, bool) {
+	p := h.profile(sites)
+	if p.ceiling() < minRise {
+		return Trend{}, false
+	}
+	var shift uint64
+	for h.now.created>>shift >= maxSpans {
+		shift++
+	}
+	// Look at the whole run, then ever more closely at its end.
+	for ; ; shift-- {
+		g := p.grid(shift)
+		if r := p.longestRise(g); r != nil {
+			return h.trend(sites, r), true
+		}
+		if shift == 0 || g.clock(0) >= p.born && shift <= p.shift {
+			return Trend{}, false
+		}
+	}
+}
+
+// rise is a stretch of a grid, cut into equal windows whose floors never fall.
+// The floor of a window is its lowest count, which batches and temporaries don't raise.
+type rise struct {
+	*profile
+	grid     *grid
+	from, to int       // cells
+	floors   []float64 // latest first
+}
+
+func (p *profile) longestRise(g *grid) *rise {
+	var best *rise
+	var floors []float64
+	for size := 1; size*minWindows <= len(g.low); size++ {
+		for to := len(g.low); to >= size*minWindows; to-- {
+			floors = floors[:0]
+			for from := to - size; from >= 0; from -= size {
+				floor := slices.Min(g.low[from : from+size])
+				if len(floors) > 0 && floor > floors[len(floors)-1] {
+					break
+				}
+				floors = append(floors, floor)
+				r := rise{p, g, from, to, floors}
+				if (best == nil || to-from > best.to-best.from) && r.isGrowth() {
+					best = &rise{p, g, from, to, slices.Clone(floors)}
+				}
+			}
+		}
+		if best != nil {
+			break // wider windows would only blur it
+		}
+	}
+	return best
+}
+
+func (r *rise) isGrowth() bool {
+	return len(r.floors) >= minWindows && r.gain() >= minRise &&
+		r.lasts() && r.steady() && !r.levelsOff() && r.coversRun() && !r.isBatch()
+}
+
+func (r *rise) start() uint64   { return r.grid.clock(r.from) }
+func (r *rise) end() uint64     { return min(r.grid.clock(r.to), r.now.created) }
+func (r *rise) length() float64 { return float64(r.end() - r.start()) }
+func (r *rise) gain() float64   { return r.floors[0] - r.floors[len(r.floors)-1] }
+
+// slope is the gain for each object that the process creates.
+func (r *rise) slope() float64 {
+	windows := float64(len(r.floors))
+	return r.gain() / (windows - 1) * windows / float64(r.grid.clock(r.to)-r.start())
+}
+
+// lasts says that the rise ends in the second half, and that little comes after it.
+func (r *rise) lasts() bool {
+	tail := r.now.created - r.end()
+	return tail < r.end() && float64(tail) <= tailShare*r.length()+teardown
+}
+
+// steady says that the gain is spread over the windows, unlike a step or a lucky
+// random walk. It is a t-test of the windows' gains, stricter when they are few.
+func (r *rise) steady() bool {
+	steps := float64(len(r.floors) - 1)
+	mean := r.gain() / steps
+	var squares float64
+	for i := range len(r.floors) - 1 {
+		squares += math.Pow(r.floors[i]-r.floors[i+1]-mean, 2)
+	}
+	return mean >= (3.5+150/(steps*steps))*math.Sqrt(squares/(steps-1)/steps)
+}
+
+// levelsOff recognizes a cache or a pool that is filling up: the count stays at
+// its highest for a while, or rises ever more slowly.
+func (r *rise) levelsOff() bool {
+	highs := r.grid.high[r.from:]
+	highest := slices.Max(highs)
+	first, last := slices.Index(highs, highest), len(highs)-1
+	for highs[last] != highest {
+		last--
+	}
+	plateau := float64(uint64(last-first) << r.grid.shift)
+	if plateau > plateauShare*r.length()+teardown && plateau*r.slope() >= minRise/2 {
+		return true
+	}
+	oldest := len(r.floors) - 1
+	early, late := r.floors[oldest-oldest/2]-r.floors[oldest], r.floors[0]-r.floors[oldest/2]
+	if late < slowest*early {
+		return true
+	}
+	// The end of a curve looks straight, so a short rise is also compared with what came before it.
+	before := r.grid.low[r.from] - r.grid.low[max(0, 2*r.from-r.to)]
+	return r.length() < float64(r.now.created-r.born)/2 && r.gain() < slowest*before
+}
+
+// coversRun tells the program's loop from a late step, by its share of the work.
+func (r *rise) coversRun() bool {
+	first, last := r.within(r.start(), r.end())
+	share := float64(last.created-first.created) / float64(r.now.created)
+	launches := last.launches - first.launches
+	amidOtherWork := r.slope() < 0.6 || float64(launches) >= r.gain()/2
+	return share >= runShare || share >= loopShare && amidOtherWork ||
+		launches >= minRise && launches > r.now.launches/2
+}
+
+// isBatch says that the site has given back a like number of objects before.
+// Falls that go on during a long rise are a sawtooth on top of it instead.
+func (r *rise) isBatch() bool {
+	before := r.fall(0, r.start()+1<<r.grid.shift)
+	if r.gain() > overFalls*before {
+		return false
+	}
+	share := r.length() / float64(r.end()-min(r.born, r.start()))
+	sawtooth := r.fall(r.start()+1<<r.grid.shift, r.grid.clock(r.to-1)) >= before/2
+	return share < 7.0/8 && (share < 1.0/2 || !sawtooth)
+}
+
+func (h *History) trend(sites []uint32, r *rise) Trend {
+	var t Trend
+	t.Highest = h.highest(sites, uint64(slices.Max(r.grid.high)))
+	first, last := r.within(r.start(), r.end())
+	gain := r.slope() * float64(last.created-first.created)
+	if last.millis > first.millis {
+		t.PerSecond = gain * 1000 / float64(last.millis-first.millis)
+	}
+	if last.launches > first.launches {
+		t.PerLaunch = gain / float64(last.launches-first.launches)
+	}
+	return t
+}
+
+// highest adds up the most bytes that each site had.
+func (h *History) highest(sites []uint32, count uint64) Level {
+	level := Level{Count: count}
+	for _, site := range sites {
+		if int(site) < len(h.Sites) {
+			level.Bytes += h.Sites[site].mostBytes
+		}
+	}
+	return level
+}

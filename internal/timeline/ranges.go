@@ -1,0 +1,75 @@
+package timeline
+
+const maxSpans = 64
+
+// span is what a site's live count did during one stretch of the clock.
+type span struct {
+	start            uint64 // the clock at its first change
+	low, high, last  uint64
+	millis, launches uint64 // at its first change
+}
+
+func (s *span) note(count uint64) {
+	s.low, s.high, s.last = min(s.low, count), max(s.high, count), count
+}
+
+func (s span) row() row { return row{s.start, s.low, s.high, s.last, s.millis, s.launches} }
+
+func spanOf(r row) span { return span{r[0], r[1], r[2], r[3], r[4], r[5]} }
+
+// ranges is the evidence for growth at one site: a span for each cell of the clock
+// in which it changed. Each site widens its own cells, so one that wakes up after a
+// long start-up is still seen in detail. Widths are powers of two, so that the cells
+// of different sites line up.
+type ranges struct {
+	until  uint64 // the end of the open span's cell; 0 before the first change
+	open   span
+	shift  uint64
+	closed table
+}
+
+// advance makes the open span the one for now.
+func (g *ranges) advance(now moment) {
+	if g.until != 0 {
+		g.closed.add(g.open.row())
+	}
+	count := g.open.last
+	g.open = span{now.created, count, count, count, now.millis, now.launches}
+	for g.closed.rows >= maxSpans {
+		g.widen()
+	}
+	g.until = (now.created>>g.shift + 1) << g.shift
+}
+
+// widen doubles the cells, and merges the spans that come to share one.
+func (g *ranges) widen() {
+	var buffer [maxSpans + 1]row
+	rows := append(g.closed.unpack(buffer[:]), g.open.row())
+	g.shift++
+	g.closed.clear()
+	g.open = spanOf(rows[0])
+	for _, r := range rows[1:] {
+		next := spanOf(r)
+		if next.start>>g.shift != g.open.start>>g.shift {
+			g.closed.add(g.open.row())
+			g.open = next
+			continue
+		}
+		g.open.note(next.low)
+		g.open.note(next.high)
+		g.open.note(next.last)
+	}
+}
+
+// spans returns all the spans, oldest first.
+func (g *ranges) spans() []span {
+	if g.until == 0 {
+		return nil
+	}
+	var buffer [maxSpans]row
+	spans := make([]span, 0, g.closed.rows+1)
+	for _, r := range g.closed.unpack(buffer[:]) {
+		spans = append(spans, spanOf(r))
+	}
+	return append(spans, g.open)
+}

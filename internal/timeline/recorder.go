@@ -1,0 +1,112 @@
+// Package timeline keeps the history of one process in bounded memory: the live
+// objects of each site, their peak and the resident memory. From that history it
+// judges growth, by the rule in docs/growth.md. It reads no file and no clock, so
+// the same calls always give the same results.
+package timeline
+
+// Level is a number of live objects and the bytes that they own.
+type Level struct{ Count, Bytes uint64 }
+
+// Peak is the first moment with the most live bytes, or with the most objects if
+// there never were bytes.
+type Peak struct {
+	Level
+	Millis uint64
+}
+
+// moment is a position in the run, by each of its measures.
+type moment struct{ created, millis, launches uint64 }
+
+// Recorder follows one process. Its zero value is ready. Sites are dense numbers from 0.
+type Recorder struct {
+	now      moment
+	total    Level
+	sites    []site
+	peak     Peak
+	peaks    uint64 // how many times the peak has moved
+	chart    chart
+	resident resident
+}
+
+// site is brought up to date only when it changes, so a quiet one costs nothing.
+type site struct {
+	level     Level
+	atPeak    Level // valid while peaks equals the recorder's; otherwise level is the answer
+	peaks     uint64
+	mostBytes uint64
+	line      line
+	ranges    ranges
+}
+
+// Create records a new object, which advances the clock that growth is judged by.
+func (r *Recorder) Create(site uint32, bytes uint64) {
+	r.now.created++
+	s := r.site(site)
+	r.set(s, Level{s.level.Count + 1, s.level.Bytes + bytes})
+	if r.chart.created.due(r.now.created) {
+		r.addPoint()
+	}
+}
+
+// Change records any other change: a last release, freed storage or a revival.
+// A level never goes below zero.
+func (r *Recorder) Change(site uint32, count, bytes int64) {
+	s := r.site(site)
+	r.set(s, Level{adjust(s.level.Count, count), adjust(s.level.Bytes, bytes)})
+}
+
+// Launch records a kernel launch.
+func (r *Recorder) Launch() { r.now.launches++ }
+
+// Time sets the wall time since the start. Steps back are ignored.
+func (r *Recorder) Time(ms uint64) {
+	r.now.millis = max(r.now.millis, ms)
+	if r.chart.millis.due(ms) {
+		r.addPoint()
+	}
+}
+
+// Resident records a sample of resident memory.
+func (r *Recorder) Resident(bytes uint64) { r.resident.add(bytes, r.total) }
+
+func (r *Recorder) site(number uint32) *site {
+	for int(number) >= len(r.sites) {
+		r.sites = append(r.sites, site{})
+	}
+	return &r.sites[number]
+}
+
+func (r *Recorder) set(s *site, level Level) {
+	if s.peaks != r.peaks {
+		s.atPeak, s.peaks = s.level, r.peaks
+	}
+	if s.line.points != len(r.chart.points) {
+		s.line.extend(len(r.chart.points), s.level)
+	}
+	if r.now.created >= s.ranges.until {
+		s.ranges.advance(r.now)
+	}
+	s.ranges.open.note(level.Count)
+
+	r.total.Count += level.Count - s.level.Count
+	r.total.Bytes += level.Bytes - s.level.Bytes
+	s.level, s.mostBytes = level, max(s.mostBytes, level.Bytes)
+	if r.total.Bytes > r.peak.Bytes || r.peak.Bytes == 0 && r.total.Count > r.peak.Count {
+		r.peak = Peak{r.total, r.now.millis}
+		r.peaks++
+	}
+}
+
+func (r *Recorder) atPeak(s *site) Level {
+	if s.peaks == r.peaks {
+		return s.atPeak
+	}
+	return s.level
+}
+
+func adjust(value uint64, by int64) uint64 {
+	if by < 0 {
+		return value - min(value, uint64(-by))
+	}
+	return value + uint64(by)
+}
