@@ -1,0 +1,147 @@
+package symbols
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+// module is what is known of one recorded Module.
+type module struct {
+	Module
+	debugDirs []string
+	binary    *object   // nil unless the file is still the one that ran
+	objects   []*object // every open file
+	dwarf     *debugInfo
+	symtabs   []*symtab // best first
+	frames    map[uint64][]Frame
+	warning   string
+}
+
+func openModule(recorded Module, debugDirs []string) *module {
+	m := &module{Module: recorded, debugDirs: debugDirs, frames: map[uint64][]Frame{}}
+	// Anonymous memory and the vDSO have no file to miss.
+	if m.Path != "" && !strings.HasPrefix(m.Path, "[") && !strings.HasPrefix(m.Path, "linux-vdso.") {
+		m.guard(m.open)
+	}
+	return m
+}
+
+func (m *module) open() {
+	problem := m.openBinary()
+	debug := m.binary
+	if debug == nil || !debug.hasDWARF() {
+		debug = m.findDebugFile()
+	}
+	switch {
+	case problem == "":
+	case debug == nil:
+		m.warn(problem + "; its frames have no names or lines")
+	default:
+		m.warn(problem + "; using the symbols in " + debug.file.Name())
+	}
+	m.symtabs = symtabsOf(debug, m.binary)
+	if debug != nil && debug.hasDWARF() {
+		m.dwarf = newDebugInfo(debug, "", debug.code())
+		m.dwarf.openSplit = m.findSplitFile
+		if alt := m.findAltFile(debug); alt != nil {
+			m.dwarf.alt = newDebugInfo(alt, "", nil)
+		}
+	}
+}
+
+// openBinary opens the module's own file, or says why it is of no use.
+func (m *module) openBinary() (problem string) {
+	o, err := openObject(m.Path)
+	var pathError *fs.PathError
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "is missing"
+	case errors.As(err, &pathError):
+		return fmt.Sprintf("cannot be read (%v)", pathError.Err)
+	case err != nil:
+		return fmt.Sprintf("is damaged (%v)", err)
+	case !m.matches(o):
+		o.close()
+		return "was rebuilt or replaced since the run"
+	}
+	m.binary = o
+	m.objects = append(m.objects, o)
+	return ""
+}
+
+func (m *module) matches(o *object) bool {
+	if m.BuildID != "" {
+		return strings.EqualFold(m.BuildID, o.buildID)
+	}
+	return (m.Size == 0 || m.Size == o.size) && (m.ModTime == 0 || m.ModTime == o.modTime)
+}
+
+// builtAt returns a time no earlier than the build, or 0 if none is known.
+func (m *module) builtAt() int64 {
+	if m.ModTime == 0 && m.binary != nil {
+		return m.binary.modTime
+	}
+	return m.ModTime
+}
+
+func (m *module) resolve(address uint64) []Frame {
+	frames, cached := m.frames[address]
+	if cached {
+		return frames
+	}
+	named := false
+	if m.dwarf != nil {
+		m.guard(func() { frames, named = m.dwarf.frames(address) })
+	}
+	if !named {
+		frames = m.nameOutermost(frames, address)
+	}
+	m.frames[address] = frames
+	return frames
+}
+
+// nameOutermost consults the symbol table. A mangled symbol also beats a plain
+// DWARF name, whose scopes -g1 leaves out.
+func (m *module) nameOutermost(frames []Frame, address uint64) []Frame {
+	for _, table := range m.symtabs {
+		var symbol string
+		m.guard(func() { symbol = table.lookup(address) })
+		if symbol == "" {
+			continue
+		}
+		if len(frames) == 0 {
+			frames = []Frame{{}}
+		}
+		if outermost := &frames[len(frames)-1]; outermost.Function == "" || isMangled(symbol) {
+			m.guard(func() { outermost.Function = functionName(symbol) })
+		}
+		break
+	}
+	return frames
+}
+
+// guard runs read, and turns a panic over bad data into the module's warning.
+func (m *module) guard(read func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.warn(fmt.Sprintf("has damaged symbols (%v); some frames may have no names or lines", cause))
+		}
+	}()
+	read()
+}
+
+// warn keeps the first problem, which later ones tend to follow from.
+func (m *module) warn(problem string) {
+	if m.warning == "" {
+		m.warning = m.Path + " " + problem
+	}
+}
+
+func (m *module) close() {
+	for _, o := range m.objects {
+		o.close()
+	}
+	m.objects, m.dwarf, m.symtabs = nil, nil, nil
+}

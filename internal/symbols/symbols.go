@@ -1,0 +1,103 @@
+// Package symbols turns an address in a module into function, file and line,
+// from DWARF where there is some and from the symbol table otherwise.
+//
+// It has a DWARF reader of its own because debug/dwarf needs whole sections in
+// memory and visits every unit before it answers; this one reads only the pages
+// that an address needs. It also runs in traced programs, where a memory fault
+// is fatal but a panic is not. So no file is mapped, no pointer that depends on
+// a file's contents is used unchecked, and bad data panics up to module.guard.
+package symbols
+
+import (
+	"slices"
+	"sync"
+)
+
+// Module is an executable or library as recorded during the run.
+type Module struct {
+	Path    string
+	BuildID string // hex; may be empty
+	// Size and ModTime (Unix nanoseconds) are 0 if unknown. They identify the
+	// file only when there is no build id.
+	Size    int64
+	ModTime int64
+}
+
+// Frame is a place in the source. Whatever is unknown is zero.
+type Frame struct {
+	Function, File string
+	Line           int
+	Inlined        bool // into the next frame
+}
+
+// Resolver looks up and caches frames and source lines. It is safe for
+// concurrent use.
+type Resolver struct {
+	mu        sync.Mutex
+	debugDirs []string
+	modules   map[Module]*module
+	sources   sources
+}
+
+// New returns a resolver that looks for separate debug files in debugDirs, then
+// in /usr/lib/debug.
+func New(debugDirs []string) *Resolver {
+	return &Resolver{
+		debugDirs: append(slices.Clone(debugDirs), "/usr/lib/debug"),
+		modules:   map[Module]*module{},
+		sources:   sources{files: map[string]source{}},
+	}
+}
+
+// Resolve returns the frames at an ELF virtual address inside a call
+// instruction, innermost first, or nil if nothing is known.
+func (r *Resolver) Resolve(m Module, address uint64) []Frame {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.module(m).resolve(address))
+}
+
+// Source returns the trimmed text of a line, or "" if it is unavailable or may
+// have changed since m was built. m is zero for Python and Java files.
+func (r *Resolver) Source(m Module, file string, line int) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	source := r.sources.load(file)
+	if m != (Module{}) && source.modTime > r.module(m).builtAt() {
+		return ""
+	}
+	return source.line(line)
+}
+
+// Warnings returns a line for each module met so far that was rebuilt, is
+// missing or is damaged.
+func (r *Resolver) Warnings() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var warnings []string
+	for _, m := range r.modules {
+		if m.warning != "" {
+			warnings = append(warnings, m.warning)
+		}
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings)
+}
+
+// Close closes every file. Later calls get only what is cached already.
+func (r *Resolver) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, m := range r.modules {
+		m.close()
+	}
+}
+
+func (r *Resolver) module(recorded Module) *module {
+	m := r.modules[recorded]
+	if m == nil {
+		m = openModule(recorded, r.debugDirs)
+		r.modules[recorded] = m
+	}
+	return m
+}
