@@ -1,0 +1,172 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"cltrace/report"
+)
+
+// calledFrom joins the patterns of a chain.
+const calledFrom = " <- "
+
+var (
+	objectKinds = []string{
+		"context", "queue", "buffer", "image", "pipe", "sampler", "program", "kernel", "event",
+		"device", "svm", "usm", "mapping", "command-buffer", "semaphore", "accelerator",
+	}
+	ruleKinds = slices.Concat(
+		[]string{classLeak, classError, classGrowth}, objectKinds,
+		[]string{report.OverRelease, report.RetainAfterRelease, report.StrandedUserEvent})
+
+	// A comment's "#" follows a space, which that of "{lambda()#1}" does not.
+	commentSyntax = regexp.MustCompile(`(^|\s)#.*`)
+	chainSyntax   = regexp.MustCompile(`(^|\s)<-(\s|$)`)
+	placeSyntax   = regexp.MustCompile(`.(:\d+|\+0x[0-9a-f]+)$`)
+)
+
+// Rule is one line of a suppression file.
+type Rule struct {
+	kind  string
+	chain []pattern // of consecutive frames, the innermost first
+	text  string
+	file  string
+	line  int
+}
+
+// pattern is LeakSanitizer's: a substring, unless anchored, in which "*" is any text.
+type pattern struct {
+	pieces     []string // the text between the stars
+	start, end bool
+	place      string // set if the pattern may be a frame's whole Place
+}
+
+// parseRules reads the text of a suppression file.
+func parseRules(file, text string) ([]Rule, error) {
+	var rules []Rule
+	number := 0
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+		number++
+		if strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }) {
+			return nil, fmt.Errorf("%s:%d: this is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark", file, number)
+		}
+		// Joined files have byte-order marks in the middle.
+		line = strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		rule, err := parseRule(commentSyntax.ReplaceAllString(line, ""))
+		if err == nil && len(rules) == maxRules {
+			err = fmt.Errorf("the file has more than the limit of %d rules", maxRules)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", file, number, err)
+		}
+		rule.file, rule.line = file, number
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}
+
+func parseRule(line string) (Rule, error) {
+	kind, patterns, ok := strings.Cut(line, ":")
+	if !ok || strings.HasPrefix(patterns, ":") {
+		return Rule{}, fmt.Errorf("%.60q is not a rule: write KIND:PATTERN, such as leak:my_function", line)
+	}
+	rule := Rule{kind: strings.ToLower(strings.TrimSpace(kind))}
+	if !slices.Contains(ruleKinds, rule.kind) {
+		return Rule{}, fmt.Errorf("unknown kind %.60q: use one of %s", kind, strings.Join(ruleKinds, ", "))
+	}
+	texts := chainSyntax.Split(patterns, -1)
+	for i := range texts {
+		texts[i] = strings.TrimSpace(texts[i])
+		p, err := parsePattern(texts[i])
+		if err != nil {
+			return Rule{}, err
+		}
+		rule.chain = append(rule.chain, p)
+	}
+	rule.text = rule.kind + ":" + strings.Join(texts, calledFrom)
+	return rule, nil
+}
+
+func parsePattern(text string) (pattern, error) {
+	var p pattern
+	text, p.start = strings.CutPrefix(text, "^")
+	text, p.end = strings.CutSuffix(text, "$")
+	if text == "" {
+		return p, errors.New("the pattern is empty: name a function, a file or a module")
+	}
+	p.pieces = strings.Split(text, "*")
+	if placeSyntax.MatchString(text) {
+		p.place = text
+	}
+	return p, nil
+}
+
+func (p pattern) matches(s string) bool {
+	if s == "" {
+		return false
+	}
+	pieces, ok := p.pieces, true
+	if p.start {
+		if s, ok = strings.CutPrefix(s, pieces[0]); !ok {
+			return false
+		}
+		if pieces = pieces[1:]; len(pieces) == 0 {
+			return !p.end || s == ""
+		}
+	}
+	if p.end {
+		if s, ok = strings.CutSuffix(s, pieces[len(pieces)-1]); !ok {
+			return false
+		}
+		pieces = pieces[:len(pieces)-1]
+	}
+	for _, piece := range pieces {
+		if _, s, ok = strings.Cut(s, piece); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+func (p pattern) matchesFrame(f *report.Frame) bool {
+	return p.matches(f.Function) || p.matches(f.File) || p.matches(f.Module) || p.place != "" && p.place == f.Place()
+}
+
+func (r *Rule) covers(f finding) bool {
+	return r.kind == f.class || r.kind == f.errorType || f.class == classLeak && r.kind == f.Kind
+}
+
+// matches takes a stack that starts with the OpenCL call, as withCall makes it.
+func (r *Rule) matches(stack []report.Frame) bool {
+	for i := range stack {
+		if r.chain[0].matchesFrame(&stack[i]) && startsWith(stack[i+1:], r.chain[1:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// startsWith steps over an interpreter's own frames, which change with its version.
+func startsWith(stack []report.Frame, chain []pattern) bool {
+	for i := 0; i < len(stack) && len(chain) > 0; i++ {
+		switch {
+		case stack[i].Interpreter:
+		case chain[0].matchesFrame(&stack[i]):
+			chain = chain[1:]
+		default:
+			return false
+		}
+	}
+	return len(chain) == 0
+}
+
+func withCall(call string, stack []report.Frame) []report.Frame {
+	return append([]report.Frame{{Function: call}}, stack...)
+}

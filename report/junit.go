@@ -1,0 +1,142 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"cltrace/internal/plain"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Time     string `xml:"time,attr"`
+}
+
+type junitDocument struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Skipped int         `xml:"skipped,attr"`
+	Cases   []junitCase `xml:"testcase"`
+	Output  string      `xml:"system-out"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Time    string        `xml:"time,attr"`
+	Skipped *junitOutcome `xml:"skipped"`
+	Error   *junitOutcome `xml:"error"`
+	Failure *junitOutcome `xml:"failure"`
+}
+
+type junitOutcome struct {
+	Type    string `xml:"type,attr,omitempty"`
+	Message string `xml:"message,attr"`
+	Text    string `xml:",cdata"`
+}
+
+// WriteJUnit writes one test case per finding, and one for the run itself.
+func WriteJUnit(w io.Writer, r *Report) error {
+	// The program is part of each class, because GitLab merges cases of one name across files.
+	program, seconds := "run", 0.0
+	if len(r.Processes) > 0 && len(r.Processes[0].Command) > 0 {
+		program = plain.Text(filepath.Base(r.Processes[0].Command[0]))
+	}
+	for _, p := range r.Processes {
+		if p.Seconds > seconds {
+			seconds = p.Seconds
+		}
+	}
+	suite := junitSuite{Output: junitOutput(r)}
+	suite.Name, suite.Time = "cltrace", fmt.Sprintf("%.3f", seconds)
+	add := func(c junitCase) {
+		c.Class, c.Time = "cltrace."+strings.ReplaceAll(program, ".", "_"), "0"
+		suite.Cases = append(suite.Cases, c)
+		suite.Tests++
+		switch {
+		case c.Failure != nil:
+			suite.Failures++
+		case c.Error != nil:
+			suite.Errors++
+		case c.Skipped != nil:
+			suite.Skipped++
+		}
+	}
+
+	all := exportsOf(r)
+	for _, e := range all {
+		add(junitFinding(e, r.Reason))
+	}
+	if reason := plain.Text(r.Reason); failsOnBudget(r, all) {
+		add(junitCase{Name: "within budget", Failure: &junitOutcome{"budget", reason, reason}})
+	}
+	traced := junitCase{Name: "OpenCL calls traced"}
+	if doubts := exportDoubts(r); doubts != "" {
+		traced.Error = &junitOutcome{Unknown, doubts, doubts}
+	}
+	add(traced)
+
+	text, err := xml.MarshalIndent(junitDocument{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	return err
+}
+
+// junitFinding names its case without counts or lines, so that it has a history across builds.
+func junitFinding(e export, reason string) junitCase {
+	where := cmp.Or(Lead(e.Stack).Function, e.Call)
+	c := junitCase{Name: plain.Text(fmt.Sprintf("%s: %s in %s [%s]", e.rule, e.Kind, where, e.Fingerprint))}
+
+	// GitLab shows only the body and Jenkins leads with the message, so both have the headline.
+	var body strings.Builder
+	fmt.Fprintln(&body, e.headline())
+	for _, stack := range e.stacks() {
+		fmt.Fprintln(&body, plain.Text(stack.title))
+		for _, f := range stack.frames {
+			fmt.Fprintln(&body, "  "+exportFrame(f))
+		}
+	}
+	if e.Fix != "" {
+		fmt.Fprintln(&body, "fix: "+plain.Text(e.Fix))
+	}
+	if e.Fails {
+		c.Failure = &junitOutcome{plain.Text(e.rule), e.headline(), body.String() + plain.Text(reason)}
+	} else {
+		c.Skipped = &junitOutcome{Message: e.headline(), Text: body.String()}
+	}
+	return c
+}
+
+// junitOutput has what is no test case: it neither passes nor fails.
+func junitOutput(r *Report) string {
+	var lines []string
+	add := func(format string, args ...any) { lines = append(lines, plain.Text(fmt.Sprintf(format, args...))) }
+	for _, leak := range r.Unconfirmed {
+		add("unconfirmed: %s", leak.Summary)
+	}
+	for _, f := range r.Fixed {
+		add("fixed %s: %s", f.Class, f.Summary)
+	}
+	for _, s := range r.Suppressed {
+		add("suppressed %s: %s", plain.Count(s.Findings, "finding"), s.Rule)
+	}
+	for _, n := range r.Notes {
+		add("note: %s", n.Message)
+	}
+	add("%s", r.Reason)
+	return strings.Join(lines, "\n")
+}

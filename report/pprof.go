@@ -1,0 +1,128 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"math"
+
+	"github.com/google/pprof/profile"
+
+	"cltrace/internal/plain"
+)
+
+// WritePprof writes a symbolized heap profile of the report's sites. The OpenCL
+// call is a label: as the leaf it would take all of `pprof -top`'s flat column.
+func WritePprof(w io.Writer, r *Report) error {
+	b := newPprofBuilder()
+	states := map[string]string{}
+	for _, leak := range r.Unconfirmed {
+		states[leak.Fingerprint] = "unconfirmed"
+	}
+	for _, leak := range r.Leaks {
+		states[leak.Fingerprint] = "leaked"
+	}
+	for _, site := range r.Sites {
+		state := states[site.Leak]
+		if state == "" {
+			site.Live = Amount{}
+		}
+		sample := b.add(site, state)
+		if site.Process >= 0 && site.Process < len(r.Processes) {
+			sample.NumLabel = pprofPID(r.Processes[site.Process].PID)
+		}
+	}
+
+	// Held objects still take memory but are no leaks: they count as space and not as objects.
+	holders := pprofHolders(r)
+	for i, held := range r.Held {
+		if held.Bytes > 0 {
+			sample := b.add(Site{Kind: held.Kind, Call: held.Call, Stack: held.Stack, Live: Amount{Bytes: held.Bytes}}, "held")
+			if holders[i] > 0 {
+				sample.NumLabel = pprofPID(holders[i])
+			}
+		}
+	}
+	if doubts := exportDoubts(r); doubts != "" {
+		b.Comments = []string{"This profile may be incomplete: " + doubts}
+	}
+	return b.Write(w)
+}
+
+// pprofPID is a numeric label, because -tagfocus compares numbers only with those.
+func pprofPID(pid int) map[string][]int64 { return map[string][]int64{"pid": {int64(pid)}} }
+
+// pprofHolders gives the pid behind each entry of r.Held, or -1 where there may be several.
+func pprofHolders(r *Report) map[int]int {
+	pids := map[int]int{}
+	for _, leak := range r.Leaks {
+		for _, hold := range leak.Holds {
+			for _, share := range leak.Shares {
+				if pid, ok := pids[hold.Held]; ok && pid != share.PID {
+					share.PID = -1
+				}
+				pids[hold.Held] = share.PID
+			}
+		}
+	}
+	return pids
+}
+
+type pprofBuilder struct {
+	profile.Profile
+	functions map[[2]string]*profile.Function
+	locations map[profile.Line]*profile.Location
+}
+
+func newPprofBuilder() *pprofBuilder {
+	b := &pprofBuilder{functions: map[[2]string]*profile.Function{}, locations: map[profile.Line]*profile.Location{}}
+	b.SampleType = []*profile.ValueType{
+		{Type: "alloc_objects", Unit: "count"}, {Type: "alloc_space", Unit: "bytes"},
+		{Type: "inuse_objects", Unit: "count"}, {Type: "inuse_space", Unit: "bytes"},
+	}
+	b.DefaultSampleType = "inuse_space"
+	b.PeriodType, b.Period = &profile.ValueType{Type: "space", Unit: "bytes"}, 1
+	// One symbolized mapping with no file, so that pprof looks for no binaries.
+	b.Mapping = []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
+	return b
+}
+
+func (b *pprofBuilder) add(site Site, state string) *profile.Sample {
+	sample := &profile.Sample{Label: map[string][]string{}}
+	for _, n := range []uint64{site.Made.Count, site.Made.Bytes, site.Live.Count, site.Live.Bytes} {
+		sample.Value = append(sample.Value, int64(min(n, math.MaxInt64)))
+	}
+	for key, value := range map[string]string{"kind": site.Kind, "call": site.Call, "name": site.Name, "state": state} {
+		if value != "" {
+			sample.Label[key] = []string{plain.Text(value)}
+		}
+	}
+	for _, f := range site.Stack {
+		if !f.Interpreter {
+			sample.Location = append(sample.Location, b.location(f))
+		}
+	}
+	if len(sample.Location) == 0 {
+		sample.Location = append(sample.Location, b.location(Frame{Function: site.Call}))
+	}
+	b.Sample = append(b.Sample, sample)
+	return sample
+}
+
+// location leaves the address out, so that profiles of two builds subtract.
+func (b *pprofBuilder) location(f Frame) *profile.Location {
+	name, file := plain.Text(cmp.Or(f.Function, f.Place())), plain.Text(f.File)
+	function := b.functions[[2]string{name, file}]
+	if function == nil {
+		function = &profile.Function{ID: uint64(len(b.Function) + 1), Name: name, Filename: file}
+		b.functions[[2]string{name, file}] = function
+		b.Function = append(b.Function, function)
+	}
+	line := profile.Line{Function: function, Line: int64(f.Line)}
+	location := b.locations[line]
+	if location == nil {
+		location = &profile.Location{ID: uint64(len(b.Location) + 1), Mapping: b.Mapping[0], Line: []profile.Line{line}}
+		b.locations[line] = location
+		b.Location = append(b.Location, location)
+	}
+	return location
+}
