@@ -82,8 +82,8 @@ func (p *profile) longestRise(g *grid) *rise {
 }
 
 func (r *rise) isGrowth() bool {
-	return len(r.floors) >= minWindows && r.gain() >= minRise &&
-		r.lasts() && r.steady() && !r.levelsOff() && r.coversRun() && !r.isBatch()
+	return len(r.floors) >= minWindows && r.gain() >= minRise && r.trimmed() &&
+		r.lasts() && r.steady() && !r.levelsOff() && r.coversRun() && !r.isBatch() && !r.startsOver()
 }
 
 func (r *rise) start() uint64   { return r.grid.clock(r.from) }
@@ -95,6 +95,12 @@ func (r *rise) gain() float64   { return r.floors[0] - r.floors[len(r.floors)-1]
 func (r *rise) slope() float64 {
 	windows := float64(len(r.floors))
 	return r.gain() / (windows - 1) * windows / float64(r.grid.clock(r.to)-r.start())
+}
+
+// trimmed says that neither end is flat, which would overstate the rise's length.
+func (r *rise) trimmed() bool {
+	oldest := len(r.floors) - 1
+	return r.floors[0] > r.floors[1] && r.floors[oldest-1] > r.floors[oldest]
 }
 
 // lasts says that the rise ends in the second half, and that little comes after it.
@@ -133,9 +139,8 @@ func (r *rise) levelsOff() bool {
 	if late < slowest*early {
 		return true
 	}
-	// The end of a curve looks straight, so a short rise is also compared with what came before it.
-	before := r.grid.low[r.from] - r.grid.low[max(0, 2*r.from-r.to)]
-	return r.length() < float64(r.now.created-r.born)/2 && r.gain() < slowest*before
+	// The end of a curve looks straight, so a late rise must be large beside what came before it.
+	return r.length() < float64(r.now.created-r.born)/2 && r.gain() < r.floors[oldest]/2
 }
 
 // coversRun tells the program's loop from a late step, by its share of the work.
@@ -151,13 +156,26 @@ func (r *rise) coversRun() bool {
 // isBatch says that the site has given back a like number of objects before.
 // Falls that go on during a long rise are a sawtooth on top of it instead.
 func (r *rise) isBatch() bool {
-	before := r.fall(0, r.start()+1<<r.grid.shift)
+	second := r.grid.clock(r.from + (r.to-r.from)/len(r.floors) + 1) // just inside the second window
+	before := r.fall(0, second)
 	if r.gain() > overFalls*before {
 		return false
 	}
 	share := r.length() / float64(r.end()-min(r.born, r.start()))
-	sawtooth := r.fall(r.start()+1<<r.grid.shift, r.grid.clock(r.to-1)) >= before/2
+	sawtooth := r.fall(second, r.grid.clock(r.to-1)) >= before/2
 	return share < 7.0/8 && (share < 1.0/2 || !sawtooth)
+}
+
+// startsOver says that the site gives up the gain and then fills again, which a teardown doesn't.
+func (r *rise) startsOver() bool {
+	lowest := r.floors[0]
+	for cell := r.to; cell < len(r.grid.low); cell++ {
+		if lowest < r.floors[0]-r.gain()/2 && r.grid.high[cell] >= lowest+minRise/2 {
+			return true
+		}
+		lowest = min(lowest, r.grid.low[cell])
+	}
+	return false
 }
 
 func (h *History) trend(sites []uint32, r *rise) Trend {

@@ -15,14 +15,18 @@ type table struct {
 }
 
 func (t *table) add(next row) {
-	mask := len(t.data)
-	t.data = append(t.data, 0)
+	packed := make([]byte, 1, 1+len(next)*binary.MaxVarintLen64)
 	for column, value := range next {
 		if value != t.last[column] {
-			t.data[mask] |= 1 << column
-			t.data = binary.AppendVarint(t.data, int64(value-t.last[column]))
+			packed[0] |= 1 << column
+			packed = binary.AppendVarint(packed, int64(value-t.last[column]))
 		}
 	}
+	if size := len(t.data) + len(packed); size > cap(t.data) {
+		// Doubling, as append does, would waste megabytes over many sites.
+		t.data = append(make([]byte, 0, size+size/8), t.data...)
+	}
+	t.data = append(t.data, packed...)
 	t.rows++
 	t.last = next
 }

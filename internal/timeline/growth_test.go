@@ -1,0 +1,355 @@
+package timeline
+
+import (
+	"flag"
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+var seeds = flag.Int("seeds", 100, "programs to generate for each shape")
+
+// The sites of a generated program.
+const (
+	judged = iota
+	twin   // another stack of the same source line
+	other
+)
+
+// program makes the calls of a synthetic run.
+type program struct {
+	Recorder
+	*rand.Rand
+	twins bool
+	live  []uint32 // the site of each judged object
+	churn int      // temporaries that other sites make per step
+}
+
+func newProgram(seed int) *program {
+	p := &program{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
+	p.twins, p.churn = p.IntN(4) == 0, p.IntN(4)
+	return p
+}
+
+// between is uniform over orders of magnitude.
+func (p *program) between(low, high int) int {
+	return int(float64(low) * math.Pow(float64(high+1)/float64(low), p.Float64()))
+}
+
+func (p *program) percent(n, low, high int) int { return n * (low + p.IntN(high-low+1)) / 100 }
+
+func (p *program) keep(n int) {
+	for range n {
+		site := uint32(judged)
+		if p.twins && len(p.live)%2 == 1 {
+			site = twin
+		}
+		p.Create(site, 64)
+		p.live = append(p.live, site)
+	}
+}
+
+func (p *program) dropTo(n int) {
+	for ; len(p.live) > n; p.live = p.live[:len(p.live)-1] {
+		p.Change(p.live[len(p.live)-1], -1, -64)
+	}
+}
+
+func (p *program) temporary() {
+	p.keep(1)
+	p.dropTo(len(p.live) - 1)
+}
+
+func (p *program) elsewhere(n int) {
+	for range n {
+		p.Create(other, 8)
+		p.Change(other, -1, -8)
+	}
+}
+
+func (p *program) loop(steps int, body func(step int)) {
+	for step := range steps {
+		body(step)
+		p.elsewhere(p.churn)
+		p.Launch()
+	}
+}
+
+func (p *program) hoard(steps int) { p.loop(steps, func(int) { p.keep(1) }) }
+
+func (p *program) batches(count int, size func() int) {
+	for range count {
+		base := len(p.live)
+		p.hoard(size())
+		p.dropTo(base)
+	}
+}
+
+// finish is a kill, or a teardown that frees everything and may create a little.
+func (p *program) finish() {
+	switch p.IntN(3) {
+	case 0:
+		p.dropTo(0)
+	case 1:
+		p.elsewhere(p.IntN(6))
+		p.dropTo(0)
+		p.elsewhere(p.IntN(6))
+	}
+}
+
+func (p *program) grows() bool {
+	_, grows := p.History().Growth([]uint32{judged, twin})
+	return grows
+}
+
+func (p *program) sawtooth(teeth int) {
+	height, kept := p.between(5, 500), p.between(max(1, 30/teeth+1), 20)
+	for range teeth {
+		p.batches(1, func() int { return height })
+		p.keep(kept)
+	}
+}
+
+var shapes = []struct {
+	name  string
+	grows bool
+	wrong float64 // the share of wrong verdicts that is tolerated
+	run   func(p *program)
+}{
+	{"hoard", true, 0, func(p *program) { p.hoard(p.between(200, 20000)) }},
+	{"short hoard", true, 0, func(p *program) {
+		p.elsewhere(p.IntN(10))
+		p.hoard(p.between(50, 200))
+	}},
+	{"only loads", true, 0, func(p *program) { p.keep(p.between(50, 5000)) }},
+	{"hoard after a long start-up", true, 0, func(p *program) {
+		p.elsewhere(p.between(500, 100000))
+		p.hoard(p.between(50, 2000))
+	}},
+	{"hoard after loading at the same site", true, 0.02, func(p *program) {
+		p.keep(p.between(100, 2000))
+		p.loop(p.between(5000, 20000), func(step int) {
+			if p.temporary(); step%50 == 0 {
+				p.keep(1)
+			}
+		})
+	}},
+	{"hoard that starts midway", true, 0.02, func(p *program) {
+		steps := p.between(500, 10000)
+		p.loop(p.percent(steps, 20, 100), func(int) { p.temporary() })
+		p.hoard(steps)
+	}},
+	{"every 1000th stays", true, 0, func(p *program) {
+		p.loop(p.between(20000, 50000), func(step int) {
+			if p.temporary(); step%1000 == 0 {
+				p.keep(1)
+			}
+		})
+	}},
+	{"1 in 1000 stays, at random", true, 0.05, func(p *program) {
+		p.loop(p.between(30000, 100000), func(int) {
+			if p.temporary(); p.IntN(1000) == 0 {
+				p.keep(1)
+			}
+		})
+	}},
+	{"rise under a sawtooth", true, 0.02, func(p *program) { p.sawtooth(p.between(20, 200)) }},
+	{"rise under 8 to 20 teeth", true, 0.1, func(p *program) { p.sawtooth(p.between(8, 20)) }},
+	{"rise under noise", true, 0.02, func(p *program) {
+		noise := p.between(2, 50)
+		p.loop(p.between(2000, 5000), func(step int) {
+			level := step/20 + p.IntN(noise)
+			p.keep(level - len(p.live))
+			p.dropTo(level)
+		})
+	}},
+	{"rise in 12 to 50 steps", true, 0.02, func(p *program) {
+		size, pause := p.between(3, 100), p.between(20, 500)
+		for range p.between(12, 50) {
+			p.keep(size)
+			p.loop(pause, func(int) { p.temporary() })
+		}
+	}},
+
+	{"rise that ends in the first half", false, 0, func(p *program) {
+		p.hoard(p.between(16, 3000))
+		p.elsewhere(p.percent(int(p.now.created), 100, 400))
+	}},
+	{"cache, full by 80% of the run", false, 0, func(p *program) {
+		steps := p.between(500, 20000)
+		size := p.percent(steps, 1, 80)
+		p.loop(steps, func(int) {
+			p.dropTo(size - 1)
+			p.keep(1)
+		})
+	}},
+	{"cache with random keys", false, 0.02, func(p *program) {
+		cached := make([]bool, p.between(20, 2000))
+		p.loop(len(cached)*p.between(4, 20), func(int) {
+			p.elsewhere(1)
+			if key := p.IntN(len(cached)); !cached[key] {
+				cached[key] = true
+				p.keep(1)
+			}
+		})
+	}},
+	{"pool that grows on demand", false, 0.02, func(p *program) {
+		mean := float64(p.between(2, 50))
+		p.loop(p.between(500, 10000), func(int) {
+			p.elsewhere(1)
+			p.keep(int(mean*(4+p.NormFloat64())) - len(p.live))
+		})
+	}},
+	{"many batches", false, 0, func(p *program) {
+		size := p.between(10, 500)
+		p.batches(p.between(6, 60), func() int { return size })
+		p.hoard(p.percent(size, 0, 100))
+	}},
+	{"2 to 5 large batches", false, 0.01, func(p *program) {
+		size := p.between(50, 5000)
+		p.batches(p.between(1, 4), func() int { return size })
+		p.hoard(min(size, p.percent(size, 10, 200)))
+	}},
+	{"batches of random size", false, 0.02, func(p *program) {
+		size := p.between(50, 1000)
+		p.batches(p.between(3, 40), func() int { return p.percent(size, 20, 100) })
+	}},
+	{"batches that double", false, 0, func(p *program) {
+		size := p.between(2, 20)
+		p.batches(p.between(3, 9), func() int { size *= 2; return size })
+	}},
+	{"a handful", false, 0, func(p *program) {
+		pause := p.between(1, 500)
+		for range p.between(1, 15) {
+			p.keep(1)
+			p.elsewhere(pause)
+		}
+	}},
+	{"noise", false, 0, func(p *program) {
+		bound := p.between(5, 200)
+		p.loop(p.between(100, 1000), func(int) {
+			level := p.IntN(bound)
+			p.keep(level - len(p.live))
+			p.dropTo(level)
+		})
+	}},
+	{"random walk within bounds", false, 0.02, func(p *program) {
+		bound := p.between(10, 300)
+		p.loop(p.between(1000, 30000), func(int) {
+			if p.IntN(2) == 0 {
+				p.dropTo(max(0, len(p.live)-1))
+			} else if len(p.live) < bound {
+				p.keep(1)
+			}
+		})
+	}},
+	{"a late step", false, 0, func(p *program) {
+		steps := p.between(2000, 20000)
+		before := p.percent(steps, 50, 100)
+		p.loop(before, func(int) { p.temporary() })
+		p.keep(p.between(16, steps/5))
+		p.loop(steps-before, func(int) { p.temporary() })
+	}},
+}
+
+func TestGrowthRates(t *testing.T) {
+	wrongs, runs := map[bool]int{}, map[bool]int{}
+	for _, shape := range shapes {
+		var wrong []int
+		for seed := range *seeds {
+			p := newProgram(seed)
+			shape.run(p)
+			p.finish()
+			if p.grows() != shape.grows {
+				wrong = append(wrong, seed)
+			}
+		}
+		t.Logf("%-38s growth: %-5v wrong: %d of %d", shape.name, shape.grows, len(wrong), *seeds)
+		if float64(len(wrong)) > shape.wrong*float64(*seeds) {
+			t.Errorf("%s: wrong verdicts for seeds %v", shape.name, wrong)
+		}
+		wrongs[shape.grows] += len(wrong)
+		runs[shape.grows] += *seeds
+	}
+	t.Logf("false alarms: %d of %d; misses: %d of %d", wrongs[false], runs[false], wrongs[true], runs[true])
+}
+
+func TestTrend(t *testing.T) {
+	p := newProgram(0)
+	p.churn, p.twins = 3, true
+	p.elsewhere(5000)
+	p.loop(1000, func(step int) {
+		p.Time(60000 + 10*uint64(step))
+		p.keep(2)
+	})
+	p.dropTo(0)
+	trend, grows := p.History().Growth([]uint32{judged, twin, 99})
+	if !grows || trend.Highest != (Level{2000, 2000 * 64}) ||
+		math.Abs(trend.PerSecond-200) > 10 || math.Abs(trend.PerLaunch-2) > 0.1 {
+		t.Errorf("got %+v, %v; want 2000 objects, at 200 a second and 2 a launch", trend, grows)
+	}
+}
+
+func TestGrowthJudgesTheSum(t *testing.T) {
+	var r Recorder
+	var sites []uint32
+	for site := range uint32(100) {
+		r.Create(site, 1)
+		sites = append(sites, site)
+	}
+	if _, grows := r.History().Growth(sites); !grows {
+		t.Error("100 stacks with an object each do not grow together")
+	}
+	for range 100 {
+		r.Create(100, 1)
+		r.Change(sites[0], -1, -1)
+		sites = append(sites[1:], sites[0])
+	}
+	if _, grows := r.History().Growth(append(sites, 100)); grows {
+		t.Error("objects that only move from one stack to another grow")
+	}
+}
+
+func TestVerdictIgnoresSpeed(t *testing.T) {
+	for seed := range 40 {
+		var verdicts [2]bool
+		for slow := range verdicts {
+			p := newProgram(seed)
+			steps := p.between(20, 400)
+			size := p.percent(steps, 70, 100)
+			p.loop(steps, func(step int) {
+				p.Time(uint64(slow * step * step))
+				p.dropTo(size)
+				p.keep(1)
+			})
+			verdicts[slow] = p.grows()
+		}
+		if verdicts[0] != verdicts[1] {
+			t.Errorf("seed %d: the verdict depends on time", seed)
+		}
+	}
+}
+
+func TestOnlyTheHoardGrowsAmongOtherSites(t *testing.T) {
+	const weights, cache, batch, hoard = 0, 1, 2, 3
+	var r Recorder
+	for range 2000 {
+		r.Create(weights, 64)
+	}
+	for i := range 20000 {
+		if i >= 256 {
+			r.Change(cache, -1, -64)
+		}
+		r.Create(cache, 64)
+		r.Create(hoard, 0)
+		if r.Create(batch, 64); i%500 == 499 {
+			r.Change(batch, -500, -500*64)
+		}
+	}
+	r.Change(hoard, -20000, 0)
+	for site := range uint32(4) {
+		if _, grows := r.History().Growth([]uint32{site}); grows != (site == hoard) {
+			t.Errorf("site %d: growth is %v", site, grows)
+		}
+	}
+}

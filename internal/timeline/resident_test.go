@@ -1,0 +1,45 @@
+package timeline
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func TestResidentClimb(t *testing.T) {
+	ramp := func(at, from, to float64) float64 { return min(1, max(0, (at-from)/(to-from))) }
+	climb := func(at float64, _ float64) float64 { return 100 * at }
+	for _, c := range []struct {
+		name    string
+		want    bool
+		mib     func(at, when float64) float64 // at runs from 0 to 1; when is a random moment
+		objects func(r *Recorder)
+	}{
+		{"steady climb", true, climb, nil},
+		{"climb with temporaries", true, climb, func(r *Recorder) { r.Create(0, 64); r.Change(0, -1, -64) }},
+		{"climb after start-up", true, func(at, _ float64) float64 { return 500*ramp(at, 0, 0.2) + 100*at }, nil},
+		{"climb and a step", true, func(at, when float64) float64 { return 100*at + 200*ramp(at, when, when+0.01) }, nil},
+		{"objects climb too", false, climb, func(r *Recorder) { r.Create(0, 0); r.Create(0, 0) }},
+		{"bytes climb too", false, climb, func(r *Recorder) { r.Change(0, 0, 4<<20) }},
+		{"flat", false, func(_, _ float64) float64 { return 0 }, nil},
+		{"start-up", false, func(at, when float64) float64 { return 500 * ramp(at, 0, 0.7*when) }, nil},
+		{"compilation", false, func(at, when float64) float64 { return 300 * ramp(at, when, when+0.2) }, nil},
+		{"cltrace's own step, however slow", false, func(at, when float64) float64 { return 25 * ramp(at, when/2, 1) }, nil},
+		{"two steps", false, func(at, when float64) float64 { return 90*ramp(at, when, when+0.01) + 90*ramp(at, 0.6, 0.61) }, nil},
+	} {
+		for seed := range uint64(40) {
+			random := rand.New(rand.NewPCG(seed, 4))
+			samples, when := 40+random.IntN(40<<(seed%8)), random.Float64()
+			var r Recorder
+			r.Create(0, 1<<20)
+			for i := range samples {
+				if c.objects != nil {
+					c.objects(&r)
+				}
+				r.Resident(uint64((80 + c.mib(float64(i)/float64(samples), when) + 2*random.Float64()) * (1 << 20)))
+			}
+			if from, to, ok := r.History().ResidentClimb(); ok != c.want || ok && to < from+minClimb {
+				t.Errorf("%s, seed %d: got %d, %d, %v", c.name, seed, from, to, ok)
+			}
+		}
+	}
+}
