@@ -8,13 +8,14 @@ import (
 )
 
 // Fingerprints hash function names, so a function must get one name whether it
-// comes from a mangled symbol or from DWARF's scopes. Template arguments and
-// the numbers of lambdas are spelled differently by the two, or not at all, and
-// are left out.
+// comes from a mangled symbol or from DWARF's scopes. Template arguments, the
+// types of conversions and the numbers of lambdas are spelled differently by the
+// two, and are left out.
 const (
 	lambdaName    = "{lambda}"
 	unnamedType   = "{unnamed type}"
 	anonNamespace = "(anonymous namespace)"
+	conversion    = "operator (conversion)"
 
 	maxMangledSize = 64 << 10 // bounds the demangler's recursion
 )
@@ -23,6 +24,7 @@ var (
 	cloneSuffix   = regexp.MustCompile(`(\.(isra|constprop|part|cold|lto_priv|localalias|llvm|__uniq|__part|specialized|\d+))+$`)
 	numberedClone = regexp.MustCompile(`\.(isra|constprop|part|lto_priv)\.\d`)
 	legacyRust    = regexp.MustCompile(`17h[0-9a-f]{16}E(\.|$)`)
+	wordOperator  = regexp.MustCompile(`^(new|delete|co_await)\b`)
 	rustOptions   = []demangle.Option{demangle.NoTemplateParams, demangle.MaxLength(16)}
 )
 
@@ -73,6 +75,8 @@ func cxxName(tree demangle.AST) string {
 		return cxxName(n.Method)
 	case *demangle.Special:
 		return n.Prefix + cxxName(n.Val)
+	case *demangle.Cast:
+		return conversion
 	case *demangle.Closure:
 		return lambdaName
 	case *demangle.UnnamedType:
@@ -92,8 +96,11 @@ func qualify(scope, name string) string {
 	return scope + "::" + name
 }
 
-// withoutTemplateArguments turns a DWARF name such as "get<int>" into "get".
-func withoutTemplateArguments(name string) string {
+// withoutTypes turns a DWARF name such as "get<int>" into "get".
+func withoutTypes(name string) string {
+	if rest, ok := strings.CutPrefix(name, "operator "); ok && !wordOperator.MatchString(rest) {
+		return conversion
+	}
 	start := 0
 	if rest, ok := strings.CutPrefix(name, "operator"); ok {
 		for _, operator := range []string{"<=>", "<<=", "<<", "<=", "<"} {

@@ -55,7 +55,7 @@ func (u *unit) readName(offset uint64, depth int) name {
 // qualified spells a C++ name as the demangler would. GCC gives no linkage name
 // to functions with internal linkage, which include most lambdas.
 func (u *unit) qualified(offset uint64, e *entry, text string, depth int) string {
-	own := withoutTemplateArguments(text)
+	own := withoutTypes(text)
 	parent, found := u.scopes().parentOf(offset)
 	if !found {
 		return own
