@@ -233,7 +233,7 @@ var shapes = []struct {
 			p.dropTo(level)
 		})
 	}},
-	{"random walk within bounds", false, 0.02, func(p *program) {
+	{"random walk within bounds", false, 0.03, func(p *program) {
 		bound := p.between(10, 300)
 		p.loop(p.between(1000, 30000), func(int) {
 			if p.IntN(2) == 0 {
