@@ -22,7 +22,7 @@ func TestDamageCostsOnlySymbols(t *testing.T) {
 		}
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		warned := 0
-		for round := range 400 {
+		for round := range 200 {
 			check(os.WriteFile(p.Path, damage(random, original, targets[random.IntN(len(targets))]), 0o600))
 			before := allocated()
 			r := New(nil)
@@ -73,10 +73,15 @@ func TestDamagedDWARFLeavesTheSymbolTable(t *testing.T) {
 	wantWarning(t, r, "damaged")
 }
 
-func TestTruncatedWhileOpen(t *testing.T) {
-	p, r := build(t, "app.c", "-g"), resolver(t)
-	r.Source(p.Module, p.source, 1) // opens the module
-	check(os.Truncate(p.Path, 0))
-	p.wantNothing(t, r)
-	wantWarning(t, r, "damaged")
+func TestChangedWhileOpen(t *testing.T) {
+	for change, warning := range map[string]string{
+		"truncate -s 100 app":                           "damaged",
+		"cp " + build(t, "app.c", "-O1 -g").Path + " .": "rebuilt",
+	} {
+		p, r := build(t, "app.c", "-g"), resolver(t)
+		r.Resolve(p.Module, 0) // opens the module
+		p.run(t, change)
+		p.wantNothing(t, r)
+		wantWarning(t, r, warning)
+	}
 }

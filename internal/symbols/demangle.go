@@ -75,6 +75,10 @@ func cxxName(tree demangle.AST) string {
 		return cxxName(n.Method)
 	case *demangle.Special:
 		return n.Prefix + cxxName(n.Val)
+	case *demangle.Constructor:
+		return cxxName(n.Name)
+	case *demangle.Destructor:
+		return "~" + cxxName(n.Name)
 	case *demangle.Cast:
 		return conversion
 	case *demangle.Closure:

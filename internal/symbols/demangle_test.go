@@ -12,6 +12,7 @@ func TestFunctionName(t *testing.T) {
 		"_ZZ4mainENK3$_0clEv":                  "main::{lambda}::operator()",
 		"_ZThn8_N3gpu5Queue5flushEv":           "non-virtual thunk to gpu::Queue::flush",
 		"_Znot mangled":                        "_Znot mangled",
+		"_ZZ4mainENUlvE0_D2Ev":                 "main::{lambda}::~{lambda}",
 		"_ZN3app6upload17h0123456789abcdefE":   "app::upload",
 		"_ZN3app6upload17h0123456789abcdefE.1": "app::upload",
 

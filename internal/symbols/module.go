@@ -91,6 +91,11 @@ func (m *module) resolve(address uint64) []Frame {
 	if cached {
 		return frames
 	}
+	if m.binary != nil && m.binary.changed() {
+		// Overwritten in place, as cp does: its pages are no longer the ones checked.
+		m.close()
+		m.guard(m.open)
+	}
 	named := false
 	if m.dwarf != nil {
 		m.guard(func() { frames, named = m.dwarf.frames(address) })
@@ -143,5 +148,5 @@ func (m *module) close() {
 	for _, o := range m.objects {
 		o.close()
 	}
-	m.objects, m.dwarf, m.symtabs = nil, nil, nil
+	m.binary, m.objects, m.dwarf, m.symtabs = nil, nil, nil, nil
 }

@@ -7,6 +7,15 @@ import (
 
 const maxNameDepth = 128
 
+// lambdaMembers are the functions that give an unnamed class away as a lambda.
+var lambdaMembers = map[string]string{
+	"operator()": "operator()",
+	"_FUN":       "_FUN",
+	"<lambda>":   lambdaName,
+	"~":          "~" + lambdaName, // "~<lambda>", after withoutTypes
+	conversion:   conversion,
+}
+
 // name is the qualified name of a function, class or namespace.
 type name struct {
 	text        string
@@ -31,8 +40,12 @@ func (u *unit) nameOf(offset uint64, depth int) name {
 
 func (u *unit) readName(offset uint64, depth int) name {
 	e := u.entryAt(offset)
-	if linkage := u.text(e.values[attrLinkageName]); linkage != "" && e.tag == tagFunction {
+	switch linkage := u.text(e.values[attrLinkageName]); {
+	case linkage == "":
+	case !isClass(e.tag):
 		return name{functionName(withoutCloneSuffix(linkage)), true}
+	case !strings.HasPrefix(linkage, "<"): // a class named only by a typedef
+		return name{text: functionName("_Z" + linkage)}
 	}
 	if origin, at := u.follow(e.values[attrOrigin]); origin != nil {
 		return origin.nameOf(at, depth)
@@ -65,8 +78,8 @@ func (u *unit) qualified(offset uint64, e *entry, text string, depth int) string
 	if isExternC {
 		return own
 	}
-	if outer, unnamed := strings.CutSuffix(scope, unnamedType); unnamed && (own == "operator()" || own == "_FUN") {
-		scope = outer + lambdaName
+	if outer, unnamed := strings.CutSuffix(scope, unnamedType); unnamed && lambdaMembers[own] != "" {
+		scope, own = outer+lambdaName, lambdaMembers[own]
 	}
 	return qualify(scope, own)
 }

@@ -136,6 +136,11 @@ func (o *object) code() codeRanges {
 	return code
 }
 
+func (o *object) changed() bool {
+	info, err := o.file.Stat()
+	return err != nil || info.Size() != o.size || info.ModTime().UnixNano() != o.modTime
+}
+
 func (o *object) close() { o.file.Close() }
 
 // codeRanges tells live code from code that the linker dropped. The debug

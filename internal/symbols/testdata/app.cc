@@ -43,6 +43,10 @@ struct Queue {
 };
 } // namespace gpu
 
+typedef struct {
+    void run() { HERE("Aliased::run"); }
+} Aliased;
+
 int main() {
     struct Local {
         void run() { HERE("main::Local::run"); }
@@ -60,4 +64,5 @@ int main() {
     gpu::Queue().flush(1);
     gpu::apply([](int) { HERE("main::{lambda}::operator()"); });
     Local().run();
+    Aliased().run();
 }
