@@ -33,6 +33,7 @@ struct java_frame {
 
 /* A thread's way into the JVM. */
 struct java_thread {
+    int (*list_vms)(java_env *, int32_t, int32_t *);
     java_env vm, jni, tools;
     const char *hotspot; /* HotSpot's own record of the thread, or NULL if the thread must stay out */
     uint32_t epoch;

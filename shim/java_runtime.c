@@ -26,13 +26,6 @@ static _Atomic enum stage stage;
 static atomic_int threads_inside;
 static const struct timespec millisecond = {.tv_nsec = 1000000};
 
-static java_env find_vm(void) {
-    int (*list)(java_env *, int32_t, int32_t *) = loaded_find("JNI_GetCreatedJavaVMs");
-    java_env vm = NULL;
-    int32_t count = 0;
-    return list && list(&vm, 1, &count) == 0 && count > 0 ? vm : NULL;
-}
-
 bool java_present(void) { return loaded_find("JNI_GetCreatedJavaVMs") && loaded_find("gHotSpotVMStructs"); }
 
 static java_env get_env(java_env vm, int32_t version) {
@@ -140,8 +133,11 @@ static void start(const struct java_thread *thread) {
 
 bool java_enter(struct java_thread *thread, uint32_t epoch) {
     if (stage == UNUSABLE) return false;
-    if (epoch != thread->epoch || !thread->vm) *thread = (struct java_thread){.vm = find_vm(), .epoch = epoch};
-    java_env jni = thread->vm ? get_env(thread->vm, JNI_VERSION) : NULL;
+    if (epoch != thread->epoch || !thread->list_vms)
+        *thread = (struct java_thread){.list_vms = loaded_find("JNI_GetCreatedJavaVMs"), .epoch = epoch};
+    int32_t vm_count = 0;
+    if (!thread->list_vms || thread->list_vms(&thread->vm, 1, &vm_count) != 0 || vm_count == 0) return false;
+    java_env jni = get_env(thread->vm, JNI_VERSION);
     if (!jni) return false;
     if (jni != thread->jni) thread->hotspot = NULL;
     thread->jni = jni;

@@ -46,9 +46,7 @@ static bool agrees_with_published(const struct python_layout *layout, const char
            frame[2] == layout->frame.instruction && frame[4] == layout->frame.owner;
 }
 
-static bool is_debug_build(const struct loaded *module) {
-    return loaded_symbol(module, "_Py_NegativeRefcount") || loaded_symbol(module, "_Py_ForgetReference");
-}
+static bool is_debug_build(const struct loaded *module) { return loaded_symbol(module, "_Py_NegativeRefcount"); }
 
 struct python_runtime python_find_runtime(void) {
     enum { TYPE_BASICSIZE = 32 };
