@@ -1,0 +1,99 @@
+// The list of findings, with its filters and orders.
+
+const findingFrame = (finding) => leadFrame(finding.sections[0].stacks[0]);
+
+function findingBody(finding) {
+  const sections = finding.sections.map((section, i) => {
+    const stacks = () => paged(el("div"), section.stacks, (stack, j) => stackView(stack, i === 0 && j === 0));
+    return section.open ? [el("h3", {}, section.title), stacks()] : fold("extra", section.title, stacks);
+  });
+  const objects = finding.objects ?? [];
+  const headings = ["Handle", "Pid / thread", "Age", "References", "Size", "Details"];
+  const facts = [...finding.facts, ["Fingerprint", finding.fingerprint]];
+  return el("div", { class: "body" },
+    finding.fix && el("p", { class: "fix" }, el("b", {}, "Fix "), finding.fix),
+    sections,
+    objects.length > 0 && fold("extra",
+      objects.length < finding.count ? `The oldest ${objects.length} of ${count(finding.count, "object")}` : "Objects",
+      () => table("Objects", headings, objects)),
+    el("dl", {}, facts.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
+}
+
+function findingView(finding, position) {
+  const frame = findingFrame(finding);
+  const summary = [
+    el("span", { class: "title" },
+      el("span", { class: `tag ${finding.class}` }, finding.class), " ",
+      el("b", {}, finding.summary), " ",
+      finding.baseline && finding.class !== "fixed" && el("span", { class: `tag change ${finding.baseline}` }, finding.baseline), " ",
+      !finding.fails && finding.class !== "fixed" && el("span", { class: "quiet small" }, "does not fail the gate")),
+    el("span", { class: "size quiet" }, finding.bytes > 0 && bytes(finding.bytes)),
+    frame && el("span", { class: "line" },
+      el("code", { class: "place" }, frame.place), " ",
+      el("code", {}, frame.source ?? frame.name)),
+  ];
+  return fold("finding", summary, () => findingBody(finding), position === 0);
+}
+
+const lowerCase = (parts) => parts.flat(2).join("\n").toLowerCase();
+let frameTexts;
+
+// Returns a test for one word. Each frame is searched once, however many findings have it.
+function mentions(word) {
+  frameTexts ??= data.frames.map((frame) => lowerCase([frame.name, frame.path, frame.source]));
+  const inFrame = frameTexts.map((text) => text.includes(word));
+  return (finding) => {
+    const stacks = finding.sections.flatMap((section) => section.stacks);
+    finding.text ??= lowerCase([
+      finding.summary, finding.kind, finding.fingerprint, finding.objects, stacks.map((stack) => stack.caption),
+    ]);
+    return finding.text.includes(word) || stacks.some((stack) => stack.frames.some((index) => inFrame[index]));
+  };
+}
+
+const collator = new Intl.Collator("en", { numeric: true });
+const orders = {
+  worst: (a, b) => Boolean(b.fails) - Boolean(a.fails), // otherwise in the report's order
+  bytes: (a, b) => b.bytes - a.bytes,
+  count: (a, b) => b.count - a.count,
+  place: (a, b) => collator.compare(findingFrame(a)?.place ?? "", findingFrame(b)?.place ?? ""),
+};
+const facets = ["class", "kind", "baseline"];
+
+function listFindings() {
+  const tests = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean).map(mentions);
+  for (const facet of facets) {
+    const { value } = byId(facet);
+    if (value) tests.unshift((finding) => finding[facet] === value);
+  }
+  if (byId("failing").checked) tests.unshift((finding) => finding.fails);
+  const found = data.findings.filter((finding) => tests.every((test) => test(finding)));
+  found.sort(orders[byId("sort").value]);
+
+  const total = count(data.findings.length, "finding");
+  byId("matches").textContent = tests.length > 0 ? `${number(found.length)} of ${total}` : total;
+  byId("list").replaceChildren();
+  paged(byId("list"), found, findingView);
+}
+
+function goToFinding(fingerprint) {
+  for (const facet of facets) byId(facet).value = "";
+  byId("failing").checked = false;
+  byId("search").value = fingerprint;
+  listFindings();
+  byId("findings").scrollIntoView();
+  byId("list").querySelector("summary").focus();
+}
+
+function showFindings(section) {
+  for (const facet of facets) {
+    const totals = new Map();
+    for (const { [facet]: value } of data.findings) {
+      if (value) totals.set(value, (totals.get(value) ?? 0) + 1);
+    }
+    for (const [value, total] of totals) byId(facet).append(el("option", { value }, `${value} (${number(total)})`));
+    byId(facet).hidden = totals.size === 0;
+  }
+  section.addEventListener("input", listFindings);
+  listFindings();
+}

@@ -1,0 +1,19 @@
+// Shows each section that has something to say.
+
+function show(id, items, build) {
+  if (items.length === 0) return;
+  const section = byId(id);
+  section.hidden = false;
+  build(section);
+  document.querySelector("nav").append(el("a", { href: `#${id}` }, section.querySelector("h2").textContent));
+}
+
+show("findings", data.findings, showFindings);
+show("timeline", data.processes, showTimeline);
+show("notes", data.notes, (section) => section.append(paged(el("div"), data.notes, (note) => stackView(note))));
+show("processes", data.processes, (section) => {
+  const headings = ["Pid", "Command", "Host", "End", "Time", "Launches", "Peak", "Created"];
+  section.append(table("Processes", headings, data.processes.map((process) => process.cells)));
+});
+show("suppressions", data.rules, (section) => section.append(table("Suppressions", ["Rule", "From", "Hid"], data.rules)));
+byId("no-script").remove();
