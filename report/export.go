@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cltrace/internal/plain"
@@ -58,10 +59,10 @@ func (e export) stacks() []exportStack {
 	if e.StackCut != "" {
 		own.title += " (the stack ends early: " + e.StackCut + ")"
 	}
-	return append(append(append([]exportStack{}, e.blamed...), own), e.others...)
+	return slices.Concat(e.blamed, []exportStack{own}, e.others)
 }
 
-// headline is the finding in a line: `New leak: 499 events of kernel "blur"`.
+// headline is the finding in a line: `new leak: 499 events of kernel "blur"`.
 func (e export) headline() string {
 	text := e.rule + ": " + cmp.Or(e.Summary, e.Kind+" in "+e.Call)
 	switch {
@@ -94,10 +95,5 @@ func exportDoubts(r *Report) string {
 
 // failsOnBudget is whether the gate failed with no finding to show for it, as it does on the peak.
 func failsOnBudget(r *Report, all []export) bool {
-	for _, e := range all {
-		if e.Fails {
-			return false
-		}
-	}
-	return r.Verdict == Findings
+	return r.Verdict == Findings && !slices.ContainsFunc(all, func(e export) bool { return e.Fails })
 }

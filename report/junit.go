@@ -11,6 +11,9 @@ import (
 	"cltrace/internal/plain"
 )
 
+// junitStackBytes is the room for stacks. GitLab refuses a file of 30 MB.
+const junitStackBytes = 20_000_000
+
 type junitCounts struct {
 	Name     string `xml:"name,attr"`
 	Tests    int    `xml:"tests,attr"`
@@ -75,9 +78,13 @@ func WriteJUnit(w io.Writer, r *Report) error {
 		}
 	}
 
-	all := exportsOf(r)
+	all, room := exportsOf(r), junitStackBytes
 	for _, e := range all {
-		add(junitFinding(e, r.Reason))
+		stacks := junitStacks(e)
+		if room -= len(stacks); room < 0 {
+			stacks = "The stacks are left out to stay within GitLab's size limit. The JSON report has them.\n"
+		}
+		add(junitFinding(e, stacks, r.Reason))
 	}
 	if reason := plain.Text(r.Reason); failsOnBudget(r, all) {
 		add(junitCase{Name: "within budget", Failure: &junitOutcome{"budget", reason, reason}})
@@ -97,28 +104,32 @@ func WriteJUnit(w io.Writer, r *Report) error {
 }
 
 // junitFinding names its case without counts or lines, so that it has a history across builds.
-func junitFinding(e export, reason string) junitCase {
+func junitFinding(e export, stacks, reason string) junitCase {
 	where := cmp.Or(Lead(e.Stack).Function, e.Call)
 	c := junitCase{Name: plain.Text(fmt.Sprintf("%s: %s in %s [%s]", e.rule, e.Kind, where, e.Fingerprint))}
 
 	// GitLab shows only the body and Jenkins leads with the message, so both have the headline.
-	var body strings.Builder
-	fmt.Fprintln(&body, e.headline())
-	for _, stack := range e.stacks() {
-		fmt.Fprintln(&body, plain.Text(stack.title))
-		for _, f := range stack.frames {
-			fmt.Fprintln(&body, "  "+exportFrame(f))
-		}
-	}
+	body := e.headline() + "\n" + stacks
 	if e.Fix != "" {
-		fmt.Fprintln(&body, "fix: "+plain.Text(e.Fix))
+		body += "fix: " + plain.Text(e.Fix) + "\n"
 	}
 	if e.Fails {
-		c.Failure = &junitOutcome{plain.Text(e.rule), e.headline(), body.String() + plain.Text(reason)}
+		c.Failure = &junitOutcome{plain.Text(e.rule), e.headline(), body + plain.Text(reason)}
 	} else {
-		c.Skipped = &junitOutcome{Message: e.headline(), Text: body.String()}
+		c.Skipped = &junitOutcome{Message: e.headline(), Text: body}
 	}
 	return c
+}
+
+func junitStacks(e export) string {
+	var text strings.Builder
+	for _, stack := range e.stacks() {
+		fmt.Fprintln(&text, plain.Text(stack.title))
+		for _, f := range stack.frames {
+			fmt.Fprintln(&text, "  "+exportFrame(f))
+		}
+	}
+	return text.String()
 }
 
 // junitOutput has what is no test case: it neither passes nor fails.

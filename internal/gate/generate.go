@@ -73,7 +73,8 @@ func ruleFor(f finding) string {
 		case (frame.Line > 0 || byOffset) && placeSyntax.MatchString(place) && quote(place) == place:
 			chain = append(chain, "^"+place+"$")
 		default:
-			chain = append(chain, "*"+quote(filepath.Base(cmp.Or(frame.File, frame.Module)))+"$")
+			_, name := filepath.Split(cmp.Or(frame.File, frame.Module))
+			chain = append(chain, "*"+quote(name)+"$")
 		}
 	}
 	return kind + ":" + strings.Join(chain, calledFrom)
