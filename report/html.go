@@ -255,7 +255,8 @@ func (d *htmlData) finding(class, stackTitle string, from Finding, amount Amount
 }
 
 func (d *htmlData) leak(class string, l Leak) htmlFinding {
-	f := d.finding(class, "Created", l.Finding, l.Amount)
+	// A view owns no bytes, so it is listed by those that it keeps alive.
+	f := d.finding(class, "Created", l.Finding, Amount{l.Count, max(l.Bytes, l.Frees)})
 	// The retain comes first, because the line to edit is there and not at the creation.
 	created := f.Sections
 	f.Sections = nil
@@ -270,7 +271,7 @@ func (d *htmlData) leak(class string, l Leak) htmlFinding {
 	for _, part := range []struct {
 		name  string
 		bytes uint64
-	}{{"A fix frees", l.Frees}, {"Host memory", l.HostBytes}, {"Imported", l.ImportedBytes}} {
+	}{{"Owns", l.Bytes}, {"A fix frees", l.Frees}, {"Host memory", l.HostBytes}, {"Imported", l.ImportedBytes}} {
 		if part.bytes > 0 {
 			f.fact(part.name, plain.Bytes(part.bytes))
 		}

@@ -63,7 +63,7 @@ func TestHTMLInChromium(t *testing.T) {
 	page("orders", htmlSample(), func(*testing.T) {
 		for _, want := range []string{
 			`a kernel released twice|4 sub-buffers|499 events of kernel "blur"|buffers pile up|2 images|1 queue`,
-			`buffers pile up|2 images|a kernel released twice|4 sub-buffers|499 events of kernel "blur"|1 queue`,
+			`buffers pile up|4 sub-buffers|2 images|a kernel released twice|499 events of kernel "blur"|1 queue`,
 			`499 events of kernel "blur"|buffers pile up|4 sub-buffers|2 images|a kernel released twice|1 queue`,
 			`2 images|a kernel released twice|1 queue|4 sub-buffers|499 events of kernel "blur"|buffers pile up`,
 		} {

@@ -36,7 +36,7 @@ func newView(screen tcell.Screen, colour bool) *view {
 		sites.alert = sites.alert.Foreground(tcell.ColorMaroon) // the terminal's own red
 	}
 	// tview defaults to white on black; the terminal's own colours suit light themes too.
-	table := tview.NewTable().SetContent(sites).SetFixed(1, 0).SetSelectable(true, false)
+	table := tview.NewTable().SetContent(sites).SetFixed(1, 0).SetSelectable(true, false).SetBordersColor(tcell.ColorDefault)
 	table.SetSelectedStyle(tcell.StyleDefault.Reverse(true)).SetBackgroundColor(tcell.ColorDefault)
 	stack := tview.NewTextView().SetDynamicColors(true).SetWordWrap(false)
 	stack.SetBackgroundColor(tcell.ColorDefault)
@@ -169,6 +169,8 @@ type line struct {
 func (v *view) draw() {
 	width, height := v.screen.Size()
 	v.sites.fit(width, v.snapshot != nil && len(v.snapshot.processes) > 1)
+	// Once all its rows have fitted, a table clings to the last one, unless told where to be.
+	v.table.SetOffset(v.table.GetOffset()).Select(v.table.GetSelection())
 	var body tview.Primitive = v.table
 	help := tableHelp
 	if v.opened != nil {

@@ -1,0 +1,159 @@
+package top
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"cltrace/report"
+)
+
+func siteAt(file string, count, bytes uint64) report.Site {
+	return report.Site{
+		Kind: "buffer", Call: "clCreateBuffer", Live: report.Amount{Count: count, Bytes: bytes}, Made: report.Amount{Count: 2 * count},
+		Stack: []report.Frame{
+			{Function: "cfunction_call", Interpreter: true}, {Function: "_PyEval", Interpreter: true},
+			{Function: "step", File: "/src/" + file, Line: 7, Source: "keep[i] = make()"},
+		},
+	}
+}
+
+// reportAt has a different site first in each order.
+func reportAt(second uint64, end string) *report.Report {
+	rising := siteAt("rising.py", 10*second, 100)
+	rising.Growing = true
+	return &report.Report{
+		Processes: []report.Process{{PID: 42, Command: []string{"./app"}, End: end, Complete: true, Seconds: float64(second)}},
+		Sites:     []report.Site{siteAt("many.py", 5000, 200), rising, siteAt("large.py", 1, 1<<20)},
+	}
+}
+
+// follow returns the snapshot after reports a second apart.
+func follow(reports ...*report.Report) *snapshot {
+	s := &snapshot{}
+	for i, r := range reports {
+		s = s.next(r, time.Unix(int64(i), 0))
+	}
+	return s
+}
+
+func contains(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
+func runPlain(ctx context.Context, t *testing.T, iterations int, source func(call uint64) (*report.Report, error)) (string, error) {
+	out, err := os.Create(filepath.Join(t.TempDir(), "out"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close()
+	calls := uint64(0)
+	runErr := Run(ctx, func() (*report.Report, error) { calls++; return source(calls) }, Config{out, time.Millisecond, iterations})
+	text, err := os.ReadFile(out.Name())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text), runErr
+}
+
+func TestPlainLinesStop(t *testing.T) {
+	failure := errors.New("the trace is unreadable")
+	for _, c := range []struct {
+		name               string
+		iterations, blocks int
+		third              *report.Report
+		err                error
+		want               string
+	}{
+		{"after the iterations", 2, 2, nil, nil, "buffer at rising.py:7 step (growing)"},
+		{"when the process ends", 0, 3, reportAt(3, report.Exited), nil, "The process has ended."},
+		{"when the trace goes", 0, 3, &report.Report{}, nil, "pid 42 (gone, 2s) ./app"},
+		{"at an error", 0, 2, nil, failure, "1.0 MiB in 5,021 live objects"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			text, err := runPlain(t.Context(), t, c.iterations, func(call uint64) (*report.Report, error) {
+				if call >= 3 {
+					return c.third, c.err
+				}
+				return reportAt(call, report.Running), nil
+			})
+			if blocks := strings.Count(text, "pid 42"); err != c.err || blocks != c.blocks {
+				t.Errorf("%d blocks and error %v, want %d and %v", blocks, err, c.blocks, c.err)
+			}
+			contains(t, text, c.want)
+		})
+	}
+}
+
+func TestCancellingDoesNotWaitForTheSource(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	text, err := runPlain(ctx, t, 0, func(uint64) (*report.Report, error) {
+		cancel()
+		<-t.Context().Done()
+		return &report.Report{}, nil
+	})
+	if text != "" || err != nil {
+		t.Errorf("got %q and %v, want nothing", text, err)
+	}
+}
+
+func TestPlainLinesCountWhatTheyLeaveOut(t *testing.T) {
+	r := reportAt(1, report.Running)
+	r.Doubts = []string{"lost\x1b[2J"}
+	for i := range printedSites {
+		r.Sites = append(r.Sites, siteAt(fmt.Sprint(i, ".py"), 1, 1000))
+	}
+	var text strings.Builder
+	if err := printSnapshot(&text, follow(r)); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, text.String(), "rising.py:7 step (growing)", "and 2 smaller sites", `doubt: lost\x1b[2J`)
+}
+
+func TestSitesAreFollowedAcrossReports(t *testing.T) {
+	before, after := reportAt(1, report.Running), reportAt(3, report.Running)
+	after.Processes = append([]report.Process{{PID: 7}}, after.Processes...)
+	for i := range after.Sites {
+		after.Sites[i].Process = 1
+	}
+	named := after.Sites[1]
+	named.Name = "other"
+	after.Sites = append([]report.Site{named, siteAt("rising.py", 1, 1)}, after.Sites...)
+	var rates []string
+	for _, s := range follow(before, after).sites {
+		rates = append(rates, s.rateText())
+	}
+	if got, want := strings.Join(rates, " "), "- - 0 +20.0 0"; got != want {
+		t.Errorf("rates = %s, want %s", got, want)
+	}
+}
+
+func TestTrends(t *testing.T) {
+	var reports []*report.Report
+	for second := range uint64(100) {
+		reports = append(reports, reportAt(second, report.Running))
+	}
+	sites := follow(reports...).sites
+	uneven := process{Process: report.Process{Timeline: report.Timeline{
+		Seconds: []float64{0, 12, 15}, Kinds: []report.Series{{Count: []uint64{0, 7, 1}}, {Count: []uint64{0, 0, 2}}},
+	}}}
+	for got, want := range map[string]string{
+		sites[0].trend(): "▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁",
+		sites[1].trend(): "▁▁▂▂▃▃▄▄▅▅▆▆▇▇██",
+		uneven.trend():   "▁▁▁▁▁▁▁▁▁▁▁▁███▄",
+	} {
+		if got != want {
+			t.Errorf("trend = %s, want %s", got, want)
+		}
+	}
+}
