@@ -65,3 +65,19 @@ func Count[N int | uint64](n N, noun string) string {
 	}
 	return Number(n) + " " + noun
 }
+
+// Command words a command line, shortened to fit in a sentence.
+func Command(arguments []string) string {
+	const longest = 60
+	if len(arguments) == 0 {
+		return "an unnamed program"
+	}
+	line := arguments[0]
+	for _, argument := range arguments[1:] {
+		if len(line)+len(argument) >= longest {
+			return line + " …"
+		}
+		line += " " + argument
+	}
+	return line
+}

@@ -4,6 +4,7 @@ package record
 
 import (
 	"math/bits"
+	"strings"
 	"unsafe"
 )
 
@@ -75,3 +76,6 @@ func SplitWhen(when uint64) (millis uint64, thread int) { return when & (1<<40 -
 func SplitFrame(frame uint64) (module uint32, address uint64) {
 	return uint32(frame >> 48), frame & (1<<48 - 1)
 }
+
+// Trim takes the zero byte off a string that a driver gave.
+func Trim(text string) string { return strings.TrimRight(text, "\x00") }

@@ -1,0 +1,87 @@
+package trace
+
+import (
+	"sync"
+	"time"
+
+	"cltrace/internal/journal"
+	"cltrace/tracker"
+)
+
+// Follower keeps a running program's journal drained. The CLI and the library run the same one.
+type Follower struct {
+	// Ended is closed when the follower has stopped, as it does when its process ends.
+	Ended chan struct{}
+
+	journal  *journal.Follower
+	mutex    sync.Mutex
+	trace    Trace
+	stopping bool
+}
+
+// Follow starts following the trace in a folder.
+func Follow(folder string) (*Follower, error) {
+	table := tracker.New()
+	j, err := journal.Follow(folder, table)
+	if err != nil {
+		return nil, err
+	}
+	f := &Follower{Ended: make(chan struct{}), journal: j, trace: Trace{Folder: folder, Table: table, reader: j.Reader}}
+	go f.run()
+	return f, nil
+}
+
+func (f *Follower) run() {
+	defer close(f.Ended)
+	for {
+		doorbell := f.journal.Doorbell()
+		f.mutex.Lock()
+		f.journal.Drain()
+		done := f.stopping || !f.trace.Alive()
+		f.mutex.Unlock()
+		if done {
+			return
+		}
+		f.journal.Sleep(doorbell, 200*time.Millisecond)
+	}
+}
+
+// Inspect calls a function with the trace up to date, and reports whether it could be brought so.
+func (f *Follower) Inspect(visit func(*Trace)) bool {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	current := f.journal.CatchUp(patience) && f.journal.Header.Lost == 0
+	if current {
+		visit(&f.trace)
+	}
+	return current
+}
+
+// Interrupt asks the follower to stop, without waiting.
+func (f *Follower) Interrupt() {
+	f.mutex.Lock()
+	f.stopping = true
+	f.mutex.Unlock()
+	f.journal.Wake()
+}
+
+// Stop ends the following and returns the trace. If the process has stopped writing,
+// which the library knows better than the lock does, the trace is read to its end.
+func (f *Follower) Stop(hasStoppedWriting bool) *Trace {
+	f.Interrupt()
+	<-f.Ended
+	if hasStoppedWriting {
+		f.journal.CatchUp(patience / 20)
+		f.trace.finish()
+	}
+	return &f.trace
+}
+
+// Trouble returns the latest failure to store a checkpoint or a spill. Call it after Stop.
+func (f *Follower) Trouble() error { return f.journal.Trouble }
+
+// Seal shrinks a finished trace. Call it after Stop.
+func (f *Follower) Seal() error { return f.journal.Seal() }
+
+// Close lets go of the trace. Call it after Stop.
+func (f *Follower) Close() { f.journal.Close() }

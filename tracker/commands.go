@@ -1,0 +1,105 @@
+package tracker
+
+import (
+	"cltrace/internal/calls"
+	"cltrace/internal/record"
+	"cltrace/internal/snapshot"
+)
+
+// pileWorthNoting is how many commands with no wait between them make a pile-up.
+const pileWorthNoting = 2000
+
+// pile is a queue's commands since the last wait. Most of them came from `leader`,
+// if most came from any one place: it is found by majority vote.
+type pile struct {
+	count, votes uint64
+	leader       snapshot.Place
+}
+
+func (p *pile) add(place snapshot.Place) {
+	p.count++
+	switch {
+	case p.votes == 0:
+		p.leader, p.votes = place, 1
+	case p.leader == place:
+		p.votes++
+	default:
+		p.votes--
+	}
+}
+
+func (t *Table) applyCommand(position uint64, c record.Command) bool {
+	place, valid := placeOf(c.Site)
+	if !valid {
+		return false
+	}
+	t.tick(c.When)
+	if c.Kernel != 0 {
+		t.timeline.Launch()
+	}
+	if _, queue := t.existing(c.Queue); queue != nil {
+		pile := &t.extras.of(queue).pile
+		if pile.add(place); pile.count >= pileWorthNoting && pile.count > t.pileUps[queue.site].Count {
+			t.pileUps[queue.site] = snapshot.PileUp{Queue: queue.site, At: pile.leader, Count: pile.count}
+		}
+	}
+	if c.Event == 0 {
+		return true
+	}
+	r, event := t.claim(position, c.Event)
+	t.start(event, c.Site, calls.Event, 0, c.When)
+	if queue, _ := t.existing(c.Queue); t.adopt(queue, r) {
+		event.parent = queue
+	}
+	if _, kernel := t.find(c.Kernel); kernel != nil && kernel.kind == calls.Kernel {
+		event.detail = kernel.detail
+	}
+	return true
+}
+
+// sync ends the pile of a queue, or of an event's queue.
+func (t *Table) sync(handle uint64) {
+	_, o := t.existing(handle)
+	if o != nil && o.kind == calls.Event {
+		o = t.objects.at(o.parent)
+	}
+	if o != nil && o.extra != 0 {
+		t.extras.of(o).pile = pile{}
+	}
+}
+
+// await counts the commands that wait for each user event.
+func (t *Table) await(events []uint64, change int32) {
+	for _, handle := range events {
+		if _, o := t.find(handle); o != nil && o.is(pending) && (change > 0 || o.detail > 0) {
+			o.detail += uint32(change)
+		}
+	}
+}
+
+func (t *Table) complete(handle uint64) {
+	if _, o := t.find(handle); o != nil && o.is(pending) {
+		t.unstrand(o)
+		o.flags &^= pending
+		o.detail = 0
+	}
+}
+
+func strandedAs(o *object) snapshot.Misuse {
+	return snapshot.Misuse{Fault: snapshot.StrandedUserEvent, At: o.released, Life: o.life()}
+}
+
+func (t *Table) strand(o *object) {
+	o.flags |= stranded
+	t.errors[strandedAs(o)]++
+}
+
+// unstrand withdraws the error: the program still had a way to reach the event.
+func (t *Table) unstrand(o *object) {
+	if o.is(stranded) {
+		o.flags &^= stranded
+		if t.errors[strandedAs(o)]--; t.errors[strandedAs(o)] == 0 {
+			delete(t.errors, strandedAs(o))
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package tracker
+
+import (
+	"cltrace/internal/calls"
+	"cltrace/internal/record"
+	"cltrace/internal/snapshot"
+)
+
+func (t *Table) applyCount(what record.Type, c record.Retain) bool {
+	place, valid := placeOf(c.Site)
+	switch {
+	case !valid:
+	case what == record.TypeRetain:
+		t.retain(c.Handle, place)
+	case what == record.TypeRelease:
+		t.release(c.Handle, place)
+	default:
+		t.refuse(c.Handle, place)
+	}
+	return valid
+}
+
+func familyOf(place snapshot.Place) calls.Kind { return calls.Table[place.Call()].Kind.Family() }
+
+// counted returns the object that a retain or release acts on, or nil if there is none to count.
+func (t *Table) counted(handle uint64, place snapshot.Place) (ref, *object) {
+	if r, o := t.find(handle); o != nil && !o.is(unowned) && o.kind.Family() == familyOf(place) {
+		return r, o
+	}
+	return 0, nil
+}
+
+func (t *Table) retain(handle uint64, place snapshot.Place) {
+	r, o := t.counted(handle, place)
+	if o == nil {
+		return
+	}
+	o.flags &^= revived | overReleased
+	history := &t.extras.of(o).history
+	if o.references > 0 {
+		o.references++
+	} else {
+		if len(history.steps) == 0 && o.released != 0 {
+			history.add(o.released)
+		}
+		t.revive(r, o)
+		o.flags |= revived
+	}
+	history.add(place)
+}
+
+func (t *Table) release(handle uint64, place snapshot.Place) {
+	r, o := t.counted(handle, place)
+	if o == nil {
+		t.releaseUnknown(handle, place)
+		return
+	}
+	o.flags &^= revived | overReleased
+	if o.references == 0 {
+		o.flags |= overReleased
+		t.errors[snapshot.Misuse{Fault: snapshot.OverRelease, At: place, Life: o.life(), Earlier: o.earlier}]++
+		return
+	}
+	if history := &t.extras.peek(o).history; len(history.steps) > 0 {
+		history.add(place)
+	}
+	if o.references--; o.references > 0 {
+		return
+	}
+	o.released = place
+	if o.is(pending) && o.detail > 0 {
+		t.strand(o)
+	}
+	if o.kind.Family() == calls.SVM {
+		t.dropMappingsOf(o)
+	}
+	t.letGo(r, o)
+}
+
+// releaseUnknown is an error only if the address last belonged to an object of the released kind.
+func (t *Table) releaseUnknown(handle uint64, place snapshot.Place) {
+	_, o := t.find(handle)
+	switch family := familyOf(place); {
+	case o != nil && o.is(unowned), family == calls.Device: // root devices are never created
+	case o != nil && t.wasOf(o.earlier, family):
+		t.errors[snapshot.Misuse{Fault: snapshot.OverRelease, At: place, Life: o.earlier}]++
+	default:
+		t.unseen[family]++
+	}
+}
+
+func (t *Table) wasOf(life snapshot.Life, family calls.Kind) bool {
+	return life.Site != 0 && t.sites[life.Site-1].Kind.Family() == family
+}
+
+// refuse takes back a retain or a release that the driver turned down.
+func (t *Table) refuse(handle uint64, place snapshot.Place) {
+	r, o := t.counted(handle, place)
+	isRelease := snapshot.Step{Place: place}.IsRelease()
+	if o == nil {
+		if _, o = t.find(handle); !isRelease && o != nil && t.wasOf(o.earlier, familyOf(place)) {
+			t.errors[snapshot.Misuse{Fault: snapshot.RetainAfterRelease, At: place, Life: o.earlier}]++
+		}
+		return
+	}
+	if o.is(overReleased) {
+		o.flags &^= overReleased
+		return
+	}
+	t.extras.peek(o).history.takeBack(place)
+	switch {
+	case isRelease && o.references == 0:
+		t.revive(r, o)
+	case isRelease:
+		o.references++
+	case o.is(revived):
+		o.flags &^= revived
+		t.errors[snapshot.Misuse{Fault: snapshot.RetainAfterRelease, At: place, Life: o.life(), Earlier: o.earlier}]++
+		t.letGo(r, o)
+	default:
+		t.disown(handle)
+	}
+}
+
+// Unreturned says that the process died inside a retain of this handle.
+func (t *Table) Unreturned(handle uint64) {
+	if _, o := t.find(handle); o != nil && o.is(revived) {
+		t.refuse(handle, t.extras.peek(o).history.latest)
+	}
+}
+
+// disown drops a reference, and is never an error.
+func (t *Table) disown(handle uint64) {
+	if r, o := t.find(handle); o != nil && o.references > 0 {
+		o.flags &^= revived
+		if o.references--; o.references == 0 {
+			t.letGo(r, o)
+		}
+	}
+}

@@ -1,0 +1,202 @@
+package tracker
+
+import (
+	"cmp"
+	"slices"
+
+	"cltrace/internal/calls"
+	"cltrace/internal/record"
+	"cltrace/internal/snapshot"
+	"cltrace/internal/wire"
+)
+
+// decoder checks every index as it reads, so that a damaged checkpoint fails here and not later.
+type decoder struct {
+	*wire.Reader
+	*Table
+}
+
+// Decode replaces the table with one that Encode wrote. If that fails, the table is empty.
+func (t *Table) Decode(in *wire.Reader) {
+	*t = *New()
+	d := decoder{in, t}
+	d.readDefinitions()
+	for range in.Len() {
+		if want := len(t.names.text); t.names.id(in.String()) != uint32(want) {
+			in.Fail("a kernel name is repeated")
+		}
+	}
+	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
+		s := snapshot.Site{Place: d.place(), Kind: calls.Kind(in.Below(uint64(calls.KindLimit))), Made: in.Uint(), MadeBytes: in.Uint(), Released: in.Uint()}
+		t.siteIDs[siteKey{s.Place, s.Kind}] = uint32(len(t.sites))
+		t.sites = append(t.sites, s)
+	}
+	d.readObjects()
+	d.readFindings()
+	t.timeline.Decode(in)
+	if in.Err() == nil {
+		d.relink()
+	}
+	if in.Err() != nil {
+		*t = *New()
+	}
+}
+
+func (d decoder) place() snapshot.Place {
+	place := snapshot.Place(d.Uint32())
+	if !place.Call().Valid() {
+		d.Fail("it names a call that this release does not know")
+		return 0
+	}
+	return place
+}
+
+func (d decoder) life() snapshot.Life {
+	return snapshot.Life{Site: uint32(d.Below(uint64(len(d.sites)) + 1)), Released: d.place()}
+}
+
+func (d decoder) readDefinitions() {
+	for range d.Len() {
+		id := d.Uint32()
+		d.modules[id] = snapshot.Module{Size: d.Uint(), Modified: d.Uint(), Path: d.String(), BuildID: d.String()}
+	}
+	for range d.Len() {
+		id := d.Uint32()
+		d.scripts[id] = snapshot.Script{Language: d.Uint(), Line: d.Uint(), Function: d.String(), File: d.String()}
+	}
+	for range d.Len() {
+		id := d.Uint32()
+		stack := snapshot.Stack{End: record.End(d.Uint()), Frames: make([]uint64, d.Len())}
+		for i := range stack.Frames {
+			stack.Frames[i] = d.Uint()
+		}
+		d.stacks[id] = stack
+	}
+}
+
+func (d decoder) readObjects() {
+	count := uint64(d.Len())
+	last := &object{}
+	for n := count; n > 0 && d.Err() == nil; n-- {
+		o := d.objects.at(d.objects.add())
+		if o.flags = flags(d.Below(1 << 16)); o.flags == 0 {
+			continue
+		}
+		o.handle, o.born, o.when = d.Uint()^last.handle, d.Uint()^last.born, d.Uint()^last.when
+		o.bytes, o.references, o.site = d.Uint(), d.Uint(), d.Uint32()
+		o.parent, o.detail, o.released, o.earlier = ref(d.Below(count+1)), d.Uint32(), d.place(), d.life()
+		o.route = uint16(d.Below(1 << 16))
+		if d.Below(2) == 1 {
+			d.readExtra(d.extras.of(o), count)
+		}
+		last = o
+	}
+	for range d.Len() {
+		d.graves.queue = append(d.graves.queue, ref(d.Below(count+1)))
+	}
+}
+
+func (d decoder) readExtra(x *extra, objects uint64) {
+	x.pile = pile{count: d.Uint(), votes: d.Uint(), leader: d.place()}
+	x.mapped = mapped{object: d.Uint(), queue: d.Uint(), inside: d.Below(2) == 1}
+	x.history.latest = d.place()
+	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
+		x.history.append(snapshot.Step{Place: d.place(), Count: d.Uint(), Reach: d.Uint32()})
+	}
+	for range d.Len() {
+		x.parents = append(x.parents, ref(d.Below(objects+1)))
+	}
+	for range d.Len() {
+		if x.details == nil {
+			x.details = map[record.Key]string{}
+		}
+		key := record.Key(d.Uint())
+		x.details[key] = d.String()
+	}
+}
+
+func (d decoder) readFindings() {
+	for range d.Len() {
+		misuse := snapshot.Misuse{Fault: snapshot.Fault(d.Below(uint64(snapshot.FaultLimit))), At: d.place(), Life: d.life(), Earlier: d.life()}
+		if d.errors[misuse] = d.Uint(); misuse.Life.Site == 0 {
+			d.Fail("an error has no object")
+		}
+	}
+	for range d.Len() {
+		p := snapshot.PileUp{Queue: uint32(d.Below(uint64(len(d.sites)))), At: d.place(), Count: d.Uint()}
+		d.pileUps[p.Queue] = p
+	}
+	for range d.Len() {
+		d.strangers[d.String()] = true
+	}
+	d.replaced = d.Uint()
+	for kind := range d.Below(uint64(calls.KindLimit) + 1) {
+		d.unseen[kind] = d.Uint()
+	}
+}
+
+// relink rebuilds what is derived: kinds, counts of children, the index and the open mappings.
+func (d decoder) relink() {
+	d.index = newIndex(int(d.objects.size))
+	queued := make([]bool, d.objects.size)
+	for _, r := range d.graves.queue {
+		if queued[r] || !d.objects.at(r).is(inGraves) {
+			d.Fail("its queue of dead objects is wrong")
+		}
+		queued[r] = true
+	}
+	var open []ref
+	for r := ref(1); r < d.objects.size && d.Err() == nil; r++ {
+		o := d.objects.at(r)
+		switch {
+		case o.flags == 0:
+			d.objects.free = append(d.objects.free, r)
+		case !d.relinkObject(o) || o.is(inGraves) != queued[r]:
+			d.Fail("an object contradicts itself")
+		case o.kind == calls.Mapping:
+			open = append(open, r)
+		case !o.is(displaced):
+			if other, _ := d.find(o.handle); other != 0 {
+				d.Fail("two objects have one handle")
+			}
+			d.index.insert(o.handle, r)
+		}
+	}
+	slices.SortFunc(open, func(a, b ref) int { return cmp.Compare(d.objects.at(a).born, d.objects.at(b).born) })
+	for _, r := range open {
+		d.mappings.add(r, d.objects.at(r).handle, d.extras.peek(d.objects.at(r)).mapped)
+	}
+}
+
+func (d decoder) relinkObject(o *object) (sound bool) {
+	if !o.is(inUse) || o.is(gone) && o.references > 0 || o.is(displaced|unowned) && !o.is(gone) || o.is(revived) && o.references == 0 {
+		return false
+	}
+	if o.is(unowned) {
+		return o.flags&(pending|stranded) == 0
+	}
+	if int(o.site) >= len(d.sites) {
+		return false
+	}
+	o.kind = d.sites[o.site].Kind
+	if o.hasKernelName() && int(o.detail) >= len(d.names.text) || o.is(pending) && o.kind != calls.Event ||
+		o.kind == calls.Mapping && (o.flags != inUse || o.references != 1) {
+		return false
+	}
+	if o.is(gone) {
+		return o.extra == 0
+	}
+	for _, parent := range d.extras.peek(o).parents {
+		if !d.relinkParent(parent, o) {
+			return false
+		}
+	}
+	return o.parent == 0 || d.relinkParent(o.parent, o)
+}
+
+func (d decoder) relinkParent(parent ref, child *object) bool {
+	p := d.objects.at(parent)
+	p.children++
+	isMapping := int(p.site) < len(d.sites) && d.sites[p.site].Kind == calls.Mapping
+	return p.is(inUse) && !p.is(unowned) && !isMapping && p.born < child.born
+}

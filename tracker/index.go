@@ -1,0 +1,74 @@
+package tracker
+
+import (
+	"math/bits"
+
+	"cltrace/internal/record"
+)
+
+// index finds objects by handle. It is the follower's hottest path and its second
+// largest use of memory, and Go's map is twice as slow and as large. Each entry is a
+// handle's 32-bit hash above a ref; collisions take the next entry.
+type index struct {
+	entries []uint64
+	used    int
+}
+
+func newIndex(objects int) index {
+	return index{entries: make([]uint64, 1<<bits.Len(uint(max(objects*3/2, 255))))}
+}
+
+func hash(handle uint64) uint64 { return handle * record.Mixer >> 32 }
+
+// home uses the hash's top bits, which are its best.
+func (x *index) home(hash uint64) int { return int(hash * uint64(len(x.entries)) >> 32) }
+
+func (x *index) next(at int) int { return (at + 1) & (len(x.entries) - 1) }
+
+func (t *Table) find(handle uint64) (ref, *object) {
+	x, h := &t.index, hash(handle)
+	for at := x.home(h); x.entries[at] != 0; at = x.next(at) {
+		if entry := x.entries[at]; entry>>32 == h {
+			if o := t.objects.at(ref(entry)); o.handle == handle {
+				return ref(entry), o
+			}
+		}
+	}
+	return 0, nil
+}
+
+func (x *index) insert(handle uint64, r ref) {
+	if x.used++; x.used > len(x.entries)*2/3 {
+		old := x.entries
+		x.entries = make([]uint64, 2*len(old))
+		for _, entry := range old {
+			if entry != 0 {
+				x.place(entry)
+			}
+		}
+	}
+	x.place(hash(handle)<<32 | uint64(r))
+}
+
+func (x *index) place(entry uint64) {
+	at := x.home(entry >> 32)
+	for x.entries[at] != 0 {
+		at = x.next(at)
+	}
+	x.entries[at] = entry
+}
+
+// remove closes the gap by moving later entries back, so that no search ends early.
+func (x *index) remove(handle uint64, r ref) {
+	gap, mask := x.home(hash(handle)), len(x.entries)-1
+	for ref(x.entries[gap]) != r {
+		gap = x.next(gap)
+	}
+	for at := x.next(gap); x.entries[at] != 0; at = x.next(at) {
+		if (at-x.home(x.entries[at]>>32))&mask >= (at-gap)&mask {
+			x.entries[gap], gap = x.entries[at], at
+		}
+	}
+	x.entries[gap] = 0
+	x.used--
+}

@@ -1,0 +1,209 @@
+package tracker
+
+import (
+	"cltrace/internal/calls"
+	"cltrace/internal/record"
+	"cltrace/internal/snapshot"
+)
+
+var createUserEvent = calls.Named("clCreateUserEvent")
+
+func (t *Table) applyCreate(position uint64, c record.Create) bool {
+	place, valid := placeOf(c.Site)
+	if !valid {
+		return false
+	}
+	call := &calls.Table[place.Call()]
+	if call.Kind == calls.None || call.Kind == calls.Mapping {
+		return false
+	}
+	if record.Creation(c.Flags>>32) == record.CreationShared {
+		if _, o := t.find(c.Handle); o != nil && o.references > 0 && o.kind == call.Kind {
+			t.retain(c.Handle, place)
+			return true
+		}
+	}
+	r, o := t.claim(position, c.Handle)
+	t.start(o, c.Site, call.Kind, c.Bytes, c.When)
+	parent, p := t.existing(c.Parent)
+	switch {
+	case call.Kind.Family() == calls.Buffer, call.Kind == calls.SVM:
+		o.detail = uint32(c.Flags)
+	case call.Operation == calls.OpClone && p != nil:
+		parent = p.parent
+	case place.Call() == createUserEvent:
+		o.flags |= pending
+	}
+	if t.adopt(parent, r) {
+		o.parent = parent
+	}
+	return true
+}
+
+// start makes a blank record an owned object. The site has been checked.
+func (t *Table) start(o *object, site uint64, kind calls.Kind, bytes, when uint64) {
+	place, _ := placeOf(site)
+	_, _, o.route = record.SplitSite(site)
+	o.site, o.kind, o.bytes, o.when, o.references = t.site(place, kind), kind, bytes, when, 1
+	t.sites[o.site].Made++
+	t.sites[o.site].MadeBytes += bytes
+	t.tick(when)
+	t.timeline.Create(o.site, bytes)
+}
+
+// claim returns a blank record for a handle that the driver has just given out.
+// Whatever had that address is gone, whatever we believed.
+func (t *Table) claim(position, handle uint64) (ref, *object) {
+	r, o := t.find(handle)
+	if o != nil && !o.is(gone) {
+		if o.references > 0 {
+			t.replaced++
+			t.sites[o.site].Released++
+			t.timeline.Change(o.site, -1, 0)
+			o.references = 0
+		}
+		t.destroy(r, 0)
+		r, o = t.find(handle)
+	}
+	var earlier snapshot.Life
+	if o != nil && !o.is(unowned) && o.released != 0 {
+		earlier = o.life()
+	}
+	if o != nil && o.children > 0 {
+		t.index.remove(handle, r)
+		o.flags |= displaced
+		o = nil
+	}
+	if o == nil {
+		r = t.objects.add()
+		o = t.objects.at(r)
+		t.index.insert(handle, r)
+	}
+	*o = object{handle: handle, born: position, earlier: earlier, flags: inUse | o.flags&inGraves}
+	return r, o
+}
+
+// markUnowned keeps a dead record from being mistaken for the new object at its address.
+func (t *Table) markUnowned(position, handle uint64) {
+	if _, o := t.find(handle); o != nil && o.references > 0 {
+		return // a live object was returned again, which tells us nothing
+	}
+	r, o := t.claim(position, handle)
+	o.flags |= unowned | gone
+	t.bury(r)
+}
+
+// existing returns the object with a handle, if it is owned or held.
+func (t *Table) existing(handle uint64) (ref, *object) {
+	if r, o := t.find(handle); o != nil && !o.is(gone) {
+		return r, o
+	}
+	return 0, nil
+}
+
+// adopt lets a child keep a parent alive. A parent is always the older, which rules
+// out cycles, and also a slot that has been reused since the child noted it.
+func (t *Table) adopt(parent, child ref) bool {
+	p := t.objects.at(parent)
+	if !p.is(inUse) || p.is(gone) || p.kind == calls.Mapping || p.born >= t.objects.at(child).born {
+		return false
+	}
+	p.children++
+	return true
+}
+
+func (t *Table) hold(h record.Hold) {
+	parent, _ := t.existing(h.Parent)
+	if r, o := t.existing(h.Handle); o != nil && t.adopt(parent, r) {
+		x := t.extras.of(o)
+		x.parents = append(x.parents, parent)
+	}
+}
+
+// letGo is the program's last release.
+func (t *Table) letGo(r ref, o *object) {
+	o.references = 0
+	t.sites[o.site].Released++
+	if o.children > 0 {
+		t.timeline.Change(o.site, -1, 0)
+	} else {
+		t.destroy(r, -1)
+	}
+}
+
+// destroy makes an object gone, and then each parent that only it kept alive.
+func (t *Table) destroy(r ref, liveChange int64) {
+	var room [4]ref
+	for todo := append(room[:0], r); len(todo) > 0; liveChange = 0 {
+		r, todo = todo[len(todo)-1], todo[:len(todo)-1]
+		o := t.objects.at(r)
+		o.flags |= gone
+		t.timeline.Change(o.site, liveChange, -int64(o.bytes))
+		if o.parent != 0 && t.leave(o.parent) {
+			todo = append(todo, o.parent)
+		}
+		for _, parent := range t.extras.peek(o).parents {
+			if t.leave(parent) {
+				todo = append(todo, parent)
+			}
+		}
+		t.extras.drop(o)
+		if o.kind == calls.Mapping {
+			t.objects.remove(r)
+		} else {
+			t.bury(r)
+		}
+	}
+}
+
+// leave takes a child from a parent, and reports whether that is the parent's end.
+func (t *Table) leave(parent ref) bool {
+	p := t.objects.at(parent)
+	if p.children--; p.children > 0 || p.references > 0 {
+		return false
+	}
+	if p.is(gone) {
+		t.bury(parent) // it could not be forgotten while it had children
+		return false
+	}
+	return true
+}
+
+// revive gives the program a reference to an object that it had let go.
+func (t *Table) revive(r ref, o *object) {
+	o.references = 1
+	t.sites[o.site].Released--
+	t.unstrand(o)
+	if !o.is(gone) {
+		t.timeline.Change(o.site, 1, 0)
+		return
+	}
+	o.flags &^= gone
+	t.timeline.Change(o.site, 1, int64(o.bytes))
+	if !t.adopt(o.parent, r) {
+		o.parent = 0
+	}
+}
+
+// describe keeps a detail until the object is gone.
+func (t *Table) describe(handle uint64, key record.Key, value string) {
+	_, o := t.existing(handle)
+	if o == nil {
+		return
+	}
+	if key == record.KeyKernel && o.kind == calls.Kernel {
+		o.detail = t.names.id(record.Trim(value))
+		return
+	}
+	x := t.extras.of(o)
+	if x.details == nil {
+		x.details = map[record.Key]string{}
+	}
+	switch key {
+	case record.KeySource:
+		value = x.details[key] + value
+	case record.KeyBuildResult:
+		delete(x.details, record.KeyKernelNames)
+	}
+	x.details[key] = value
+}

@@ -1,0 +1,105 @@
+package tracker
+
+import (
+	"slices"
+
+	"cltrace/internal/calls"
+	"cltrace/internal/record"
+)
+
+// mapKey names mappings. Several can share one, because each map needs its own unmap
+// even when all return the same pointer. The object is 0 for SVM.
+type mapKey struct{ object, pointer uint64 }
+
+type mapped struct {
+	object, queue uint64
+	inside        bool // an SVM pointer that is not the start of a block
+}
+
+type mappings struct {
+	open   map[mapKey][]ref // oldest first
+	inside map[uint64]bool
+}
+
+func newMappings() mappings { return mappings{open: map[mapKey][]ref{}, inside: map[uint64]bool{}} }
+
+func (m *mappings) add(r ref, pointer uint64, what mapped) {
+	key := mapKey{what.object, pointer}
+	m.open[key] = append(m.open[key], r)
+	if what.inside {
+		m.inside[pointer] = true
+	}
+}
+
+func (t *Table) applyMap(position uint64, m record.Map) bool {
+	if _, valid := placeOf(m.Site); !valid {
+		return false
+	}
+	r := t.objects.add()
+	o := t.objects.at(r)
+	*o = object{handle: m.Pointer, born: position, flags: inUse}
+	t.start(o, m.Site, calls.Mapping, 0, m.When)
+	if parent, _ := t.existing(m.Object); t.adopt(parent, r) {
+		o.parent = parent
+	}
+	block, _ := t.existing(m.Pointer)
+	what := mapped{object: m.Object, queue: m.Queue, inside: m.Object == 0 && block == 0}
+	t.extras.of(o).mapped = what
+	t.mappings.add(r, m.Pointer, what)
+	return true
+}
+
+// unmap closes the mapping that was opened closest to it in the call tree, among the newest few.
+func (t *Table) unmap(u record.Unmap) {
+	const considered = 8
+	key := mapKey{u.Object, u.Pointer}
+	open := t.mappings.open[key]
+	if len(open) == 0 {
+		return
+	}
+	stack, _, _ := record.SplitSite(u.Site)
+	best, bestShared := 0, -1
+	for i := max(0, len(open)-considered); i < len(open); i++ {
+		if shared := t.sharedCallers(stack, t.sites[t.objects.at(open[i]).site].Stack()); shared >= bestShared {
+			best, bestShared = i, shared
+		}
+	}
+	t.letGo(open[best], t.objects.at(open[best]))
+	if t.mappings.open[key] = slices.Delete(open, best, best+1); len(open) == 1 {
+		t.closeMappings(key)
+	}
+}
+
+func (t *Table) sharedCallers(one, other uint32) int {
+	a, b, shared := t.stacks[one].Frames, t.stacks[other].Frames, 0
+	for shared < min(len(a), len(b)) && a[len(a)-1-shared] == b[len(b)-1-shared] {
+		shared++
+	}
+	return shared
+}
+
+func (t *Table) closeMappings(key mapKey) {
+	for _, r := range t.mappings.open[key] {
+		t.letGo(r, t.objects.at(r))
+	}
+	delete(t.mappings.open, key)
+	if key.object == 0 {
+		delete(t.mappings.inside, key.pointer)
+	}
+}
+
+// dropMappingsOf closes the mappings of an SVM block that is being freed. They keep
+// nothing alive, and the C++ bindings' allocator leaves them open as a matter of course.
+func (t *Table) dropMappingsOf(block *object) {
+	t.closeMappings(mapKey{0, block.handle})
+	var inside []uint64
+	for pointer := range t.mappings.inside {
+		if pointer-block.handle < block.bytes {
+			inside = append(inside, pointer)
+		}
+	}
+	slices.Sort(inside)
+	for _, pointer := range inside {
+		t.closeMappings(mapKey{0, pointer})
+	}
+}

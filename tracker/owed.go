@@ -1,0 +1,45 @@
+package tracker
+
+import (
+	"cmp"
+	"slices"
+
+	"cltrace/internal/calls"
+	"cltrace/internal/snapshot"
+)
+
+// Count returns the program's own references to a handle, and whether the handle is known.
+func (t *Table) Count(handle uint64) (uint64, bool) {
+	if _, o := t.find(handle); o != nil && !o.is(unowned) {
+		return o.references, true
+	}
+	return 0, false
+}
+
+// Owed lists what the program owns and can safely release, newest first, which puts
+// children before parents. It leaves out a mapping whose object or queue has been
+// released, and SVM whose context is unknown: no valid handle is left to free them with.
+func (t *Table) Owed() []snapshot.Owed {
+	var owned []*object
+	for r := ref(1); r < t.objects.size; r++ {
+		if o := t.objects.at(r); o.references > 0 {
+			owned = append(owned, o)
+		}
+	}
+	slices.SortFunc(owned, func(a, b *object) int { return cmp.Compare(b.born, a.born) })
+	var list []snapshot.Owed
+	for _, o := range owned {
+		parent, queue := t.objects.at(o.parent), t.extras.peek(o).mapped.queue
+		if o.kind == calls.Mapping {
+			if _, q := t.find(queue); parent.references == 0 || q == nil || q.references == 0 || q.born > o.born {
+				continue
+			}
+		} else if o.kind.Family() == calls.SVM && (o.parent == 0 || parent.is(gone)) {
+			continue
+		}
+		list = append(list, snapshot.Owed{
+			Handle: o.handle, References: o.references, Parent: parent.handle, Queue: queue, Kind: o.kind, Route: o.route,
+		})
+	}
+	return list
+}

@@ -1,0 +1,150 @@
+package tracker
+
+import (
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"cltrace/internal/calls"
+	"cltrace/internal/record"
+	"cltrace/internal/snapshot"
+)
+
+const (
+	oldestKept = 3      // objects described for each group
+	useHostPtr = 1 << 3 // CL_MEM_USE_HOST_PTR
+)
+
+// Snapshot groups the owned objects made at or after a position. The table can go on.
+func (t *Table) Snapshot(since uint64) snapshot.Table {
+	s := snapshot.Table{
+		Modules: maps.Clone(t.modules), Scripts: maps.Clone(t.scripts), Stacks: maps.Clone(t.stacks),
+		Sites: slices.Clone(t.sites), History: t.timeline.History(),
+		Strangers: slices.Sorted(maps.Keys(t.strangers)), Unseen: t.unseen, Replaced: t.replaced,
+		PileUps: slices.SortedFunc(maps.Values(t.pileUps), func(a, b snapshot.PileUp) int { return cmp.Compare(a.Queue, b.Queue) }),
+	}
+	for misuse, count := range t.errors {
+		s.Errors = append(s.Errors, snapshot.Error{Misuse: misuse, Count: count})
+	}
+	slices.SortFunc(s.Errors, func(a, b snapshot.Error) int { return slices.Compare(misuseWords(a.Misuse), misuseWords(b.Misuse)) })
+
+	groups, holders := leakGroups{ids: map[leakKey]uint32{}}, newHolders(t)
+	for r := ref(1); r < t.objects.size; r++ {
+		if o := t.objects.at(r); o.references > 0 && o.born >= since {
+			holders.mark(o, groups.add(t, o))
+		}
+	}
+	for i, oldest := range groups.oldest {
+		for _, o := range oldest {
+			groups.leaks[i].Oldest = append(groups.leaks[i].Oldest, t.portray(o))
+		}
+	}
+	s.Leaks, s.Held = groups.leaks, holders.groups()
+	return s
+}
+
+func misuseWords(m snapshot.Misuse) []uint64 {
+	return []uint64{uint64(m.Fault), uint64(m.At), uint64(m.Life.Site), uint64(m.Life.Released), uint64(m.Earlier.Site), uint64(m.Earlier.Released)}
+}
+
+type leakKey struct {
+	site, kernel          uint32
+	storage               snapshot.Storage
+	intended              bool
+	name, reason, history string
+}
+
+type leakGroups struct {
+	ids     map[leakKey]uint32
+	leaks   []snapshot.Leak
+	oldest  [][]*object
+	lastKey leakKey // neighbours are usually alike
+	lastID  uint32
+}
+
+func (g *leakGroups) add(t *Table, o *object) uint32 {
+	key := t.keyOf(o)
+	if len(g.leaks) == 0 || key != g.lastKey {
+		id, known := g.ids[key]
+		if !known {
+			id = uint32(len(g.leaks))
+			g.ids[key], g.oldest = id, append(g.oldest, nil)
+			g.leaks = append(g.leaks, snapshot.Leak{
+				Site: o.site, Kernel: t.names.text[key.kernel], Name: key.name, Intended: key.intended, Reason: key.reason,
+				Storage: key.storage, History: slices.Clone(t.extras.peek(o).history.steps),
+			})
+		}
+		g.lastKey, g.lastID = key, id
+	}
+	leak, oldest := &g.leaks[g.lastID], g.oldest[g.lastID]
+	leak.Count++
+	leak.Bytes += o.bytes
+	leak.References += o.references
+	if len(oldest) < oldestKept || o.born < oldest[oldestKept-1].born {
+		at, _ := slices.BinarySearchFunc(oldest, o.born, func(e *object, born uint64) int { return cmp.Compare(e.born, born) })
+		oldest = slices.Insert(oldest, at, o)
+		g.oldest[g.lastID] = oldest[:min(len(oldest), oldestKept)]
+	}
+	return g.lastID
+}
+
+func (o *object) hasKernelName() bool {
+	return o.kind == calls.Kernel || o.kind == calls.Event && !o.is(pending)
+}
+
+func (t *Table) keyOf(o *object) leakKey {
+	key := leakKey{site: o.site, storage: t.storageOf(o)}
+	if o.hasKernelName() {
+		key.kernel = o.detail
+	}
+	if o.extra == 0 {
+		return key
+	}
+	x := t.extras.peek(o)
+	key.name = x.details[record.KeyName]
+	key.reason, key.intended = x.details[record.KeyIntended]
+	var history []byte
+	for _, step := range x.history.steps {
+		for _, word := range []uint64{uint64(step.Place), step.Count, uint64(step.Reach)} {
+			history = binary.AppendUvarint(history, word)
+		}
+	}
+	key.history = string(history)
+	return key
+}
+
+func (t *Table) storageOf(o *object) snapshot.Storage {
+	switch {
+	case o.kind.Family() != calls.Buffer:
+	case calls.Table[t.sites[o.site].Call()].Operation == calls.OpImport:
+		return snapshot.Imported
+	case o.detail&useHostPtr != 0:
+		return snapshot.Host
+	}
+	return snapshot.Driver
+}
+
+func (t *Table) portray(o *object) snapshot.Object {
+	portrait := snapshot.Object{
+		Handle: o.handle, References: o.references, Bytes: o.bytes, Pending: o.is(pending),
+		Details: maps.Clone(t.extras.peek(o).details),
+	}
+	portrait.Millis, portrait.Thread = record.SplitWhen(o.when)
+	if o.kind.Family() == calls.Buffer || o.kind == calls.SVM {
+		portrait.Flags = o.detail
+	}
+	if context := t.contextOf(o); context != nil {
+		portrait.Context, portrait.ContextDevices = context.handle, t.extras.peek(context).details[record.KeyDevices]
+	}
+	return portrait
+}
+
+func (t *Table) contextOf(o *object) *object {
+	for o.parent != 0 && !o.is(gone) {
+		if o = t.objects.at(o.parent); o.kind == calls.Context {
+			return o
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+// Package tracker is the live reference table: records in, ownership out. It
+// counts the program's own references and never asks a driver. It has no files and
+// no clock, and its memory follows the live objects and the distinct sites.
+//
+// A record of an object is in one of three states: owned, while the program has a
+// reference; held, when it has none but a child keeps the object alive; and gone.
+// Gone records stay for a while, so that a later release can be called an error.
+//
+// The package serves cltrace's own programs, and its methods take internal types.
+package tracker
+
+import (
+	"cltrace/internal/calls"
+	"cltrace/internal/record"
+	"cltrace/internal/snapshot"
+	"cltrace/internal/timeline"
+)
+
+// Table is the state of one process.
+type Table struct {
+	objects  slab
+	index    index
+	extras   extras
+	graves   graves
+	mappings mappings
+	names    names
+
+	sites       []snapshot.Site
+	siteIDs     map[siteKey]uint32
+	siteOfStack []uint32 // the site last made from each stack, plus 1
+	timeline    timeline.Recorder
+
+	modules map[uint32]snapshot.Module
+	scripts map[uint32]snapshot.Script
+	stacks  map[uint32]snapshot.Stack
+
+	errors    map[snapshot.Misuse]uint64
+	pileUps   map[uint32]snapshot.PileUp
+	strangers map[string]bool
+	unseen    [calls.KindLimit]uint64
+	replaced  uint64
+}
+
+type siteKey struct {
+	place snapshot.Place
+	kind  calls.Kind
+}
+
+// New returns an empty table.
+func New() *Table {
+	t := &Table{
+		siteIDs: map[siteKey]uint32{}, errors: map[snapshot.Misuse]uint64{}, pileUps: map[uint32]snapshot.PileUp{},
+		modules: map[uint32]snapshot.Module{}, scripts: map[uint32]snapshot.Script{}, stacks: map[uint32]snapshot.Stack{},
+		strangers: map[string]bool{}, mappings: newMappings(), names: newNames(), index: newIndex(0),
+		extras: extras{all: []*extra{nil}},
+	}
+	t.objects.add() // 0 stands for no object
+	return t
+}
+
+// Apply takes in the record at a position. It returns false for one that no cltrace wrote.
+func (t *Table) Apply(position uint64, r record.Record) bool {
+	if !r.Known() {
+		return false
+	}
+	switch r.Type() {
+	case record.TypeCreate:
+		return t.applyCreate(position, r.AsCreate())
+	case record.TypeRetain, record.TypeRelease, record.TypeRefused:
+		return t.applyCount(r.Type(), r.AsRetain()) // the three have the same fields
+	case record.TypeCommand:
+		return t.applyCommand(position, r.AsCommand())
+	case record.TypeMap:
+		return t.applyMap(position, r.AsMap())
+	case record.TypeUnmap:
+		t.unmap(r.AsUnmap())
+	case record.TypeUnowned:
+		t.markUnowned(position, r.AsUnowned().Handle)
+	case record.TypeDisown:
+		t.disown(r.AsDisown().Handle)
+	case record.TypeHold:
+		t.hold(r.AsHold())
+	case record.TypeAwait:
+		t.await(r.Tail(), int32(r.AsAwait().Change))
+	case record.TypeSync:
+		t.sync(r.AsSync().Handle)
+	case record.TypeComplete:
+		t.complete(r.AsComplete().Handle)
+	case record.TypeDetail:
+		detail := r.AsDetail()
+		t.describe(detail.Handle, record.Key(detail.Key), r.Text(detail.Bytes))
+	case record.TypeResident:
+		sample := r.AsResident()
+		t.tick(sample.When)
+		t.timeline.Resident(sample.Bytes)
+	case record.TypeStranger:
+		t.strangers[r.Text(r.AsStranger().Bytes)] = true
+	default:
+		return t.define(r)
+	}
+	return true
+}
+
+// define keeps a stack, a module or a script frame for the report.
+func (t *Table) define(r record.Record) bool {
+	switch r.Type() {
+	case record.TypeStack:
+		stack := r.AsStack()
+		t.stacks[uint32(stack.ID)] = snapshot.Stack{Frames: append([]uint64(nil), r.Tail()...), End: record.End(stack.End)}
+	case record.TypeModule:
+		module := r.AsModule()
+		buildID, path := split(r.Text(module.Bytes), module.Split)
+		t.modules[uint32(module.ID)] = snapshot.Module{Path: path, BuildID: buildID, Size: module.Size, Modified: module.Modified}
+	case record.TypeScript:
+		script := r.AsScript()
+		function, file := split(r.Text(script.Bytes), script.Split)
+		t.scripts[uint32(script.ID)] = snapshot.Script{Language: script.Language, Function: function, File: file, Line: script.Line}
+	default:
+		return false
+	}
+	return true
+}
+
+func split(text string, at uint64) (first, second string) {
+	at = min(at, uint64(len(text)))
+	return text[:at], text[at:]
+}
+
+func placeOf(site uint64) (snapshot.Place, bool) {
+	stack, call, _ := record.SplitSite(site)
+	return snapshot.PlaceOf(stack, calls.ID(call)), stack < record.MaxID && calls.ID(call).Valid()
+}
+
+func (t *Table) tick(when uint64) {
+	millis, _ := record.SplitWhen(when)
+	t.timeline.Time(millis)
+}
+
+// site returns the number of a site, giving it one if it is new.
+func (t *Table) site(place snapshot.Place, kind calls.Kind) uint32 {
+	stack := int(place.Stack())
+	if stack >= len(t.siteOfStack) {
+		t.siteOfStack = append(t.siteOfStack, make([]uint32, stack+1-len(t.siteOfStack))...)
+	}
+	if id := t.siteOfStack[stack]; id != 0 && t.sites[id-1].Place == place && t.sites[id-1].Kind == kind {
+		return id - 1
+	}
+	id, known := t.siteIDs[siteKey{place, kind}]
+	if !known {
+		id = uint32(len(t.sites))
+		t.sites = append(t.sites, snapshot.Site{Place: place, Kind: kind})
+		t.siteIDs[siteKey{place, kind}] = id
+	}
+	t.siteOfStack[stack] = id + 1
+	return id
+}
