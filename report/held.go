@@ -1,0 +1,71 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"cltrace/internal/snapshot"
+)
+
+type heldDraft struct {
+	Held
+	index int
+}
+
+// addHeld takes each group's leak, or nil where the objects are intended.
+func (b *builder) addHeld(p *traced, leakOf []*leakDraft) {
+	for _, group := range p.Held {
+		holders, hasIntended := map[*leakDraft]bool{}, false
+		for _, i := range group.Holders {
+			if leakOf[i] == nil {
+				hasIntended = true
+			} else {
+				holders[leakOf[i]] = true
+			}
+		}
+		if len(holders) == 0 {
+			continue
+		}
+		s := p.sites[group.Site]
+		if s.held == nil {
+			s.held = &heldDraft{Held: Held{Kind: s.kind.String(), Call: s.call.String(), Stack: s.stack.frames}}
+			b.held = append(b.held, s.held)
+		}
+		s.held.add(group.Count, group.Bytes)
+		for leak := range holders {
+			leak.hold(s.held, group, hasIntended || len(holders) > 1)
+		}
+	}
+}
+
+func (draft *leakDraft) hold(held *heldDraft, group snapshot.Held, shared bool) {
+	if draft.holds == nil {
+		draft.holds = map[*heldDraft]*Hold{}
+	}
+	if draft.holds[held] == nil {
+		draft.holds[held] = &Hold{Kind: held.Kind}
+	}
+	hold := draft.holds[held]
+	hold.add(group.Count, group.Bytes)
+	hold.Shared = hold.Shared || shared
+	if !shared && group.Storage == snapshot.Driver {
+		draft.Frees += group.Bytes
+	}
+}
+
+func (b *builder) finishHeld() {
+	slices.SortStableFunc(b.held, func(a, b *heldDraft) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Kind, a.Kind), compareStacks(a.Stack, b.Stack))
+	})
+	for i, held := range b.held {
+		held.index = i
+		b.report.Held = append(b.report.Held, held.Held)
+	}
+	for _, draft := range b.leaks {
+		for held, hold := range draft.holds {
+			hold.Held = held.index
+			draft.Holds = append(draft.Holds, *hold)
+		}
+		slices.SortFunc(draft.Holds, func(a, b Hold) int { return cmp.Compare(a.Held, b.Held) })
+	}
+}

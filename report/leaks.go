@@ -1,0 +1,204 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"cltrace/internal/calls"
+	"cltrace/internal/describe"
+	"cltrace/internal/snapshot"
+)
+
+// objectsKept is how many objects of a leak are described.
+const objectsKept = 5
+
+type leakDraft struct {
+	Leak
+	site                            *site
+	unconfirmed                     bool
+	kernels, names                  tally[string]
+	unbalanced, candidates, history tally[referenceKey]
+	holds                           map[*heldDraft]*Hold
+}
+
+type referenceKey struct {
+	call  calls.ID
+	stack *stack
+}
+
+// tally counts things, and remembers the order in which it met them.
+type tally[K comparable] struct {
+	keys   []K
+	counts map[K]uint64
+}
+
+func (t *tally[K]) add(key K, count uint64) {
+	if count == 0 {
+		return
+	}
+	if t.counts == nil {
+		t.counts = map[K]uint64{}
+	}
+	if t.counts[key] == 0 {
+		t.keys = append(t.keys, key)
+	}
+	t.counts[key] += count
+}
+
+func (t *tally[K]) largestFirst() []K {
+	return slices.SortedStableFunc(slices.Values(t.keys), func(a, b K) int { return cmp.Compare(t.counts[b], t.counts[a]) })
+}
+
+func references(t *tally[referenceKey], keys []referenceKey) []Reference {
+	var list []Reference
+	for _, key := range keys {
+		list = append(list, Reference{Call: key.call.String(), Count: t.counts[key], Stack: key.stack.frames})
+	}
+	return list
+}
+
+// isSure reports whether what the table calls owned is known to be.
+func (p *traced) isSure() bool { return p.Incomplete == "" && !p.Outlived }
+
+func (b *builder) leakAt(p *traced, s *site) *leakDraft {
+	slot := &s.leak
+	if !p.isSure() {
+		slot = &s.unconfirmed
+	}
+	if *slot == nil {
+		*slot = &leakDraft{Leak: Leak{Finding: newFinding(s.kind, s.call, s.stack)}, site: s, unconfirmed: !p.isSure()}
+		b.leaks = append(b.leaks, *slot)
+	}
+	return *slot
+}
+
+func (b *builder) addLeaks(p *traced) {
+	drafts := make([]*leakDraft, len(p.Leaks))
+	for i, group := range p.Leaks {
+		if group.Intended {
+			b.addIntended(group)
+			continue
+		}
+		draft := b.leakAt(p, p.sites[group.Site])
+		drafts[i] = draft
+		draft.add(group.Count, group.Bytes)
+		draft.addShare(p, group.Count, group.Bytes)
+		draft.References += group.References
+		draft.kernels.add(group.Kernel, group.Count)
+		draft.names.add(group.Name, group.Count)
+		switch group.Storage {
+		case snapshot.Host:
+			draft.HostBytes += group.Bytes
+		case snapshot.Imported:
+			draft.ImportedBytes += group.Bytes
+		default:
+			draft.Frees += group.Bytes
+		}
+		b.addHistory(p, draft, group)
+		draft.addObjects(p, group)
+	}
+	if p.isSure() {
+		b.addHeld(p, drafts)
+	}
+}
+
+// addIntended counts objects that the program marked through cltrace.h as hidden by a rule of their own.
+func (b *builder) addIntended(group snapshot.Leak) {
+	rule := "cltrace_intend_leak"
+	if group.Reason != "" {
+		rule += ": " + group.Reason
+	}
+	at := slices.IndexFunc(b.report.Suppressed, func(s Suppression) bool { return s.Rule == rule })
+	if at < 0 {
+		at, b.report.Suppressed = len(b.report.Suppressed), append(b.report.Suppressed, Suppression{Rule: rule})
+	}
+	b.report.Suppressed[at].Findings++
+	b.report.Suppressed[at].add(group.Count, group.Bytes)
+}
+
+func (b *builder) addHistory(p *traced, draft *leakDraft, group snapshot.Leak) {
+	if len(group.History) == 0 {
+		return
+	}
+	keys := []referenceKey{{draft.site.call, draft.site.stack}}
+	deeds := []deed{{path: b.stacks.pathOf(draft.site.stack), left: 1}}
+	for _, step := range group.History {
+		key := referenceKey{step.Call(), b.stacks.of(p, step.Stack())}
+		keys = append(keys, key)
+		deeds = append(deeds, deed{path: b.stacks.pathOf(key.stack), isRelease: step.IsRelease(), left: step.Count, reach: int(step.Reach) + 1})
+		draft.history.add(key, step.Count*group.Count)
+	}
+	pair(deeds)
+	for i, d := range deeds {
+		if d.isRelease || d.left == 0 {
+			continue
+		}
+		if i > 0 {
+			draft.unbalanced.add(keys[i], d.left*group.Count)
+		}
+		slices.Sort(d.rivals)
+		for _, rival := range slices.Compact(d.rivals) {
+			if keys[rival] != keys[i] {
+				draft.candidates.add(keys[rival], group.Count)
+			}
+		}
+	}
+}
+
+func (draft *leakDraft) addObjects(p *traced, group snapshot.Leak) {
+	for _, o := range group.Oldest {
+		age := seconds(max(p.Millis, o.Millis) - o.Millis)
+		at := slices.IndexFunc(draft.Objects, func(other Object) bool { return other.AgeSeconds < age })
+		if at < 0 {
+			at = len(draft.Objects)
+		}
+		if at == objectsKept {
+			return
+		}
+		draft.Objects = slices.Insert(draft.Objects, at, Object{
+			Handle: fmt.Sprintf("%#x", o.Handle), PID: p.PID, Thread: o.Thread, AgeSeconds: age, References: o.References,
+			Bytes: o.Bytes, Name: group.Name, Details: describe.Object(o, draft.site.kind, draft.site.call, group.Kernel),
+		})
+		draft.Objects = draft.Objects[:min(len(draft.Objects), objectsKept)]
+	}
+}
+
+// stake is the bytes that a leak has a part in keeping alive.
+func (l *Leak) stake() uint64 {
+	total := l.Bytes
+	for _, hold := range l.Holds {
+		total += hold.Bytes
+	}
+	return total
+}
+
+func (b *builder) finishLeaks() {
+	b.finishHeld()
+	var findings []*Finding
+	for _, draft := range b.leaks {
+		draft.Made, draft.Released = draft.site.made, draft.site.released
+		draft.Unbalanced = references(&draft.unbalanced, draft.unbalanced.largestFirst())
+		draft.Candidates = references(&draft.candidates, draft.candidates.largestFirst())
+		draft.History = references(&draft.history, draft.history.keys)
+		draft.Summary, draft.Fix = draft.summary(), draft.fix()
+		findings = append(findings, &draft.Finding)
+	}
+	fingerprint(findings, func(i int) string {
+		if b.leaks[i].unconfirmed {
+			return "unconfirmed"
+		}
+		return "leak"
+	})
+	slices.SortStableFunc(b.leaks, func(a, b *leakDraft) int {
+		return cmp.Or(cmp.Compare(b.Frees, a.Frees), cmp.Compare(b.stake(), a.stake()), cmp.Compare(b.Count, a.Count),
+			compareStacks(a.Stack, b.Stack), cmp.Compare(a.Kind, b.Kind))
+	})
+	for _, draft := range b.leaks {
+		if draft.unconfirmed {
+			b.report.Unconfirmed = append(b.report.Unconfirmed, draft.Leak)
+		} else {
+			b.report.Leaks = append(b.report.Leaks, draft.Leak)
+		}
+	}
+}

@@ -1,0 +1,207 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"cltrace/internal/plain"
+)
+
+// TextStyle is how a text report is to look.
+type TextStyle struct {
+	Color  bool
+	Folder string // paths below it are shown relative to it
+}
+
+// findingsShown bounds each list in the text. The other formats have all.
+const findingsShown = 100
+
+// The terminal's colours.
+const (
+	bold   = "1"
+	dim    = "2"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+	cyan   = "36"
+)
+
+type textWriter struct {
+	*bufio.Writer
+	TextStyle
+	report        *Report
+	number        int // of the latest finding
+	toldOfContext bool
+}
+
+// paint is the only way by which text reaches the output, so that all of it is made harmless.
+func (t *textWriter) paint(color, text string) string {
+	if text = plain.Text(text); !t.Color || color == "" || text == "" {
+		return text
+	}
+	return "\x1b[" + color + "m" + text + "\x1b[0m"
+}
+
+func (t *textWriter) line(indent int, color, format string, values ...any) {
+	fmt.Fprintf(t, "%*s%s\n", indent, "", t.paint(color, fmt.Sprintf(format, values...)))
+}
+
+// WriteText writes the report for people, worst first. A clean run takes one line.
+func WriteText(w io.Writer, r *Report, style TextStyle) error {
+	t := &textWriter{Writer: bufio.NewWriter(w), TextStyle: style, report: r}
+	if len(r.Leaks)+len(r.Errors)+len(r.Growth)+len(r.Unconfirmed)+len(r.Fixed)+len(r.Notes)+len(r.Suppressed)+len(r.UnusedRules) == 0 &&
+		len(r.Doubts) <= 1 {
+		t.oneLine()
+		return t.Flush()
+	}
+	t.line(0, bold, "cltrace: %s", t.headline())
+	t.findings()
+	t.remarks()
+	t.WriteString("\n")
+	t.verdict()
+	return t.Flush()
+}
+
+func (t *textWriter) oneLine() {
+	if t.report.Verdict != Clean || len(t.report.Processes) == 0 {
+		t.verdict()
+		return
+	}
+	var made uint64
+	for _, p := range t.report.Processes {
+		for _, count := range p.Created {
+			made += count
+		}
+	}
+	t.line(0, green, "cltrace: clean: no leaks in %s, which made %s; the gate passed", t.subject(), plain.Count(made, "OpenCL object"))
+}
+
+func (t *textWriter) verdict() {
+	t.line(0, map[string]string{Clean: green, Findings: red, Unknown: yellow}[t.report.Verdict], "cltrace: %s", t.report.Reason)
+}
+
+func (t *textWriter) subject() string {
+	if all := t.report.Processes; len(all) != 1 {
+		return plain.Count(len(all), "process")
+	}
+	return t.report.Processes[0].title()
+}
+
+// fate says how a process's end bears on what it still owned.
+func fate(p *Process) string {
+	switch p.End {
+	case Running:
+		return "live"
+	case Killed:
+		return "still held when killed by " + p.Signal
+	case Abrupt:
+		return "still held when killed, or at _exit or exec"
+	}
+	return ""
+}
+
+func (t *textWriter) headline() string {
+	r := t.report
+	allRunning := len(r.Processes) > 0 && !slices.ContainsFunc(r.Processes, func(p Process) bool { return p.End != Running })
+	var parts []string
+	switch {
+	case len(r.Leaks) > 0 && allRunning:
+		parts = append(parts, plain.Count(len(r.Leaks), "site")+" with live objects")
+	case len(r.Leaks) > 0:
+		parts = append(parts, plain.Count(len(r.Leaks), "leak"))
+	}
+	if len(r.Errors) > 0 {
+		parts = append(parts, plain.Count(len(r.Errors), "error"))
+	}
+	if growing := len(t.growthAlone()); growing > 0 {
+		parts = append(parts, plain.Count(growing, "growing site"))
+	}
+	switch {
+	case len(parts) > 0:
+	case len(r.Doubts) > 0:
+		parts = append(parts, "nothing confirmed")
+	case len(r.Suppressed) > 0:
+		parts = append(parts, "nothing but suppressed findings")
+	default:
+		parts = append(parts, "no leaks")
+	}
+	text := strings.Join(parts, ", ") + " in " + t.subject()
+	if len(r.Leaks) == 0 {
+		return text
+	}
+	text += ": " + t.totals()
+	if len(r.Processes) == 1 && !allRunning && fate(&r.Processes[0]) != "" {
+		text += ", " + fate(&r.Processes[0])
+	}
+	return text
+}
+
+func (t *textWriter) totals() string {
+	var kinds tally[string]
+	var sum Leak
+	for _, leak := range t.report.Leaks {
+		kinds.add(leak.Kind, leak.Count)
+		sum.Bytes, sum.HostBytes, sum.ImportedBytes = sum.Bytes+leak.Bytes, sum.HostBytes+leak.HostBytes, sum.ImportedBytes+leak.ImportedBytes
+	}
+	for _, held := range t.report.Held {
+		sum.Bytes += held.Bytes
+	}
+	var parts []string
+	for _, kind := range kinds.largestFirst() {
+		parts = append(parts, plain.Count(kinds.counts[kind], noun(kind, "")))
+	}
+	if sum.Bytes > 0 {
+		parts = append(parts, "keeping "+sum.size()+" alive")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// remarks writes what is not a finding of this run.
+func (t *textWriter) remarks() {
+	r := t.report
+	section(t, "fixed since the baseline", r.Fixed, func(f Fixed) { t.line(2, green, "%s: %s", Lead(f.Stack).Place(), f.Summary) })
+	section(t, "live when sight of the process was lost, so perhaps no leak", r.Unconfirmed, func(l Leak) {
+		t.line(2, "", "%s: %s", Lead(l.Stack).Place(), l.Summary)
+	})
+	section(t, "suppressed", r.Suppressed, func(s Suppression) {
+		t.line(2, "", "%s hid %s: %s", t.rule(s), plain.Count(s.Findings, "finding"), s.words("object"))
+	})
+	section(t, "rules that hid nothing", r.UnusedRules, func(s Suppression) { t.line(2, "", "%s", t.rule(s)) })
+	section(t, "notes", r.Notes, func(n Note) {
+		if n.PID != 0 && len(r.Processes) > 1 {
+			n.Message = fmt.Sprintf("pid %d: %s", n.PID, n.Message)
+		}
+		t.line(2, yellow, "%s", n.Message)
+	})
+	if r.Verdict != Unknown || len(r.Doubts) > 1 {
+		section(t, "not known", r.Doubts, func(doubt string) { t.line(2, yellow, "%s", doubt) })
+	}
+}
+
+func (t *textWriter) rule(s Suppression) string {
+	if s.File == "" {
+		return s.Rule
+	}
+	return fmt.Sprintf("%s (%s:%d)", s.Rule, t.relative(s.File), s.Line)
+}
+
+func section[T any](t *textWriter, title string, items []T, write func(T)) {
+	if len(items) > 0 {
+		t.WriteString("\n")
+		t.line(0, bold, "%s:", title)
+		some(t, 2, items, findingsShown, write)
+	}
+}
+
+// some writes the first items, and says how many it left out.
+func some[T any](t *textWriter, indent int, items []T, limit int, write func(T)) {
+	for _, item := range items[:min(len(items), limit)] {
+		write(item)
+	}
+	if len(items) > limit {
+		t.line(indent, dim, "… and %s more; --json and --html have all", plain.Number(len(items)-limit))
+	}
+}

@@ -1,0 +1,194 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cltrace/internal/describe"
+	"cltrace/internal/plain"
+)
+
+const (
+	bodyIndent      = 3
+	referencesShown = 3
+	historyShown    = 8
+)
+
+func (f *Finding) isKnown() bool { return !f.Fails && (f.Baseline == Same || f.Baseline == Shrunk) }
+
+// findings writes each in full, except those that the baseline already has.
+func (t *textWriter) findings() {
+	var known []string
+	var full []func()
+	add := func(f *Finding, lead Frame, write func()) {
+		if f.isKnown() {
+			known = append(known, lead.Place()+": "+f.Summary+change(f))
+		} else {
+			full = append(full, write)
+		}
+	}
+	for _, e := range t.report.Errors {
+		add(&e.Finding, Lead(e.Stack), func() { t.error(&e) })
+	}
+	for _, l := range t.report.Leaks {
+		add(&l.Finding, l.lead(), func() { t.leak(&l) })
+	}
+	for _, g := range t.growthAlone() {
+		add(&g.Finding, Lead(g.Stack), func() { t.growth(&g) })
+	}
+	some(t, 0, full, findingsShown, func(write func()) { write() })
+	section(t, "known from the baseline", known, func(line string) { t.line(2, "", "%s", line) })
+}
+
+func sameSite(a, b *Finding) bool {
+	return a.Kind == b.Kind && a.Call == b.Call && compareStacks(a.Stack, b.Stack) == 0
+}
+
+// growthAlone leaves out the growth of sites that leak: a line in the leak tells of that.
+func (t *textWriter) growthAlone() []Growth {
+	leaks := map[string][]*Finding{}
+	for i := range t.report.Leaks {
+		leak := &t.report.Leaks[i].Finding
+		leaks[Lead(leak.Stack).Place()] = append(leaks[Lead(leak.Stack).Place()], leak)
+	}
+	return slices.DeleteFunc(slices.Clone(t.report.Growth), func(g Growth) bool {
+		return !g.Fails && slices.ContainsFunc(leaks[Lead(g.Stack).Place()], func(l *Finding) bool { return sameSite(l, &g.Finding) })
+	})
+}
+
+// lead is the line to edit, which for a surplus retain is not where the object was made.
+func (l *Leak) lead() Frame {
+	if len(l.Unbalanced) > 0 {
+		return Lead(l.Unbalanced[0].Stack)
+	}
+	return Lead(l.Stack)
+}
+
+func change(f *Finding) string {
+	switch {
+	case f.Baseline == New:
+		return " [new]"
+	case f.Was != nil && f.Baseline != Same:
+		return fmt.Sprintf(" [%s from %s]", f.Baseline, f.Was.words(noun(f.Kind, "")))
+	}
+	return ""
+}
+
+func (t *textWriter) title(f *Finding, lead Frame) {
+	t.number++
+	color := yellow
+	if f.Fails {
+		color = red
+	}
+	fmt.Fprintf(t, "\n%d. %s %s\n", t.number, t.paint(color, lead.Place()+":"), t.paint(bold, f.Summary+change(f)))
+}
+
+// ending says where a finding happened, and how to fix it.
+func (t *textWriter) ending(f *Finding, isLeak bool) {
+	if all := t.report.Processes; len(all) > 1 {
+		some(t, bodyIndent, f.Shares, historyShown, func(share Share) {
+			if share.Process < 0 || share.Process >= len(all) {
+				return
+			}
+			text := fmt.Sprintf("%s in %s", plain.Number(share.Count), all[share.Process].title())
+			if how := fate(&all[share.Process]); isLeak && how != "" {
+				text += ", " + how
+			}
+			t.line(bodyIndent, "", "%s", text)
+		})
+	}
+	t.line(bodyIndent, green, "fix: %s", f.Fix)
+}
+
+func (t *textWriter) leak(l *Leak) {
+	t.title(&l.Finding, l.lead())
+	some(t, bodyIndent, l.Unbalanced, referencesShown, func(r Reference) {
+		t.call(r.Stack, "", "%s with no release, %s", r.Call, plain.Count(r.Count, "time"))
+	})
+	if l.Made > 1 {
+		t.call(l.Stack, l.StackCut, "created by %s (%s made here, %s released)", l.Call, plain.Number(l.Made), plain.Number(l.Released))
+	} else {
+		t.call(l.Stack, l.StackCut, "created by %s", l.Call)
+	}
+	if len(l.Candidates) > 0 {
+		t.line(bodyIndent, "", "the pairing is a guess; the missing release may instead be that of")
+		some(t, stackIndent, l.Candidates, referencesShown, func(r Reference) { t.line(stackIndent, "", "%s %s", r.Call, t.where(r.Stack)) })
+	}
+	if len(l.History) > 0 {
+		t.line(bodyIndent, "", "all retains and releases")
+		some(t, stackIndent, l.History, historyShown, func(r Reference) {
+			t.line(stackIndent, "", "%s × %s %s", plain.Number(r.Count), r.Call, t.where(r.Stack))
+		})
+	}
+	t.holds(l)
+	t.object(l)
+	for i := range t.report.Growth {
+		if g := &t.report.Growth[i]; sameSite(&g.Finding, &l.Finding) {
+			t.line(bodyIndent, "", "%s", strings.TrimSuffix("growing through the run, by "+g.rates(), ", by "))
+		}
+	}
+	t.ending(&l.Finding, true)
+}
+
+func (t *textWriter) holds(l *Leak) {
+	holdsContext := l.Kind == "context"
+	some(t, bodyIndent, l.Holds, historyShown, func(hold Hold) {
+		if hold.Held < 0 || hold.Held >= len(t.report.Held) {
+			return
+		}
+		held := t.report.Held[hold.Held]
+		text := fmt.Sprintf("keeps alive %s made %s", hold.words("released "+noun(held.Kind, held.Call)), t.where(held.Stack))
+		if hold.Shared {
+			text += ", as other leaks do"
+		}
+		t.line(bodyIndent, "", "%s", text)
+		holdsContext = holdsContext || hold.Kind == "context"
+	})
+	if holdsContext && !t.toldOfContext {
+		t.toldOfContext = true
+		t.line(bodyIndent, "", "so a context is never destroyed, and a profiler that saves at that moment loses its output")
+	}
+}
+
+func (t *textWriter) object(l *Leak) {
+	if len(l.Objects) == 0 {
+		return
+	}
+	o, which := l.Objects[0], "object"
+	if l.Count > 1 {
+		which = "oldest"
+	}
+	t.line(bodyIndent, dim, "%s: %s, made by thread %d, %.1f s old, %s owed", which, o.Handle, o.Thread, o.AgeSeconds, plain.Count(o.References, "reference"))
+	for _, name := range describe.Order {
+		if value := o.Details[name]; name == "source" && value != "" {
+			t.line(stackIndent, dim, "source:")
+			for line := range strings.Lines(value) {
+				t.line(stackIndent+2, dim, "%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+			}
+		} else if value != "" && name != "kernel" {
+			t.line(stackIndent, dim, "%s: %s", strings.ReplaceAll(name, "_", " "), value)
+		}
+	}
+}
+
+func (t *textWriter) error(e *Error) {
+	t.title(&e.Finding, Lead(e.Stack))
+	t.call(e.Stack, e.StackCut, "%s", e.Call)
+	if e.Released != nil {
+		t.call(e.Released.Stack, "", "after the last release, by %s", e.Released.Call)
+	}
+	t.call(e.Created.Stack, "", "created by %s", e.Created.Call)
+	if life := e.Earlier; life != nil {
+		t.line(bodyIndent, "", "its address was %s's before, and a stale handle to that may be the cause", withArticle(noun(life.Kind, life.Created.Call)))
+		t.line(stackIndent, "", "%s %s", life.Created.Call, t.where(life.Created.Stack))
+		t.line(stackIndent, "", "%s %s", life.Released.Call, t.where(life.Released.Stack))
+	}
+	t.ending(&e.Finding, false)
+}
+
+func (t *textWriter) growth(g *Growth) {
+	t.title(&g.Finding, Lead(g.Stack))
+	t.call(g.Stack, g.StackCut, "created by %s", g.Call)
+	t.ending(&g.Finding, false)
+}

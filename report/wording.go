@@ -1,0 +1,208 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cltrace/internal/calls"
+	"cltrace/internal/plain"
+)
+
+func noun(kind, call string) string {
+	switch {
+	case call == "clCreateSubBuffer":
+		return "sub-buffer"
+	case call == "clCreateUserEvent":
+		return "user event"
+	case kind == "device":
+		return "sub-device"
+	case kind == "svm", kind == "usm":
+		return strings.ToUpper(kind) + " block"
+	}
+	return strings.ReplaceAll(kind, "-", " ")
+}
+
+func withArticle(noun string) string {
+	if strings.ContainsAny(noun[:1], "aeiS") {
+		return "an " + noun
+	}
+	return "a " + noun
+}
+
+func (a Amount) words(noun string) string {
+	if a.Bytes == 0 {
+		return plain.Count(a.Count, noun)
+	}
+	return fmt.Sprintf("%s (%s)", plain.Count(a.Count, noun), plain.Bytes(a.Bytes))
+}
+
+// quoted lists the commonest few of some names, and counts the rest.
+func quoted(names *tally[string]) string {
+	const shown = 3
+	list := slices.DeleteFunc(names.largestFirst(), func(name string) bool { return name == "" })
+	var words []string
+	for _, name := range list[:min(len(list), shown)] {
+		words = append(words, `"`+name+`"`)
+	}
+	if len(list) > shown {
+		return fmt.Sprintf("%s and %s more", strings.Join(words, ", "), plain.Number(len(list)-shown))
+	}
+	return strings.Join(words, ", ")
+}
+
+func (draft *leakDraft) summary() string {
+	text := plain.Count(draft.Count, noun(draft.Kind, draft.Call))
+	if names := quoted(&draft.names); names != "" {
+		text += " named " + names
+	}
+	if kernels := quoted(&draft.kernels); kernels != "" && draft.site.kind == calls.Event {
+		text += " of kernel " + kernels
+	} else if kernels != "" {
+		text += " " + kernels
+	}
+	if size := draft.size(); size != "" {
+		text += " (" + size + ")"
+	}
+	if len(draft.Unbalanced) > 0 {
+		text += ", retained and never released"
+	}
+	if held := draft.stake() - draft.Bytes; held > 0 {
+		text += fmt.Sprintf(", keeping %s of released memory alive", plain.Bytes(held))
+	}
+	return text
+}
+
+func (l *Leak) size() string {
+	var parts []string
+	for i, bytes := range []uint64{l.Bytes - l.HostBytes - l.ImportedBytes, l.HostBytes, l.ImportedBytes} {
+		if bytes > 0 {
+			parts = append(parts, plain.Bytes(bytes)+[]string{"", " host-backed", " imported"}[i])
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// releaseCall returns the call that gives up a reference to what another call made.
+func releaseCall(kind calls.Kind, maker calls.ID) string {
+	vendor := ""
+	if strings.HasSuffix(maker.String(), "ARM") {
+		vendor = "ARM"
+	}
+	switch {
+	case kind == calls.Mapping && strings.Contains(maker.String(), "SVM"):
+		return "clEnqueueSVMUnmap" + vendor
+	case kind == calls.Mapping:
+		return "clEnqueueUnmapMemObject"
+	case kind == calls.SVM:
+		return "clSVMFree" + vendor
+	case kind == calls.USM:
+		return "clMemFreeINTEL"
+	}
+	for _, call := range calls.Table {
+		if call.Operation == calls.OpRelease && call.Kind == kind.Family() {
+			return call.Name
+		}
+	}
+	return "its release call"
+}
+
+// creationsOwed is how many of the references owed came with the objects, not from a retain.
+func (l *Leak) creationsOwed() uint64 {
+	owed := l.References
+	for _, retain := range l.Unbalanced {
+		owed -= min(owed, retain.Count)
+	}
+	return owed
+}
+
+func (draft *leakDraft) fix() string {
+	release, each := releaseCall(draft.site.kind, draft.site.call), "it"
+	if draft.Count > 1 {
+		each = "each"
+	}
+	if len(draft.Unbalanced) > 0 {
+		retain := draft.Unbalanced[0]
+		text := fmt.Sprintf("match the %s at %s with a %s, or drop it", retain.Call, Lead(retain.Stack).Place(), release)
+		if Lead(retain.Stack).Language == "python" {
+			text = fmt.Sprintf("the binding called at %s makes a %s that it never releases: update the binding, or avoid that call",
+				Lead(retain.Stack).Place(), retain.Call)
+		}
+		if draft.creationsOwed() > 0 {
+			text += "; the reference from " + draft.Call + " needs its release too"
+		}
+		return text
+	}
+	switch {
+	case Lead(draft.Stack).Language == "python":
+		return "drop the last Python reference to " + each + "; if there is none, the library that made it never calls " + release
+	case draft.site.kind == calls.Mapping:
+		return "match each map with a " + release
+	case draft.site.kind == calls.Event && strings.HasPrefix(draft.Call, "clEnqueue"):
+		return "call clReleaseEvent, or pass NULL for the event"
+	case draft.site.kind.Family() == calls.SVM:
+		return "free " + each + " with " + release
+	}
+	return "release " + each + " with " + release
+}
+
+func (e *Error) summary() string {
+	object := withArticle(noun(e.Kind, e.Created.Call))
+	text := map[string]string{
+		OverRelease:        "over-release: " + object + " is released after its last release",
+		RetainAfterRelease: "retain-after-release: " + object + " is retained after its last release",
+		StrandedUserEvent:  "stranded-user-event: " + object + " is released, never completed, while a command waits for it",
+	}[e.Type]
+	if e.Count > 1 {
+		text += fmt.Sprintf(" (%s times)", plain.Number(e.Count))
+	}
+	return text
+}
+
+func (e *Error) fix() string {
+	earlier := "the earlier one"
+	if e.Released != nil {
+		earlier = "the one at " + Lead(e.Released.Stack).Place()
+	}
+	switch e.Type {
+	case OverRelease:
+		return "remove this release or " + earlier + ". A handle from a clGet*Info query is borrowed, and needs no release"
+	case RetainAfterRelease:
+		return "retain it before its last release, " + earlier
+	}
+	return "call clSetUserEventStatus before the last release; a negative status cancels the waiting commands"
+}
+
+func rate(value float64) string {
+	if value >= 100 {
+		return plain.Number(uint64(value + 0.5))
+	}
+	return strconv.FormatFloat(value, 'g', 3, 64)
+}
+
+func (g *growthDraft) summary() string {
+	text := "growth to " + g.words(noun(g.Kind, g.Call))
+	if rates := g.rates(); rates != "" {
+		text += ", " + rates
+	}
+	return text
+}
+
+func (g *Growth) rates() string {
+	var rates []string
+	if g.PerSecond > 0 {
+		rates = append(rates, rate(g.PerSecond)+" a second")
+	}
+	if g.PerLaunch > 0 {
+		rates = append(rates, rate(g.PerLaunch)+" per kernel launch")
+	}
+	return strings.Join(rates, " and ")
+}
+
+func (g *growthDraft) fix() string {
+	if Lead(g.Stack).Language == "python" {
+		return "drop each when its work is done: a list, a dict or a cache keeps them"
+	}
+	return "call " + releaseCall(g.site.kind, g.site.call) + " on each when its work is done, or bound what keeps them"
+}
