@@ -149,7 +149,7 @@ static bool find_module(uintptr_t pc, struct loaded *module) {
         enum { FIRST_PAGE = 4096 };
         if (memcmp(elf->e_ident, ELFMAG, SELFMAG) == 0 && elf->e_phoff + elf->e_phnum * sizeof(ElfW(Phdr)) <= FIRST_PAGE) {
             const struct link_map *map = found.dlfo_link_map;
-            *module = (struct loaded){map->l_name, map->l_addr, low, high, (const void *)(low + elf->e_phoff), elf->e_phnum};
+            *module = (struct loaded){map->l_name, map->l_addr, low, high, (const void *)(low + elf->e_phoff), elf->e_phnum, map->l_ld};
             return true;
         }
     }

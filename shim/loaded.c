@@ -15,11 +15,12 @@ struct visitor {
 static int describe(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
     const struct visitor *visitor = data;
-    struct loaded module = {info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0, info->dlpi_phdr, info->dlpi_phnum};
+    struct loaded module = {info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0, info->dlpi_phdr, info->dlpi_phnum, NULL};
     for (size_t i = 0; i < module.header_count; i++) {
         const ElfW(Phdr) *header = &module.headers[i];
-        if (header->p_type != PT_LOAD) continue;
         uintptr_t start = module.bias + header->p_vaddr;
+        if (header->p_type == PT_DYNAMIC) module.dynamic = (const void *)start;
+        if (header->p_type != PT_LOAD) continue;
         if (start < module.low) module.low = start;
         if (start + header->p_memsz > module.high) module.high = start + header->p_memsz;
     }
@@ -44,11 +45,8 @@ bool loaded_at(uintptr_t address, struct loaded *out) {
 }
 
 static uintptr_t dynamic_value(const struct loaded *module, ElfW(Sxword) tag) {
-    for (size_t i = 0; i < module->header_count; i++) {
-        if (module->headers[i].p_type != PT_DYNAMIC) continue;
-        for (const ElfW(Dyn) *entry = (const void *)(module->bias + module->headers[i].p_vaddr); entry->d_tag; entry++)
-            if (entry->d_tag == tag) return entry->d_un.d_val;
-    }
+    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag; entry++)
+        if (entry->d_tag == tag) return entry->d_un.d_val;
     return 0;
 }
 
@@ -64,13 +62,18 @@ struct lookup {
     const ElfW(Half) *versions;
 };
 
+static bool same_text(const char *a, const char *b) {
+    while (*a && *a == *b) a++, b++;
+    return *a == *b;
+}
+
 static bool defines(const struct lookup *lookup, uint32_t index) {
     enum { OLD_VERSION = 0x8000 };
     const ElfW(Sym) *symbol = &lookup->symbols[index];
     unsigned type = ELF64_ST_TYPE(symbol->st_info);
     return symbol->st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_OBJECT) &&
            !(lookup->versions && lookup->versions[index] & OLD_VERSION) &&
-           strcmp(lookup->strings + symbol->st_name, lookup->name) == 0;
+           same_text(lookup->strings + symbol->st_name, lookup->name);
 }
 
 static uint32_t search_gnu_hash(const struct lookup *lookup, const uint32_t *table) {
@@ -115,6 +118,45 @@ void *loaded_find(const char *name) {
     struct search search = {name, NULL};
     loaded_each(exports, &search);
     return search.found;
+}
+
+void *loaded_next(const char *name) {
+    void *earlier = NULL;
+    bool passed_self = false;
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        if (loaded_is_own((uintptr_t)map->l_ld)) {
+            passed_self = true;
+            continue;
+        }
+        /* An earlier definition will do when there is no later one: a layer is loaded after libc. */
+        struct loaded module = {.bias = map->l_addr, .low = map->l_addr, .dynamic = map->l_ld};
+        void *symbol = loaded_symbol(&module, name);
+        if (symbol && passed_self) return symbol;
+        if (symbol) earlier = symbol;
+    }
+    return earlier;
+}
+
+static int count_unloads(struct dl_phdr_info *info, size_t size, void *count) {
+    (void)size;
+    *(uint64_t *)count = info->dlpi_subs;
+    return 1;
+}
+
+uint64_t loaded_unloads(void) {
+    uint64_t count = 0;
+    dl_iterate_phdr(count_unloads, &count);
+    return count;
+}
+
+bool loaded_needs(const struct loaded *module, const struct loaded *other) {
+    if (module->low == other->low) return true;
+    const char *strings = dynamic_table(module, DT_STRTAB), *slash = strrchr(other->path, '/');
+    uintptr_t soname = dynamic_value(other, DT_SONAME);
+    const char *name = soname ? (const char *)dynamic_table(other, DT_STRTAB) + soname : slash ? slash + 1 : other->path;
+    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag; entry++)
+        if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, name) == 0) return true;
+    return false;
 }
 
 bool loaded_imports(const struct loaded *module, const char *name) {

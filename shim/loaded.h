@@ -11,6 +11,7 @@ struct loaded {
     uintptr_t bias, low, high;
     const ElfW(Phdr) *headers;
     size_t header_count;
+    const ElfW(Dyn) *dynamic;
 };
 
 /* Calls `visit` for each module in load order, until it returns true. Returns whether it did. */
@@ -27,6 +28,16 @@ void *loaded_find(const char *name);
 
 /* Whether the dynamic linker binds the module's own uses of a name, so that a preload can take them over. */
 bool loaded_imports(const struct loaded *module, const char *name);
+
+/* Whether `module` names `other` as a direct dependency, or is `other`. */
+bool loaded_needs(const struct loaded *module, const struct loaded *other);
+
+/* The next definition of a name after cltrace's own. It calls nothing in libc, so it works while a sanitizer that
+ * wraps libc is still starting. */
+void *loaded_next(const char *name);
+
+/* How many modules have been unloaded so far. */
+uint64_t loaded_unloads(void);
 
 /* The module's GNU build id, or NULL. */
 const unsigned char *loaded_build_id(const struct loaded *module, size_t *length);

@@ -1,0 +1,66 @@
+/* Programs that load OpenCL at run time. dlsym and dlvsym themselves are in stubs.S. */
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "enter.h"
+#include "modules.h"
+#include "settings.h"
+
+typedef void *lookup_function(void *handle, const char *name, const char *version);
+
+static void *next_function(void **cache, const char *name) {
+    if (!PEEK(*cache)) PUBLISH(*cache, loaded_next(name));
+    return *cache;
+}
+
+static lookup_function *real_lookup(const char *version) {
+    static void *plain, *versioned;
+    return version ? next_function(&versioned, "dlvsym") : next_function(&plain, "dlsym");
+}
+
+static int real_dlclose(void *handle) {
+    static void *real;
+    return ((int (*)(void *))next_function(&real, "dlclose"))(handle);
+}
+
+/* What a search of the default scope would find if our own exports were not in it. */
+static void *find_past_us(const struct loaded *caller, const char *name, const char *version) {
+    lookup_function *lookup = real_lookup(version);
+    void *found = lookup(RTLD_NEXT, name, version);
+    void *own_scope = !found && caller->headers && caller->path[0] ? dlopen(caller->path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (own_scope) {
+        found = lookup(own_scope, name, version);
+        real_dlclose(own_scope);
+        if (!found) lookup(RTLD_NEXT, name, version); /* the close cleared dlerror, which must tell of the failure */
+    }
+    return found;
+}
+
+/* Returns the real function, for the stub to jump to, or else NULL with the answer. */
+__attribute__((visibility("hidden"))) lookup_function *dlsym_intercept(void *handle, const char *name, const char *version,
+                                                                      uintptr_t return_address, void **answer) {
+    lookup_function *lookup = real_lookup(version);
+    if (!name || name[0] != 'c' || name[1] != 'l' || name[2] < 'A' || name[2] > 'Z') return lookup;
+
+    /* A loader that is finding its drivers, or an interposer that is finding its next, is not the program. */
+    struct loaded caller;
+    if (loaded_at(return_address, &caller) && (module_is_loader(&caller) || (handle == RTLD_NEXT && loaded_symbol(&caller, name))))
+        return lookup;
+
+    int saved = errno;
+    settings_load();
+    void *real = handle == RTLD_NEXT ? NULL : lookup(handle, name, version);
+    bool scope_matters = handle == RTLD_NEXT || handle == RTLD_DEFAULT;
+    if (real ? loaded_is_own((uintptr_t)real) : scope_matters) real = find_past_us(&caller, name, version);
+    *answer = real ? wrap_by_name(name, real, NULL, 0) : NULL;
+    errno = saved;
+    return NULL;
+}
+
+EXPORT int dlclose(void *handle) {
+    providers_pin();
+    uint64_t before = loaded_unloads();
+    int result = real_dlclose(handle);
+    if (loaded_unloads() != before) stacks_forget();
+    return result;
+}

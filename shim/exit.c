@@ -1,0 +1,81 @@
+#include "exit.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "goside.h"
+#include "loaded.h"
+#include "settings.h"
+#include "teardown.h"
+#include "trace.h"
+
+typedef void exit_handler(int status, void *data);
+
+static bool destructors_due, came_early;
+
+static int real_on_exit(exit_handler *handler, void *data) {
+    return ((int (*)(exit_handler *, void *))loaded_next("on_exit"))(handler, data);
+}
+
+/* Returns the status that the report asks for, or 0. */
+static int report(void) {
+    /* In glibc this flushes as exit is about to, and closes nothing. fflush(NULL) could wait for ever on a reader. */
+    fcloseall();
+    struct request request = {.type = REQUEST_REPORT, .on_terminal = isatty(2)};
+    const char *fault = goside_ask(&request);
+    if (fault) {
+        if (process.header) warn("no verdict for pid %d, because %s; run: cltrace report %s", getpid(), fault, process.trace_folder);
+        return 0;
+    }
+    bool printed = write_standard(1, request.standard_output.data, request.standard_output.size);
+    printed &= write_standard(2, request.standard_error.data, request.standard_error.size);
+    free(request.standard_output.data);
+    free(request.standard_error.data);
+    if (process.header) {
+        trace_detach();
+        goside_ask(&(struct request){.type = REQUEST_DISPOSE, .argument = !printed && !request.delivered});
+    }
+    return request.result > 0 ? (int)request.result : 0;
+}
+
+static void finish(int status, void *unused) {
+    (void)unused;
+    if (destructors_due) {
+        came_early = true;
+        return;
+    }
+    if (PEEK(process.phase) == PHASE_IDLE) return;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+    if (process.header) process.header->exited = now_ms() - process.started_ms + 1;
+    teardown_driver();
+    if (settings.run) return;
+    trace_stop();
+    int wanted = report();
+    if (wanted && (status & 0xff) == 0) exit(wanted);
+}
+
+/* Handlers run newest first, and one that is registered while libraries load is older than the handler that runs
+ * the destructors. */
+void exit_register(void) { real_on_exit(finish, NULL); }
+
+/* A linked library's constructor runs before ours, and its handler would otherwise run after ours. */
+EXPORT int on_exit(exit_handler *handler, void *data) {
+    settings_load();
+    return real_on_exit(handler, data);
+}
+
+__attribute__((constructor)) static void at_load(void) {
+    settings_load();
+    destructors_due = true;
+}
+
+/* As a layer alone we are loaded late, so our handler comes too early. One registered now runs after the destructors. */
+__attribute__((destructor)) static void at_unload(void) {
+    destructors_due = false;
+    if (came_early) exit_register();
+}
+
+/* AddressSanitizer refuses to start behind a preload unless it is told otherwise. A program's own definition wins. */
+EXPORT const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }

@@ -1,0 +1,79 @@
+#include "layer.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "loaded.h"
+#include "routes.h"
+#include "settings.h"
+#include "teardown.h"
+
+enum { CL_SUCCESS = 0, CL_OUT_OF_HOST_MEMORY = -6, CL_INVALID_VALUE = -30 };
+enum { CL_LAYER_API_VERSION = 0x4240, CL_LAYER_NAME = 0x4241, CL_LAYER_API_VERSION_100 = 100 };
+
+static struct provider *latest_loader;
+
+/* setenv is avoided: shells define their own, which is not ready before their main. */
+void layer_enlist(void) {
+    static const char name[] = "OPENCL_LAYERS=";
+    struct loaded self;
+    if (!environ || !loaded_at((uintptr_t)name, &self)) return;
+    size_t count = 0, at = SIZE_MAX;
+    for (; environ[count]; count++)
+        if (at == SIZE_MAX && strncmp(environ[count], name, sizeof name - 1) == 0) at = count;
+    const char *others = at == SIZE_MAX ? "" : environ[at] + sizeof name - 1, *slash = strrchr(self.path, '/');
+    if (strstr(others, slash ? slash + 1 : self.path)) return;
+
+    size_t list_bytes = (count + 2) * sizeof *environ, entry_bytes = sizeof name + strlen(others) + 1 + strlen(self.path);
+    char **list = allocate(list_bytes + entry_bytes);
+    if (!list) return;
+    memcpy(list, environ, count * sizeof *environ);
+    char *entry = list[at == SIZE_MAX ? count : at] = (char *)list + list_bytes;
+    /* The last layer named is the first one called. */
+    snprintf(entry, entry_bytes, "%s%s%s%s", name, others, *others ? ":" : "", self.path);
+    environ = list;
+}
+
+EXPORT int32_t clGetLayerInfo(uint32_t what, size_t room, void *value, size_t *size) {
+    static const uint32_t version = CL_LAYER_API_VERSION_100;
+    static const char name[] = "cltrace";
+    if (what != CL_LAYER_API_VERSION && what != CL_LAYER_NAME) return CL_INVALID_VALUE;
+    size_t needed = what == CL_LAYER_NAME ? sizeof name : sizeof version;
+    if (value && room < needed) return CL_INVALID_VALUE;
+    if (value) memcpy(value, what == CL_LAYER_NAME ? (const void *)name : &version, needed);
+    if (size) *size = needed;
+    return CL_SUCCESS;
+}
+
+static int32_t init_layer(uint32_t count, void *const *target, uint32_t *count_out, void ***table_out) {
+    if (!target || !count_out || !table_out) return CL_INVALID_VALUE;
+    settings_load();
+    void **table = allocate((count + 1) * sizeof *table);
+    if (!table) return CL_OUT_OF_HOST_MEMORY;
+    latest_loader = provider_of_table(target, count);
+    for (const struct row *row = rows; row < rows + CALL_TOTAL; row++)
+        if (row->handler && row->slot >= 0 && (uint32_t)row->slot < count)
+            table[row->slot] = route_wrap(row, target[row->slot], latest_loader, 0, WAY_LAYER);
+    *count_out = count;
+    *table_out = table;
+    return CL_SUCCESS;
+}
+
+/* Each loader knows only one of these two, and drops a layer that lacks it without a word. */
+EXPORT int32_t clInitLayer(uint32_t count, void *const *target, uint32_t *count_out, void ***table_out) {
+    return init_layer(count, target, count_out, table_out);
+}
+
+EXPORT int32_t clInitLayerWithProperties(uint32_t count, void *const *target, uint32_t *count_out, void ***table_out,
+                                         const void *properties) {
+    (void)properties;
+    return init_layer(count, target, count_out, table_out);
+}
+
+/* A loader that calls this is about to unload its drivers, so it is the last chance to speak to them. */
+EXPORT int32_t clDeinitLayer(void) {
+    teardown_driver();
+    if (latest_loader) latest_loader->shut_down = true;
+    return CL_SUCCESS;
+}

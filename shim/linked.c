@@ -1,0 +1,89 @@
+/* Which function an exported symbol stands in for: the one that the dynamic linker would have chosen without us. */
+#include <errno.h>
+#include <string.h>
+
+#include "intern.h"
+#include "loaded.h"
+#include "routes.h"
+#include "settings.h"
+
+const struct route *linked_routes[CALL_TOTAL];
+
+struct search {
+    const char *name;
+    uintptr_t after;      /* an address in the module after which to look */
+    struct loaded caller; /* if it has headers, only its own dependencies will do */
+    bool passed;
+    size_t index;
+    void *found;
+};
+
+static bool provides(const struct loaded *module, void *data) {
+    struct search *search = data;
+    search->index++;
+    if (!search->passed) {
+        search->passed = search->after >= module->low && search->after < module->high;
+        return false;
+    }
+    if (search->caller.headers && !loaded_needs(&search->caller, module)) return false;
+    return (search->found = loaded_symbol(module, search->name));
+}
+
+static const struct route *route_to(const struct row *row, void *real) {
+    static THREAD_LOCAL struct route untracked;
+    struct route wanted = {.real = real, .row = row, .provider = provider_of(real), .way = WAY_LINKED};
+    const struct route *route = route_for(wanted);
+    if (route) return route;
+    untracked = wanted;
+    return &untracked;
+}
+
+/* A library that was loaded later may be private to the plugin that needs it, and another plugin may bring its own. */
+static const struct route *resolve(const struct row *row, uintptr_t caller) {
+    settings_load();
+    struct search any = {.name = row->name, .after = (uintptr_t)rows}, needed = any;
+    if (loaded_each(provides, &any) && any.index <= settings.startup_modules) {
+        const struct route *route = route_to(row, any.found);
+        if (route->entry) PUBLISH(linked_routes[row->id], route);
+        return route;
+    }
+    return route_to(row, loaded_at(caller, &needed.caller) && loaded_each(provides, &needed) ? needed.found : any.found);
+}
+
+const struct route *route_linked(const struct row *row, uintptr_t caller) {
+    struct key key = key_add(key_start(SORT_CALLER, caller), row->id);
+    uint32_t known = intern_find(&process.by_address, key);
+    if (known) return &routes[known - 1];
+    int saved = errno;
+    const struct route *route = resolve(row, caller);
+    if (route->real && route->entry) {
+        lock(&process.stack_lock);
+        intern_put(&process.by_address, key, (uint32_t)(route - routes) + 1);
+        unlock(&process.stack_lock);
+    }
+    errno = saved;
+    return route;
+}
+
+const struct route *route_beyond(const struct route *route) {
+    struct search next = {.name = route->row->name, .after = (uintptr_t)route->real};
+    return loaded_each(provides, &next) ? route_to(route->row, next.found) : route;
+}
+
+/* A callback that ends in an OpenCL call returns straight to the driver too, but the driver called it by pointer. */
+static bool follows_direct_call(uintptr_t address) {
+#if defined(__x86_64__)
+    const unsigned char *code = (const unsigned char *)address;
+    return code[-5] == 0xe8 || (code[-6] == 0xff && code[-5] == 0x15);
+#else
+    uint32_t instruction;
+    memcpy(&instruction, (const char *)address - sizeof instruction, sizeof instruction);
+    return instruction >> 26 == 0x25; /* bl */
+#endif
+}
+
+bool is_drivers_own_call(const struct route *route, uintptr_t caller) {
+    struct loaded module;
+    return route->way == WAY_LINKED && loaded_at(caller, &module) && loaded_symbol(&module, "clIcdGetPlatformIDsKHR") &&
+           loaded_imports(&module, route->row->name) && follows_direct_call(caller);
+}

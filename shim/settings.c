@@ -1,0 +1,129 @@
+#include "settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "exit.h"
+#include "layer.h"
+#include "loaded.h"
+
+struct settings settings;
+
+static struct stat standard_files[3];
+
+static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
+
+static void keep_variables(void) {
+    static char copies[64 << 10];
+    size_t used = 0, count = 0;
+    for (char **entry = environ; entry && *entry && count < MAX_VARIABLES; entry++) {
+        if (!starts_with(*entry, "CLTRACE_") && !starts_with(*entry, "NO_COLOR=") && !starts_with(*entry, "TERM=") &&
+            !starts_with(*entry, "TMPDIR="))
+            continue;
+        size_t size = strlen(*entry) + 1;
+        if (size > sizeof copies - used) continue;
+        settings.variables[count++] = memcpy(copies + used, *entry, size);
+        used += size;
+    }
+}
+
+/* The value of a kept variable, given with its "=". Empty counts as unset. */
+static const char *variable(const char *name) {
+    for (char **entry = settings.variables; *entry; entry++)
+        if (starts_with(*entry, name) && (*entry)[strlen(name)]) return *entry + strlen(name);
+    return NULL;
+}
+
+/* The Go side, which knows the same spellings, complains of any other. */
+static bool is_on(const char *name) {
+    const char *value = variable(name);
+    return value && (!strcmp(value, "1") || !strcasecmp(value, "true") || !strcasecmp(value, "yes") || !strcasecmp(value, "on"));
+}
+
+static uint64_t find_rank(void) {
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *value = getenv(names[i]);
+        if (value && *value >= '0' && *value <= '9') return strtoull(value, NULL, 10) + 1;
+    }
+    return 0;
+}
+
+static bool survey(const struct loaded *module, void *passed_self) {
+    settings.startup_modules++;
+    if (loaded_is_own(module->low)) *(bool *)passed_self = true;
+    else if (!*(bool *)passed_self && loaded_symbol(module, "cltrace_api_checkpoint")) settings.duplicate = true;
+    return false;
+}
+
+static void load(void) {
+    int saved = errno;
+    bool passed_self = false;
+    loaded_each(survey, &passed_self);
+    keep_variables();
+    settings.run = variable("CLTRACE_RUN=");
+    settings.trace_dir = variable("CLTRACE_TRACE_DIR=");
+    settings.temp_dir = variable("TMPDIR=") ? variable("TMPDIR=") : "/tmp";
+    settings.ask_driver = is_on("CLTRACE_ASK_DRIVER=");
+    settings.release_leaks = is_on("CLTRACE_RELEASE_LEAKS=");
+    settings.keep_source = is_on("CLTRACE_KEEP_SOURCE=");
+    settings.script_frames = !is_on("CLTRACE_NO_SCRIPT_FRAMES=");
+    settings.rank = find_rank();
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    settings.loaded_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    settings.loaded_pid = getpid();
+    if (!getcwd(settings.folder, sizeof settings.folder)) strcpy(settings.folder, ".");
+    for (int fd = 1; fd <= 2; fd++) fstat(fd, &standard_files[fd]);
+    if (!settings.duplicate) {
+        layer_enlist();
+        exit_register();
+    }
+    errno = saved;
+}
+
+void settings_load(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+}
+
+bool write_standard(int fd, const char *text, size_t size) {
+    struct stat now;
+    if (!size) return true;
+    if (fstat(fd, &now) != 0 || now.st_dev != standard_files[fd].st_dev || now.st_ino != standard_files[fd].st_ino) return false;
+
+    /* A closed pipe or a file at its size limit must not kill the program on our account. */
+    sigset_t deadly, before;
+    sigemptyset(&deadly);
+    sigaddset(&deadly, SIGPIPE);
+    sigaddset(&deadly, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &deadly, &before);
+    bool written = file_write(fd, text, size);
+    if (!written && (errno == EPIPE || errno == EFBIG))
+        syscall(SYS_rt_sigtimedwait, &deadly, NULL, &(struct timespec){0, 0}, sizeof(uint64_t));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return written;
+}
+
+void warn(const char *format, ...) {
+    char line[1024] = "cltrace: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    va_end(arguments);
+    for (; line[length]; length++)
+        if ((unsigned char)line[length] < ' ') line[length] = '?';
+    line[length++] = '\n';
+    write_standard(2, line, length);
+}

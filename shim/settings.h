@@ -1,0 +1,38 @@
+/* What the process looked like when the library was loaded. Programs go on to change their folder, their environment
+ * and their descriptors, so nothing is read from those later. */
+#ifndef CLTRACE_SETTINGS_H
+#define CLTRACE_SETTINGS_H
+
+#include "process.h"
+
+#pragma GCC visibility push(hidden)
+
+enum { MAX_VARIABLES = 64 };
+
+struct settings {
+    bool duplicate; /* another copy of the library is in charge */
+    bool ask_driver, release_leaks, keep_source, script_frames;
+    const char *run;       /* the folder that `cltrace run` watches, or NULL */
+    const char *trace_dir; /* as typed, or NULL for the private folder */
+    const char *temp_dir;
+    uint64_t rank;      /* plus 1 */
+    uint64_t loaded_ns; /* with loaded_pid, names the run that forked children share */
+    int loaded_pid;
+    size_t startup_modules; /* these are never unloaded */
+    char *variables[MAX_VARIABLES + 1]; /* those that the Go side needs */
+    char folder[PATH_MAX];
+};
+
+extern struct settings settings;
+
+/* A linked library's constructor may call OpenCL before ours has run, so every way in calls this. */
+void settings_load(void);
+
+/* Writes to descriptor 1 or 2, unless the program has since put another file there. */
+bool write_standard(int fd, const char *text, size_t size);
+
+/* Prints one line on standard error. */
+void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#pragma GCC visibility pop
+#endif

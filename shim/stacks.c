@@ -1,0 +1,144 @@
+#include "stacks.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "intern.h"
+#include "journal.h"
+#include "modules.h"
+#include "routes.h"
+#include "settings.h"
+#include "trace.h"
+
+enum { MAX_NAME_BYTES = 4096 };
+
+/* Puts the walk's frames and the script frames in one list, in call order and without the plumbing. */
+static size_t merge_frames(struct thread *thread, size_t script_count) {
+    const struct walk *walk = &thread->walk;
+    size_t count = 0, next_script = 0;
+    for (uint32_t i = 0; i <= walk->depth; i++) {
+        /* Script frames go just inside the native frame that holds their anchor. */
+        for (; next_script < script_count; next_script++) {
+            const struct script_frame *frame = &thread->script[next_script];
+            bool is_here = i == walk->depth || (i + 1 < walk->depth && count && frame->anchor < walk->sp[i + 1]);
+            if (!is_here) break;
+            thread->frames[count++] = TRACE_SCRIPT_MODULE << 48 | frame->id;
+        }
+        if (i == walk->depth || loaded_is_own(walk->pc[i])) continue;
+        const struct span *module = module_at(thread, walk->pc[i]);
+        if (module && module->id && !(module->plumbing && !count))
+            thread->frames[count++] = (uint64_t)module->id << 48 | (walk->pc[i] - module->bias);
+    }
+    return count;
+}
+
+/* Records the stack in thread->walk, unless an equal one is known from before a module moved. */
+static uint32_t record_stack(struct thread *thread, size_t script_count) {
+    size_t bytes = merge_frames(thread, script_count) * sizeof *thread->frames;
+    enum record_end end = END_NONE;
+    if (thread->walk.end == WALK_TOO_DEEP || script_count == SCRIPT_MAX_FRAMES) end = END_TOO_DEEP;
+    else if (thread->walk.end == WALK_NO_RULE) end = END_NO_RULE;
+
+    struct key key = key_add_bytes(key_start(SORT_STACK, end), thread->frames, bytes);
+    uint32_t id = intern_find(&process.by_content, key);
+    if (id) return id;
+    id = process.stack_count + 1;
+    if (id == TRACE_MAX_ID || !intern_put(&process.by_content, key, id)) return STACK_UNKNOWN;
+    process.stack_count = id;
+    journal_append_long(thread, RECORD_STACK, FIELDS(stack, id, end), thread->frames, bytes, NULL, 0);
+    return id;
+}
+
+static uint32_t learn(struct thread *thread, struct key key, size_t script_count, bool by_driver) {
+    lock(&process.stack_lock);
+    uint32_t id = intern_find(&process.by_address, key);
+    if (!id && (id = by_driver ? STACK_DRIVER : record_stack(thread, script_count))) intern_put(&process.by_address, key, id);
+    unlock(&process.stack_lock);
+    return id;
+}
+
+static void remember(struct thread *thread, const struct caller *caller, uint32_t id) {
+    const struct walk *walk = &thread->walk;
+    uint32_t padded = (walk->check_count + CHECK_STRIDE - 1) / CHECK_STRIDE * CHECK_STRIDE;
+    struct cached_stack *set = cache_set(thread, caller), *way = set;
+    while (way < set + CACHE_WAYS && way->pc) way++;
+    if (way == set + CACHE_WAYS) {
+        /* When more stacks compete than fit, replacing on every miss costs more than it saves. */
+        if (++thread->evictions % 16) return;
+        way = set + thread->evictions / 16 % CACHE_WAYS;
+    }
+    if (thread->checks_used + padded > CACHE_CHECKS) thread_clear_cache(thread);
+    *way = (struct cached_stack){caller->pc, caller->sp, walk->needs_fp ? caller->fp : 0, id, (uint16_t)thread->checks_used, (uint16_t)padded};
+    for (uint32_t i = 0; i < padded; i++) thread->checks[thread->checks_used++] = walk->checks[i < walk->check_count ? i : 0];
+}
+
+/* A runtime that is loaded late brings new native stacks with it, so a new stack is the time to look. */
+static void look_for_runtimes(void) {
+    if (!settings.script_frames) return;
+    if (!process.has_python && python_present()) PUBLISH(process.has_python, true);
+    if (!process.has_java && java_present()) PUBLISH(process.has_java, true);
+}
+
+uint32_t stack_walk(struct thread *thread, const struct caller *caller, const struct route *route) {
+    struct walk *walk = &thread->walk;
+    unwind(caller, &thread->bounds, walk);
+    struct key key = key_start(SORT_STACK, (uint64_t)thread->epoch << 8 | walk->end);
+    for (uint32_t i = 0; i < walk->depth; i++) key = key_add(key, walk->pc[i]);
+    uint32_t id = intern_find(&process.by_address, key);
+    if (!id) {
+        int saved = errno;
+        look_for_runtimes();
+        id = learn(thread, key, 0, is_drivers_own_call(route, caller->pc));
+        errno = saved;
+    }
+    if (walk->repeatable && (!walk->needs_fp || caller->fp)) remember(thread, caller, id);
+    return id;
+}
+
+uint32_t stack_with_scripts(struct thread *thread, const struct caller *caller, uint32_t native) {
+    int saved = errno;
+    size_t count = process.has_python ? python_frames(&thread->python_cache, thread->script, SCRIPT_MAX_FRAMES) : 0;
+    if (process.has_java && count < SCRIPT_MAX_FRAMES)
+        count += java_frames(&thread->java_cache, thread->script + count, SCRIPT_MAX_FRAMES - count);
+    uint32_t id = native;
+    if (count) {
+        struct key key = key_start(SORT_MIXED_STACK, native);
+        for (const struct script_frame *frame = thread->script; frame < thread->script + count; frame++)
+            key = key_add(key, (frame->anchor == UINTPTR_MAX ? 0 : frame->anchor - caller->sp) << 32 | frame->id);
+        if (!(id = intern_find(&process.by_address, key))) {
+            unwind(caller, &thread->bounds, &thread->walk);
+            id = learn(thread, key, count, false);
+        }
+    }
+    errno = saved;
+    return id;
+}
+
+uint32_t script_epoch(void) { return this_thread->epoch; }
+
+uint32_t script_intern(enum script_language language, const char *function, size_t function_length, const char *file,
+                       size_t file_length, uint32_t line) {
+    if (function_length > MAX_NAME_BYTES) function_length = MAX_NAME_BYTES;
+    if (file_length > MAX_NAME_BYTES) file_length = MAX_NAME_BYTES;
+    struct key key = key_start(SORT_SCRIPT_FRAME, (uint64_t)language << 32 | line);
+    key = key_add_bytes(key_add_bytes(key, function, function_length), file, file_length);
+    lock(&process.stack_lock);
+    uint32_t id = intern_find(&process.by_content, key), next = process.script_count + 1;
+    if (!id && next < TRACE_MAX_ID && intern_put(&process.by_content, key, next)) {
+        id = process.script_count = next;
+        journal_append_long(this_thread, RECORD_SCRIPT, FIELDS(script, id, language, line, function_length, function_length + file_length),
+                            function, function_length, file, file_length);
+    }
+    unlock(&process.stack_lock);
+    return id;
+}
+
+void stacks_forget(void) {
+    unwind_forget();
+    if (!PEEK(process.by_address.table)) return;
+    lock(&process.stack_lock);
+    process.span_count = 0;
+    intern_clear(&process.by_address);
+    unlock(&process.stack_lock);
+    trace_new_epoch();
+}
