@@ -1,0 +1,44 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"cltrace/internal/gate"
+	"cltrace/internal/options"
+)
+
+func newDiff() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff [flags] OLD.json NEW.json",
+		Short: "Show what is new, grown, shrunk and fixed between two reports",
+		Long: `Compare two reports that --json wrote, as --baseline would.
+
+The status is 23 if something is new or has grown, 24 if the new report has no
+verdict, and otherwise 0.`,
+	}
+	o := bind(cmd, options.Diff)
+	cmd.RunE = func(_ *cobra.Command, files []string) error {
+		if len(files) != 2 {
+			return errors.New("diff takes two reports: `cltrace diff OLD.json NEW.json`")
+		}
+		o.Baseline = files[0]
+		plan, err := prepare(o, true)
+		if err != nil {
+			return err
+		}
+		current, err := gate.LoadReport(files[1])
+		if err != nil {
+			return err
+		}
+		current.Fixed, current.UnusedRules = nil, nil
+		plan.Policy.Judge(current)
+		if _, err := plan.Write(current, os.Getpid()); err != nil {
+			return err
+		}
+		return exit{status: plan.Status(current)}
+	}
+	return cmd
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"cltrace/internal/conclude"
+	"cltrace/internal/options"
+	"cltrace/internal/output"
+)
+
+// flag is an option as cobra sees it.
+type flag struct {
+	options.Option
+	into  *options.Options
+	given string
+}
+
+func (f *flag) String() string { return f.given }
+
+func (f *flag) Set(value string) error {
+	f.given = value
+	return f.Option.Set(f.into, value)
+}
+
+// Type is the word that the help shows after the flag. For "bool" it shows none.
+func (f *flag) Type() string {
+	if f.Value == "" {
+		return "bool"
+	}
+	return f.Value
+}
+
+// bind gives a command the options of its scope. They have their values when it runs.
+func bind(cmd *cobra.Command, scope options.Scope) *options.Options {
+	o := options.New()
+	cmd.Flags().SortFlags = false
+	for _, option := range options.Table {
+		if option.Scope&scope == 0 {
+			continue
+		}
+		added := cmd.Flags().VarPF(&flag{Option: option, into: o}, option.Name, "", option.Help)
+		switch option.Value {
+		case "":
+			added.NoOptDefVal = "true"
+		case "DIR":
+			_ = cmd.MarkFlagDirname(option.Name) // it fails only for a flag that is missing
+		}
+	}
+	cmd.Long += "\n\nEach flag is also a variable: --log-level is CLTRACE_LOG_LEVEL. The flag wins."
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		return o.ReadEnvironment(os.Environ(), scope, cmd.Flags().Changed)
+	}
+	return o
+}
+
+// prepare reads the gate's files and checks the outputs, before any work that could be lost.
+func prepare(o *options.Options, textToOut bool) (*conclude.Plan, error) {
+	folder, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell the current folder: %w", err)
+	}
+	plan, err := conclude.Prepare(o, conclude.Setting{
+		Streams: output.Streams{Out: os.Stdout, Err: os.Stderr}, Folder: folder, TextToOut: textToOut,
+		OutIsTerminal: term.IsTerminal(1), ErrIsTerminal: term.IsTerminal(2),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.CheckOutputs()
+}

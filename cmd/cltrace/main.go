@@ -1,0 +1,59 @@
+// Command cltrace finds leaked OpenCL objects and names the lines that leak them.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"cltrace/internal/conclude"
+	"cltrace/internal/plain"
+	"cltrace/internal/version"
+)
+
+// exit ends a command with a status. Its error, if it has one, is printed.
+type exit struct {
+	status int
+	err    error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.err) }
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "cltrace",
+		Short:         "Find leaked OpenCL objects, and the lines that leak them",
+		Example:       "  cltrace run -- ./app\n  LD_PRELOAD=libcltrace.so ./app",
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("cltrace {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(newRun(), newReport(), newTop(), newDiff())
+	return root
+}
+
+func main() {
+	root := newRoot()
+	if len(os.Args) == 1 {
+		// A script whose variable came out empty must not pass.
+		root.SetOut(os.Stderr)
+		_ = root.Help()
+		os.Exit(conclude.StatusMisuse)
+	}
+	err := root.Execute()
+	end, hasStatus := errors.AsType[exit](err)
+	if !hasStatus && err != nil {
+		end = exit{conclude.StatusMisuse, err}
+	}
+	if end.err != nil {
+		fmt.Fprintln(os.Stderr, "cltrace:", plain.Text(strings.Join(strings.Fields(end.err.Error()), " ")))
+	}
+	os.Exit(end.status)
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+)
+
+// showProgress tells a terminal what is going on once it has taken two seconds. The result wipes the line.
+func showProgress(doing string) (stop func()) {
+	if !term.IsTerminal(2) || os.Getenv("TERM") == "dumb" {
+		return func() {}
+	}
+	done, began := make(chan struct{}), time.Now()
+	var shown sync.WaitGroup
+	shown.Go(func() {
+		for wait, wipe := 2*time.Second, ""; ; wait, wipe = 250*time.Millisecond, "\r\x1b[K" {
+			select {
+			case <-done:
+				fmt.Fprint(os.Stderr, wipe)
+				return
+			case <-time.After(wait):
+				fmt.Fprintf(os.Stderr, "%scltrace: %s… %.0f s", wipe, doing, time.Since(began).Seconds())
+			}
+		}
+	})
+	return func() {
+		close(done)
+		shown.Wait()
+	}
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"cltrace/internal/conclude"
+	"cltrace/internal/diag"
+	"cltrace/internal/locate"
+	"cltrace/internal/options"
+	"cltrace/internal/runner"
+	"cltrace/internal/store"
+)
+
+func newRun() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
+		Short: "Run a program and report what it and its descendants leak",
+		Long: `Run a program and all its descendants, print one report, and exit as a gate.
+
+The status is the program's own if it fails. Otherwise it is 0 if the gate passed,
+23 if it failed, and 24 if there is no verdict. 125 means that cltrace failed or
+was misused, 126 that the command cannot be run, and 127 that it was not found.`,
+		Example: "  cltrace run -- ./app\n  cltrace run --baseline leaks.json --sarif leaks.sarif -- ctest",
+	}
+	cmd.Flags().SetInterspersed(false)
+	o := bind(cmd, options.Run)
+	cmd.RunE = func(cmd *cobra.Command, command []string) error {
+		if len(command) == 0 {
+			return errors.New("no command to run; try `cltrace run -- ./app`")
+		}
+		return run(o, command, tracedEnvironment(cmd))
+	}
+	return cmd
+}
+
+// tracedEnvironment passes the flags that the library needs on to it, as their variables.
+func tracedEnvironment(cmd *cobra.Command) []string {
+	environment := os.Environ()
+	for _, option := range options.Table {
+		if option.Traced && cmd.Flags().Changed(option.Name) {
+			start := option.Variable() + "="
+			environment = slices.DeleteFunc(environment, func(entry string) bool { return strings.HasPrefix(entry, start) })
+			environment = append(environment, start+cmd.Flags().Lookup(option.Name).Value.String())
+		}
+	}
+	return environment
+}
+
+func run(o *options.Options, command, environment []string) error {
+	plan, err := prepare(o, false)
+	if err != nil {
+		return err
+	}
+	library, err := locate.Library(o.Library)
+	if err == nil {
+		library, err = locate.Preloadable(library)
+	}
+	if err != nil {
+		return err
+	}
+	folder, err := store.NewRun(o.TraceDir)
+	if err != nil {
+		return err
+	}
+	result, err := runner.Run(runner.Config{
+		Command: command, Library: library, Environment: environment, Run: folder, Keep: o.TraceDir != "", Log: diag.New(os.Stderr, o.LogLevel),
+	})
+	if failure, is := errors.AsType[*runner.StartError](err); is {
+		folder.Remove()
+		if failure.NotFound() {
+			return exit{conclude.StatusNotFound, err}
+		}
+		return exit{conclude.StatusCannotRun, err}
+	}
+
+	if !result.SawOpenCL && !o.AllowNoOpenCL {
+		result.Doubts = append(result.Doubts, fmt.Sprintf("no OpenCL call was seen: %s. If that is expected, give --allow-no-opencl",
+			runner.WhyUnseen(result.Path, command, library)))
+	}
+	stop := showProgress("reading symbols")
+	judged := plan.Judge(result.Processes, result.Doubts)
+	stop()
+	// A reader that has closed its pipe must not cost the other outputs, or the program's status.
+	signal.Ignore(syscall.SIGPIPE)
+	status := plan.Status(judged)
+	if _, err = plan.Write(judged, result.PID); err != nil {
+		status, err = conclude.StatusMisuse, fmt.Errorf("%w; the traces are kept for `cltrace report %s`", err, folder.Folder)
+	} else {
+		tidy(folder, result, o.TraceDir != "")
+	}
+	if result.Status != 0 {
+		status = result.Status
+	}
+	return exit{status, err}
+}
+
+// tidy leaves the folder to descendants that are still running, so that they can be reported later.
+func tidy(folder *store.Run, result *runner.Result, keep bool) {
+	switch {
+	case !result.Outlived && (!keep || !result.SawOpenCL):
+		folder.Remove()
+	case !keep:
+		for _, trace := range result.Finished {
+			store.Discard(trace)
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"cltrace/internal/options"
+	"cltrace/internal/snapshot"
+	"cltrace/internal/store"
+	"cltrace/internal/symbols"
+	"cltrace/internal/top"
+	"cltrace/internal/trace"
+	"cltrace/report"
+)
+
+func newTop() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "top [flags] [PID]...",
+		Short: "Watch the live objects of running processes",
+		Long: `Show sites by live bytes, count and rate, while the processes run. With no PID
+it shows all of this user's traced processes. With no terminal it prints plain lines.`,
+	}
+	o := bind(cmd, options.Top)
+	cmd.RunE = func(cmd *cobra.Command, arguments []string) error {
+		live := &liveTraces{open: map[string]*trace.Trace{}, resolver: symbols.New(o.DebugDirs), discover: store.Running}
+		if len(arguments) > 0 {
+			found, err := find(arguments, o.TraceDir)
+			if err != nil {
+				return err
+			}
+			live.discover = func() []string { return found.Traces }
+		}
+		if len(live.discover()) == 0 {
+			return errors.New("no traced process is running; start one with `cltrace run` or LD_PRELOAD. It shows once it has called OpenCL")
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		return top.Run(ctx, live.report, top.Config{Out: os.Stdout, Interval: o.Interval, Iterations: o.Iterations})
+	}
+	return cmd
+}
+
+// liveTraces keeps traces open, so that each refresh reads only what is new.
+type liveTraces struct {
+	discover func() []string
+	open     map[string]*trace.Trace
+	order    []*trace.Trace
+	resolver *symbols.Resolver
+}
+
+func (l *liveTraces) report() (*report.Report, error) {
+	for _, folder := range l.discover() {
+		if l.open[folder] != nil {
+			continue
+		}
+		t, err := trace.Open(folder)
+		if err != nil && len(l.order) == 0 {
+			return nil, err
+		}
+		if err == nil {
+			l.open[folder], l.order = t, append(l.order, t)
+		}
+	}
+	var processes []*snapshot.Process
+	for _, t := range l.order {
+		// The trace of a process that has ended is soon removed. The view keeps its last figures.
+		if process := t.Read(); process.Running || process.Incomplete == "" {
+			processes = append(processes, process)
+		}
+	}
+	return report.Build(processes, l.resolver), nil
+}

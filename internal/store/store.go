@@ -1,0 +1,140 @@
+// Package store knows where traces are kept: ROOT/run-TIME-PID/PID-RANDOM.cltrace.
+// The root is the --trace-dir, or a folder that is private to the user.
+// shim/folder.c is its counterpart in the traced program.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// TraceSuffix ends the name of a trace's folder.
+	TraceSuffix = ".cltrace"
+	runPrefix   = "run-"
+	// wholeName is a file that `cltrace run` locks, and that a process empties if it cannot be traced.
+	wholeName = "whole"
+)
+
+// PrivateRoot returns the user's own folder for traces, creating it if need be.
+func PrivateRoot() (string, error) {
+	root, err := filepath.Abs(filepath.Join(os.TempDir(), fmt.Sprintf("cltrace-%d", os.Geteuid())))
+	if err != nil {
+		return "", err
+	}
+	return root, MakePrivate(root)
+}
+
+// MakePrivate creates a folder in a shared place, and refuses one that someone else could have prepared.
+func MakePrivate(folder string) error {
+	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("cannot create the trace folder: %w; set TMPDIR or --trace-dir", err)
+	}
+	info, err := os.Lstat(folder)
+	if err != nil {
+		return err
+	}
+	var fault string
+	switch {
+	case !info.IsDir():
+		fault = "is a link or a file, not a folder"
+	case int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid():
+		fault = "belongs to another user"
+	case info.Mode().Perm()&0o077 != 0:
+		fault = "is open to other users"
+	default:
+		return nil
+	}
+	return fmt.Errorf("refusing the trace folder %s, which %s; remove it, or set TMPDIR or --trace-dir", folder, fault)
+}
+
+// Root returns the absolute --trace-dir, or the private folder if that is empty.
+func Root(traceDir string) (string, error) {
+	if traceDir == "" {
+		return PrivateRoot()
+	}
+	return filepath.Abs(traceDir)
+}
+
+// Run is the folder of one `cltrace run`.
+type Run struct {
+	Folder string
+	whole  *os.File
+}
+
+// NewRun creates a run's folder.
+func NewRun(traceDir string) (*Run, error) {
+	root, err := Root(traceDir)
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{}
+	if err = os.MkdirAll(root, 0o777); err == nil {
+		run.Folder, err = os.MkdirTemp(root, fmt.Sprintf("%s%019d-%d-", runPrefix, time.Now().UnixNano(), os.Getpid()))
+	}
+	if err == nil {
+		run.whole, err = os.OpenFile(filepath.Join(run.Folder, wholeName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	}
+	if err == nil {
+		_ = unix.Flock(int(run.whole.Fd()), unix.LOCK_EX) // without it, only pruning is less careful
+		_, err = run.whole.WriteString("A process that cannot be traced empties this file.\n")
+	}
+	if err != nil {
+		run.Remove()
+		return nil, fmt.Errorf("cannot write traces in %s: %w", root, err)
+	}
+	return run, nil
+}
+
+// Doubt says why some process of the run may have left no trace, or is empty.
+func (r *Run) Doubt() string {
+	if _, err := os.Stat(filepath.Join(r.Folder, wholeName)); err != nil || unix.Access(r.Folder, unix.W_OK) != nil {
+		return "the trace folder vanished or became read-only during the run, so a process may have gone untraced"
+	}
+	return doubtAbout(r.Folder)
+}
+
+func doubtAbout(run string) string {
+	if info, err := os.Stat(filepath.Join(run, wholeName)); err == nil && info.Size() == 0 {
+		return "a process used OpenCL but could not write its trace in " + run
+	}
+	return ""
+}
+
+// Remove deletes the run and its traces.
+func (r *Run) Remove() {
+	if r.Folder != "" {
+		os.RemoveAll(r.Folder)
+	}
+}
+
+// Discard deletes a trace, and its run's folder if nothing more can come into that.
+func Discard(trace string) {
+	os.RemoveAll(trace)
+	run := filepath.Dir(trace)
+	if !strings.HasPrefix(filepath.Base(run), runPrefix) {
+		return
+	}
+	if entries, _ := os.ReadDir(run); len(entries) == 1 && entries[0].Name() == wholeName && !InUse(run) {
+		os.Remove(filepath.Join(run, wholeName))
+	}
+	os.Remove(run)
+}
+
+// InUse reports whether the `cltrace run` that made a run's folder is still going.
+func InUse(run string) bool {
+	file, err := os.Open(filepath.Join(run, wholeName))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
+}
