@@ -1,0 +1,82 @@
+package tracker_test
+
+import (
+	"bytes"
+	"testing"
+
+	"cltrace/internal/calls"
+	"cltrace/internal/record"
+	"cltrace/internal/snapshot"
+	"cltrace/internal/wire"
+	"cltrace/tracker"
+)
+
+// program writes records into a table, as the shim would.
+type program struct {
+	testing.TB
+	table    *tracker.Table
+	position uint64
+}
+
+func newProgram(t testing.TB) *program { return &program{TB: t, table: tracker.New()} }
+
+var (
+	createBuffer  = calls.Named("clCreateBuffer")
+	retainBuffer  = calls.Named("clRetainMemObject")
+	releaseBuffer = calls.Named("clReleaseMemObject")
+)
+
+func at(stack uint32, call string) snapshot.Place { return snapshot.PlaceOf(stack, calls.Named(call)) }
+
+func site(place snapshot.Place) uint64 { return uint64(place.Stack()) | uint64(place.Call())<<32 }
+
+func (p *program) write(what record.Type, fields ...uint64) {
+	r := record.New(p.position, what, fields...)
+	if !p.table.Apply(p.position, r) {
+		p.Fatalf("the table refused a record of type %d: %x", what, fields)
+	}
+	p.position += uint64(len(r))
+}
+
+func (p *program) create(handle uint64, place snapshot.Place, parent, size uint64) {
+	p.write(record.TypeCreate, handle, site(place), parent, size, 0, p.position/100)
+}
+
+func (p *program) count(what record.Type, handle uint64, place snapshot.Place) {
+	p.write(what, handle, site(place))
+}
+
+// cycle makes and releases a buffer.
+func (p *program) cycle(handle uint64) {
+	p.create(handle, snapshot.PlaceOf(1, createBuffer), 0, 64)
+	p.count(record.TypeRelease, handle, snapshot.PlaceOf(2, releaseBuffer))
+}
+
+func (p *program) describe(handle uint64, key record.Key, text string) {
+	p.write(record.TypeDetail, append([]uint64{handle, uint64(key), uint64(len(text))}, words(text)...)...)
+}
+
+func words(text string) []uint64 {
+	tail := make([]uint64, (len(text)+7)/8)
+	copy(record.Bytes(tail), text)
+	return tail
+}
+
+func (p *program) checkpoint() []byte {
+	var out bytes.Buffer
+	w := wire.NewWriter(&out)
+	p.table.Encode(w)
+	if err := w.Flush(); err != nil {
+		p.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+// reload goes on from a checkpoint, as a later reader would.
+func (p *program) reload() {
+	in := wire.NewReader(p.checkpoint())
+	p.table = tracker.New()
+	if p.table.Decode(in); in.Err() != nil {
+		p.Fatalf("the table refused its own checkpoint at position %d: %v", p.position, in.Err())
+	}
+}
