@@ -30,6 +30,18 @@ func (p *Policy) leakOverruns(r *report.Report, earlier map[string]finding) []st
 	return overruns
 }
 
+// leakUsage words how much of each leak budget is used.
+func (p *Policy) leakUsage(total report.Amount) string {
+	var parts []string
+	if limit := p.MaxLeakedObjects; limit != nil {
+		parts = append(parts, plain.Number(total.Count)+" of "+plain.Count(*limit, "object"))
+	}
+	if limit := p.MaxLeakedBytes; limit != nil {
+		parts = append(parts, plain.Bytes(total.Bytes)+" of "+plain.Bytes(*limit))
+	}
+	return strings.Join(parts, ", ")
+}
+
 // leakedSince totals what each leak has added to its earlier self, if it has one.
 func leakedSince(r *report.Report, earlier map[string]finding) report.Amount {
 	var total report.Amount

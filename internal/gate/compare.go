@@ -6,48 +6,41 @@ import (
 	"slices"
 	"strings"
 
+	"cltrace/internal/plain"
 	"cltrace/report"
 )
 
-const noteUnsureBaseline = "unsure-baseline"
+const (
+	noteUnsureBaseline = "unsure-baseline"
+	noteHiddenBefore   = "suppressed-in-baseline"
+)
 
-// Compare marks each finding of current as new, grown, same or shrunk, and lists
-// in current.Fixed those of old that are gone. It leaves the verdict alone.
-func Compare(old, current *report.Report) { compare(old, current) }
-
-// compare also returns the old finding that each current fingerprint was paired with.
-func compare(old, current *report.Report) map[string]finding {
+// compare marks each finding of current as new, grown, same or shrunk, and lists in current.Fixed
+// those of old that are gone. It returns the old finding that each current fingerprint was paired with.
+func compare(old, current *report.Report, rules []Rule) map[string]finding {
 	earlier := map[string]finding{}
 	before, after := inLineOrder(old), inLineOrder(current)
 	for _, f := range after {
 		f.Baseline, f.Was = report.New, nil
 	}
 	// The suffixes of a family shift when one is added or fixed, so they cannot
-	// pair its members. The best evidence goes first; an empty key is no evidence.
-	for _, key := range []func(finding) string{
-		func(f finding) string { return sourceKey(f) + lineKey(f) },
-		func(f finding) string {
+	// pair its members. The best evidence goes first.
+	for _, partnersAmong := range []func([]finding) partners{
+		byKey(func(f finding) string { return sourceKey(f) + lineKey(f) }),
+		byKey(func(f finding) string {
 			if source := sourceKey(f); source != "" {
 				return fmt.Sprint(source, f.Amount)
 			}
 			return ""
-		},
-		sourceKey,
-		lineKey,
-		func(finding) string { return "in order" },
+		}),
+		byKey(sourceKey),
+		byTrail,
+		byKey(lineKey),
+		byKey(func(finding) string { return "in order" }),
 	} {
-		waiting := map[[2]string][]finding{}
-		for _, f := range before {
-			if k := key(f); k != "" {
-				id := [2]string{family(f), k}
-				waiting[id] = append(waiting[id], f)
-			}
-		}
-		paired := map[*report.Finding]bool{}
+		take, paired := partnersAmong(before), map[*report.Finding]bool{}
 		for _, f := range after {
-			if id := [2]string{family(f), key(f)}; len(waiting[id]) > 0 {
-				was := waiting[id][0]
-				waiting[id] = waiting[id][1:]
+			if was, found := take(f); found {
 				paired[f.Finding], paired[was.Finding] = true, true
 				f.Baseline, f.Was = change(was.Amount, f.Amount), &was.Amount
 				earlier[f.Fingerprint] = was
@@ -58,7 +51,8 @@ func compare(old, current *report.Report) map[string]finding {
 	}
 
 	current.Fixed = fixed(before, current)
-	current.Notes = slices.DeleteFunc(current.Notes, func(n report.Note) bool { return n.Type == noteUnsureBaseline })
+	current.Notes = slices.DeleteFunc(current.Notes, func(n report.Note) bool { return n.Type == noteUnsureBaseline || n.Type == noteHiddenBefore })
+	current.Notes = append(current.Notes, hiddenBefore(old, after, rules)...)
 	if unsure(old) {
 		current.Notes = append(current.Notes, report.Note{
 			Type:    noteUnsureBaseline,
@@ -66,6 +60,23 @@ func compare(old, current *report.Report) map[string]finding {
 		})
 	}
 	return earlier
+}
+
+// hiddenBefore explains findings that may be new only because the baseline's run suppressed them.
+func hiddenBefore(old *report.Report, added []finding, rulesNow []Rule) []report.Note {
+	rules, hidden := rulesUsed(old), 0
+	for _, f := range added {
+		if len(hiders(rules, f)) > 0 && len(hiders(rulesNow, f)) == 0 {
+			hidden++
+		}
+	}
+	if hidden == 0 {
+		return nil
+	}
+	return []report.Note{{
+		Type:    noteHiddenBefore,
+		Message: "the baseline was written with suppressions that would hide " + plain.Count(hidden, "new finding") + "; give the same --suppressions, or write it again without them",
+	}}
 }
 
 func unsure(r *report.Report) bool { return len(r.Doubts) > 0 || r.Verdict == report.Unknown }
@@ -79,13 +90,7 @@ func fixed(unpaired []finding, current *report.Report) []report.Fixed {
 	for i := range current.Unconfirmed {
 		unconfirmed[family(leakFinding(&current.Unconfirmed[i]))] = true
 	}
-	// A report that was judged already has lost the findings that its rules hid.
-	var rules []Rule
-	for _, s := range current.Suppressed {
-		if rule, err := parseRule(s.Rule); err == nil {
-			rules = append(rules, rule)
-		}
-	}
+	rules := rulesUsed(current) // a report that was judged already has lost what they hid
 	var gone []report.Fixed
 	for _, f := range unpaired {
 		if !unconfirmed[family(f)] && len(hiders(rules, f)) == 0 {
@@ -125,25 +130,4 @@ func inLineOrder(r *report.Report) []finding {
 		return cmp.Or(cmp.Compare(len(suffix(a)), len(suffix(b))), cmp.Compare(suffix(a), suffix(b)))
 	})
 	return all
-}
-
-// sourceKey ignores spacing, and replaces invalid UTF-8 as the baseline's JSON did.
-func sourceKey(f finding) string {
-	var key strings.Builder
-	for _, frame := range f.Stack {
-		if frame.Source != "" {
-			key.WriteString(strings.Join(strings.Fields(string([]rune(frame.Source))), "") + "\n")
-		}
-	}
-	return key.String()
-}
-
-func lineKey(f finding) string {
-	var key strings.Builder
-	for _, frame := range f.Stack {
-		if frame.Line > 0 && !frame.Interpreter {
-			fmt.Fprintf(&key, ":%d", frame.Line)
-		}
-	}
-	return key.String()
 }

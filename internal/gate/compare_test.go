@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"strings"
 	"testing"
 
 	"cltrace/report"
@@ -27,7 +28,7 @@ func TestCompareWithinAFamily(t *testing.T) {
 		{"another family", leaking(at("h", 10, "a", 1)), leaking(at("g", 10, "a", 1)), []string{"new"}, []string{"h"}},
 		{"fewer but larger", leaking(leakOf("h", 2, 10)), leaking(leakOf("h", 1, 11)), []string{"grown"}, nil},
 	} {
-		Compare(c.old, c.current)
+		compare(c.old, c.current, nil)
 		var got, fixed []string
 		for _, l := range c.current.Leaks {
 			got = append(got, l.Baseline)
@@ -43,17 +44,17 @@ func TestCompareWithinAFamily(t *testing.T) {
 
 func TestFixedOnlyWhenKnown(t *testing.T) {
 	gone := leaking()
-	Compare(mixed(), gone)
+	compare(mixed(), gone, nil)
 	expect(t, "fixed", len(gone.Fixed), 3)
 
 	doubtful := &report.Report{Doubts: []string{"lost"}}
-	Compare(mixed(), doubtful)
+	compare(mixed(), doubtful, nil)
 	expect(t, "fixed despite doubts", len(doubtful.Fixed), 0)
 
 	hidden := mixed()
 	(&Policy{Baseline: mixed(), Rules: rulesOf(t, "leak:work")}).Judge(hidden)
 	expect(t, "fixed by a rule", len(hidden.Fixed), 0)
-	Compare(mixed(), hidden)
+	compare(mixed(), hidden, nil)
 	expect(t, "fixed by a rule, in a diff", len(hidden.Fixed), 0)
 }
 
@@ -62,4 +63,31 @@ func TestUnsureBaselineToleratesOnlyItsFindings(t *testing.T) {
 	(&Policy{Baseline: &report.Report{Verdict: report.Unknown, Unconfirmed: []report.Leak{leakOf("a", 1, 1)}}}).Judge(r)
 	expect(t, "verdict", r.Verdict, report.Findings)
 	expect(t, "note", len(r.Notes) == 1 && r.Notes[0].Type == noteUnsureBaseline, true)
+}
+
+func TestCompareAcrossTailCalls(t *testing.T) {
+	through := func(fingerprint string, calls ...string) *report.Report {
+		l := leakOf(fingerprint, 1, 0, calls...)
+		for i, call := range calls {
+			l.Stack[i].Function, l.Stack[i].Source, _ = strings.Cut(call, ":")
+		}
+		return leaking(l)
+	}
+	whole := []string{"make:return create()", "load:w = make()", "main:load()"}
+	for _, c := range []struct {
+		name  string
+		calls []string
+		want  string
+	}{
+		{"the factory's frame is gone", whole[1:], report.Same},
+		{"a frame between is gone", []string{whole[0], whole[2]}, report.Same},
+		{"another line of the caller", []string{"load:x = create()", "main:load()"}, report.New},
+		{"another caller", []string{whole[0], "save:w = make()", "main:load()"}, report.New},
+		{"no lines to go by", []string{"load", "main"}, report.New},
+	} {
+		for _, pair := range [][2]*report.Report{{through("a", whole...), through("b", c.calls...)}, {through("b", c.calls...), through("a", whole...)}} {
+			compare(pair[0], pair[1], nil)
+			expect(t, c.name, pair[1].Leaks[0].Baseline, c.want)
+		}
+	}
 }

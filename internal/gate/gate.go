@@ -5,11 +5,9 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"cltrace/internal/plain"
 	"cltrace/report"
 )
 
@@ -67,13 +65,13 @@ func findings(r *report.Report) []finding {
 
 func (f finding) tolerated() bool { return f.Baseline == report.Same || f.Baseline == report.Shrunk }
 
-// Judge applies the policy to a report that has not been judged: it removes
-// what the rules hide, and sets each finding's Fails, the Verdict and the Reason.
+// Judge applies the policy to a report: it removes what the rules hide, and sets
+// each finding's Fails, the Verdict and the Reason.
 func (p *Policy) Judge(r *report.Report) {
 	// The comparison comes first, because a finding that a rule hides is not fixed.
 	var earlier map[string]finding
 	if p.Baseline != nil {
-		earlier = compare(p.Baseline, r)
+		earlier = compare(p.Baseline, r, p.Rules)
 	}
 	suppress(p.Rules, r)
 
@@ -93,18 +91,17 @@ func (p *Policy) Judge(r *report.Report) {
 		}
 	}
 
-	causes := slices.Concat(tally(failing, true), leakOverruns, p.peakOverruns(r))
+	causes := slices.Concat(leakOverruns, p.peakOverruns(r))
+	if len(failing) > 0 {
+		causes = slices.Insert(causes, 0, tally(r, failing, true))
+	}
 	switch {
 	case len(causes) > 0:
 		r.Verdict, r.Reason = report.Findings, "The gate failed: "+strings.Join(causes, "; ")+"."
-	case len(r.Doubts) > 0:
-		r.Verdict, r.Reason = report.Unknown, "No verdict: "+strings.TrimSuffix(r.Doubts[0], ".")
-		if more := len(r.Doubts) - 1; more > 0 {
-			r.Reason += fmt.Sprintf(" (and %s)", plain.Count(more, "more reason"))
-		}
-		r.Reason += "."
+	case unsure(r):
+		r.Verdict, r.Reason = report.Unknown, noVerdict(r.Doubts)
 	default:
-		r.Verdict, r.Reason = report.Clean, "The gate passed: "+strings.Join(p.excuses(r, all), "; ")+"."
+		r.Verdict, r.Reason = report.Clean, p.passed(r, all, earlier)
 	}
 }
 
@@ -113,64 +110,4 @@ func (p *Policy) failsOn(class string) bool {
 		return class != classGrowth
 	}
 	return slices.Contains(p.FailOn, class)
-}
-
-// excuses says why the findings of a passing run do not fail it.
-func (p *Policy) excuses(r *report.Report, all []finding) []string {
-	var known, budgeted, ignored []finding
-	for _, f := range all {
-		switch {
-		case f.tolerated():
-			known = append(known, f)
-		case f.class == classLeak && p.hasLeakBudget():
-			budgeted = append(budgeted, f)
-		default:
-			ignored = append(ignored, f)
-		}
-	}
-	var excuses []string
-	excuse := func(group []finding, why string) {
-		if len(group) > 0 {
-			excuses = append(excuses, strings.Join(tally(group, false), " and ")+" "+why)
-		}
-	}
-	excuse(known, "already in the baseline")
-	excuse(budgeted, "within the budget")
-	excuse(ignored, "left out by --fail-on")
-	if len(r.Suppressed) > 0 {
-		hidden := 0
-		for _, s := range r.Suppressed {
-			hidden += s.Findings
-		}
-		excuses = append(excuses, plain.Count(hidden, "finding")+" suppressed")
-	}
-	if len(excuses) == 0 {
-		excuses = []string{"no leaks and no errors"}
-	}
-	if p.MaxPeakBytes != nil {
-		excuses = append(excuses, "the peak is within the budget")
-	}
-	return excuses
-}
-
-// tally words how many findings there are of each class: "2 leaks", or with changes "1 new leak".
-func tally(group []finding, changes bool) []string {
-	var nouns []string
-	counts := map[string]int{}
-	for _, f := range group {
-		noun := f.class
-		if noun == classGrowth {
-			noun = "growing site"
-		}
-		if changes && f.Baseline != "" {
-			noun = f.Baseline + " " + noun
-		}
-		if counts[noun]++; counts[noun] == 1 {
-			nouns = append(nouns, noun)
-		}
-	}
-	for i, noun := range nouns {
-		nouns[i] = plain.Count(counts[noun], noun)
-	}
-	return nouns
 }

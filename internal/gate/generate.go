@@ -36,8 +36,8 @@ func WriteRules(w io.Writer, r *report.Report) error {
 		}
 		comments[rule] = append(comments[rule], plain.Text(comment))
 	}
-	for _, s := range r.Suppressed {
-		note(s.Rule, fmt.Sprintf("Kept from %s:%d", s.File, s.Line))
+	for _, rule := range rulesUsed(r) {
+		note(rule.text, fmt.Sprintf("Kept from %s:%d", rule.file, rule.line))
 	}
 	for _, f := range findings(r) {
 		note(ruleFor(f), fmt.Sprintf("%s at %s: %s", cmp.Or(f.errorType, f.class), report.Lead(f.Stack).Place(), cmp.Or(f.Summary, f.Kind)))

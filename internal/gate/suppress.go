@@ -34,14 +34,32 @@ func suppress(rules []Rule, r *report.Report) {
 		dropUnheld(r)
 	}
 
+	// In a diff, a rule may have done its work when the report was written.
+	usedBefore := map[string]bool{}
+	for _, s := range r.Suppressed {
+		usedBefore[s.Rule] = true
+	}
 	for i, account := range accounts {
 		account.Rule, account.File, account.Line = rules[i].text, rules[i].file, rules[i].line
 		if used[i] {
 			r.Suppressed = append(r.Suppressed, account)
-		} else {
+		} else if !usedBefore[account.Rule] {
 			r.UnusedRules = append(r.UnusedRules, account)
 		}
 	}
+}
+
+// rulesUsed returns the rules that hid something in a judged report. What the
+// program marked through cltrace.h is listed beside them, and is no rule.
+func rulesUsed(r *report.Report) []Rule {
+	var rules []Rule
+	for _, s := range r.Suppressed {
+		if rule, err := parseRule(s.Rule); err == nil {
+			rule.file, rule.line = s.File, s.Line
+			rules = append(rules, rule)
+		}
+	}
+	return rules
 }
 
 // hiders returns the indexes of the rules that hide f: one that matches its
