@@ -13,7 +13,7 @@ static void *supply(word *argument, void *spare) {
     return (void *)*argument;
 }
 
-static void record_create(struct call *call, word handle, struct creation made) {
+HOT void record_create(struct call *call, word handle, struct creation made) {
     /* A destructor callback has been given the address that its release just freed. What it does with it is new. */
     if (UNLIKELY(token.route) && token.first == handle) token.route = NULL;
     uint64_t flags = (uint32_t)ARG(call, FLAGS) | (uint64_t)made.mark << 32;

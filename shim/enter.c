@@ -13,6 +13,14 @@ word forward_long(const struct call *call) {
     return ((function *)call->route->real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13]);
 }
 
+word forward_nested(const struct call *call) {
+    struct token outer = token;
+    token.route = NULL;
+    word result = forward(call);
+    token = outer;
+    return result;
+}
+
 /* Only a weak reference gets here: the program would have found no such function. */
 word no_library(struct call *call) {
     if (ARG(call, ERRCODE)) *(int32_t *)ARG(call, ERRCODE) = CL_INVALID_OPERATION;

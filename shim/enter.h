@@ -46,23 +46,25 @@ word forward_long(const struct call *call);
 word pass_or_record(struct call *call);
 word no_library(struct call *call);
 
-static inline word invoke(const struct call *call) {
+HOT word invoke(const struct call *call) {
     const word *a = call->arguments + 1;
     if (call->row->arity > REGISTER_ARITY) return forward_long(call);
     return ((word(*)(word, word, word, word, word, word))call->route->real)(a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
+word forward_nested(const struct call *call);
+
 /* Makes the real call. */
-static inline word forward(const struct call *call) {
-    struct token outer = token;
+HOT word forward(const struct call *call) {
+    if (UNLIKELY(token.route)) return forward_nested(call);
     token = (struct token){call->route, call->arguments[1], result_at(call), call->caller.sp, false};
     word result = invoke(call);
-    token = outer;
+    token.route = NULL;
     return result;
 }
 
 /* Finds the thread and the site. Returns false if the call is not to be recorded. */
-static inline bool begin(struct call *call) {
+HOT bool begin(struct call *call) {
     if (UNLIKELY(!(call->thread = recording_thread()))) return false;
     uint32_t stack = stack_of(call->thread, &call->caller, call->route);
     call->site = call->route->site | stack;

@@ -6,7 +6,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { SEAL_LENGTH_SHIFT = 8, SEAL_LABEL_BITS = 20 };
+enum { SEAL_LENGTH_SHIFT = 8, SEAL_LABEL_BITS = 20, PREFETCH_WORDS = 128 };
 
 static inline uint64_t sum_add(uint64_t sum, uint64_t word) { return (sum << 11 | sum >> 53) + word; }
 static inline uint64_t sum_seal(uint64_t sum, uint64_t label) {
@@ -17,14 +17,15 @@ static inline uint64_t sum_seal(uint64_t sum, uint64_t label) {
 bool journal_make_room(struct thread *thread, uint64_t end);
 
 /* One atomic addition gives every thread's records a single order. */
-static inline __attribute__((always_inline)) void journal_append(struct thread *thread, enum record_type type,
-                                                                 const uint64_t *fields, size_t count) {
+HOT void journal_append(struct thread *thread, enum record_type type, const uint64_t *fields, size_t count) {
     if (UNLIKELY(!__atomic_load_n(&process.epoch, __ATOMIC_RELAXED))) return;
     struct slot *slot = thread->slot;
     uint64_t *ring = process.ring, mask = process.ring_mask, length = count + 1;
     __atomic_store_n(&slot->writing, length, __ATOMIC_RELAXED);
     uint64_t at = __atomic_fetch_add(&process.header->head, length, __ATOMIC_ACQ_REL);
     if (UNLIKELY(at + length > PEEK(process.writable)) && !journal_make_room(thread, at + length)) return;
+    /* The driver's next lock would otherwise wait for our stores to fetch their cache line. */
+    __builtin_prefetch(&ring[(at + PREFETCH_WORDS) & mask], 1);
     uint64_t label = length << SEAL_LENGTH_SHIFT | type, sum = at << SEAL_LABEL_BITS | label;
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {

@@ -14,6 +14,7 @@
 #define EXPORT __attribute__((visibility("default")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define HOT static inline __attribute__((always_inline))
 #define PEEK(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define PUBLISH(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))

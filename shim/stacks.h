@@ -25,7 +25,7 @@ static inline struct cached_stack *cache_set(struct thread *thread, const struct
 /* Checks go four at a time, with one branch for each four; their number is padded to suit. */
 enum { CHECK_STRIDE = 4 };
 
-__attribute__((no_sanitize_address)) static inline bool checks_hold(const struct check *check, uint32_t count) {
+HOT bool checks_hold(const struct check *check, uint32_t count) {
     for (const struct check *end = check + count; check < end; check += CHECK_STRIDE)
         if ((*check[0].at ^ check[0].value) | (*check[1].at ^ check[1].value) | (*check[2].at ^ check[2].value) |
             (*check[3].at ^ check[3].value))
@@ -33,7 +33,7 @@ __attribute__((no_sanitize_address)) static inline bool checks_hold(const struct
     return true;
 }
 
-static inline uint32_t native_stack(struct thread *thread, const struct caller *caller, const struct route *route) {
+HOT uint32_t native_stack(struct thread *thread, const struct caller *caller, const struct route *route) {
     const struct cached_stack *set = cache_set(thread, caller);
     for (const struct cached_stack *way = set; way < set + CACHE_WAYS; way++)
         if (way->pc == caller->pc && way->sp == caller->sp && (!way->fp || way->fp == caller->fp) &&
@@ -42,7 +42,7 @@ static inline uint32_t native_stack(struct thread *thread, const struct caller *
     return stack_walk(thread, caller, route);
 }
 
-static inline uint32_t stack_of(struct thread *thread, const struct caller *caller, const struct route *route) {
+HOT uint32_t stack_of(struct thread *thread, const struct caller *caller, const struct route *route) {
     uint32_t id = native_stack(thread, caller, route);
     return UNLIKELY(process.has_python | process.has_java) && id != STACK_DRIVER ? stack_with_scripts(thread, caller, id) : id;
 }

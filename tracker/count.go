@@ -20,7 +20,14 @@ func (t *Table) applyCount(what record.Type, c record.Retain) bool {
 	return valid
 }
 
-func familyOf(place snapshot.Place) calls.Kind { return calls.Table[place.Call()].Kind.Family() }
+var families = func() (byCall [len(calls.Table)]calls.Kind) {
+	for id, call := range calls.Table {
+		byCall[id] = call.Kind.Family()
+	}
+	return byCall
+}()
+
+func familyOf(place snapshot.Place) calls.Kind { return families[place.Call()] }
 
 // counted returns the object that a retain or release acts on, or nil if there is none to count.
 func (t *Table) counted(handle uint64, place snapshot.Place) (ref, *object) {
@@ -104,8 +111,7 @@ func (t *Table) refuse(handle uint64, place snapshot.Place) {
 		return
 	}
 	if o.is(overReleased) {
-		o.flags &^= overReleased
-		return
+		return // the flag stays, because several threads may be waiting for their refusals
 	}
 	t.extras.peek(o).history.takeBack(place)
 	switch {

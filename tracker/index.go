@@ -12,6 +12,10 @@ import (
 type index struct {
 	entries []uint64
 	used    int
+	last    struct {
+		ref    ref
+		object *object
+	}
 }
 
 func newIndex(objects int) index {
@@ -25,7 +29,16 @@ func (x *index) home(hash uint64) int { return int(hash * uint64(len(x.entries))
 
 func (x *index) next(at int) int { return (at + 1) & (len(x.entries) - 1) }
 
+// find remembers its answer, because the next record is usually about the same object.
 func (t *Table) find(handle uint64) (ref, *object) {
+	last := &t.index.last
+	if last.object == nil || last.object.handle != handle {
+		last.ref, last.object = t.search(handle)
+	}
+	return last.ref, last.object
+}
+
+func (t *Table) search(handle uint64) (ref, *object) {
 	x, h := &t.index, hash(handle)
 	for at := x.home(h); x.entries[at] != 0; at = x.next(at) {
 		if entry := x.entries[at]; entry>>32 == h {
@@ -60,6 +73,7 @@ func (x *index) place(entry uint64) {
 
 // remove closes the gap by moving later entries back, so that no search ends early.
 func (x *index) remove(handle uint64, r ref) {
+	x.last.object = nil
 	gap, mask := x.home(hash(handle)), len(x.entries)-1
 	for ref(x.entries[gap]) != r {
 		gap = x.next(gap)

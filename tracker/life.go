@@ -79,7 +79,10 @@ func (t *Table) claim(position, handle uint64) (ref, *object) {
 		o = t.objects.at(r)
 		t.index.insert(handle, r)
 	}
-	*o = object{handle: handle, born: position, earlier: earlier, flags: inUse | o.flags&inGraves}
+	// Field by field: a literal would be built on the stack and copied, which stalls.
+	queued := o.flags & inGraves
+	*o = object{}
+	o.handle, o.born, o.earlier, o.flags = handle, position, earlier, inUse|queued
 	return r, o
 }
 
@@ -95,7 +98,7 @@ func (t *Table) markUnowned(position, handle uint64) {
 
 // existing returns the object with a handle, if it is owned or held.
 func (t *Table) existing(handle uint64) (ref, *object) {
-	if r, o := t.find(handle); o != nil && !o.is(gone) {
+	if r, o := t.search(handle); o != nil && !o.is(gone) {
 		return r, o
 	}
 	return 0, nil
@@ -137,7 +140,7 @@ func (t *Table) destroy(r ref, liveChange int64) {
 	for todo := append(room[:0], r); len(todo) > 0; liveChange = 0 {
 		r, todo = todo[len(todo)-1], todo[:len(todo)-1]
 		o := t.objects.at(r)
-		o.flags |= gone
+		o.flags = o.flags&^revived | gone
 		t.timeline.Change(o.site, liveChange, -int64(o.bytes))
 		if o.parent != 0 && t.leave(o.parent) {
 			todo = append(todo, o.parent)
