@@ -1,0 +1,83 @@
+// Command bench measures what tracing costs. It runs each workload untraced and under
+// each tool in turn, and prints medians and their ratios. docs/performance.md has the method.
+package main
+
+import (
+	"embed"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+//go:embed workloads
+var workloads embed.FS
+
+type bench struct {
+	cli, library string
+	scratch      string
+	calls        string // the compiled workload
+	rounds       int
+}
+
+var sections = map[string]func(*bench){
+	"calls": (*bench).callCosts, "programs": (*bench).programs, "startup": (*bench).startup, "scale": (*bench).scale,
+}
+
+func main() {
+	log.SetFlags(0)
+	build := flag.String("build", "build", "the folder with bin/cltrace and lib/libcltrace.so")
+	rounds := flag.Int("rounds", 5, "the runs behind each median")
+	flag.Parse()
+	chosen := flag.Args()
+	if len(chosen) == 0 {
+		chosen = []string{"calls", "programs", "startup", "scale"}
+	}
+	if slices.ContainsFunc(chosen, func(name string) bool { return sections[name] == nil }) || *rounds < 1 {
+		log.Fatal("usage: bench [-build DIR] [-rounds N] [calls] [programs] [startup] [scale]")
+	}
+	folder := must(filepath.Abs(*build))
+	b := &bench{
+		cli: filepath.Join(folder, "bin", "cltrace"), library: filepath.Join(folder, "lib", "libcltrace.so"),
+		scratch: must(os.MkdirTemp("", "cltrace-bench-")), rounds: *rounds,
+	}
+	defer os.RemoveAll(b.scratch)
+	if err := os.CopyFS(b.scratch, workloads); err != nil {
+		log.Fatal(err)
+	}
+	b.calls = filepath.Join(b.scratch, "calls")
+	output(exec.Command("cc", "-O2", "-g", filepath.Join(b.scratch, "workloads", "calls.c"), "-o", b.calls, "-lOpenCL", "-lpthread"))
+	fmt.Printf("device %s; %d CPUs; medians of %d\n", strings.TrimSpace(output(exec.Command(b.calls, "device"))), runtime.NumCPU(), b.rounds)
+	for _, name := range chosen {
+		fmt.Println()
+		sections[name](b)
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+// output runs a command that must succeed.
+func output(cmd *exec.Cmd) string {
+	var complaints strings.Builder
+	cmd.Stderr = &complaints
+	text, err := cmd.Output()
+	if err != nil {
+		log.Fatalf("%s: %v\n%s", cmd, err, complaints.String())
+	}
+	return string(text)
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+)
+
+// A row is a workload, and how to get its time from one run.
+type row struct {
+	name    string
+	words   []string
+	measure func(*exec.Cmd) float64
+}
+
+// printed takes the number that a workload prints. A peer may print lines of its own.
+func printed(cmd *exec.Cmd) float64 {
+	for line := range strings.Lines(output(cmd)) {
+		if value, err := strconv.ParseFloat(strings.TrimSpace(line), 64); err == nil {
+			return value
+		}
+	}
+	log.Fatalf("%s printed no time", cmd)
+	return 0
+}
+
+func wallSeconds(cmd *exec.Cmd) float64 {
+	start := time.Now()
+	output(cmd)
+	return time.Since(start).Seconds()
+}
+
+// medians takes the tools in turn, so that a drift in the machine's speed falls on all alike.
+func (b *bench) medians(r row, tools []tool, rounds int) []float64 {
+	times := make([][]float64, len(tools))
+	for range rounds {
+		for i, t := range tools {
+			times[i] = append(times[i], r.measure(b.command(t, r.words...)))
+		}
+	}
+	var result []float64
+	for _, series := range times {
+		result = append(result, median(series))
+	}
+	return result
+}
+
+func (b *bench) ratios(rows []row, peers []tool) {
+	run, preload := b.ownTools()
+	tools := append([]tool{untraced, run, preload}, peers...)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprint(table, "time ÷ untraced")
+	for _, t := range tools {
+		fmt.Fprintf(table, "\t%s", t.name)
+	}
+	for _, r := range rows {
+		times := b.medians(r, tools, b.rounds)
+		fmt.Fprintf(table, "\n%s\t%.5g", r.name, times[0])
+		for _, traced := range times[1:] {
+			fmt.Fprintf(table, "\t%.2f", traced/times[0])
+		}
+	}
+	fmt.Fprintln(table)
+	table.Flush()
+}
+
+// callRow sizes a workload to take a quarter of a second untraced, on whichever device this is.
+func (b *bench) callRow(workload string, threads int) row {
+	words := func(iterations int) []string {
+		return []string{b.calls, workload, strconv.Itoa(iterations), strconv.Itoa(threads)}
+	}
+	each := printed(b.command(untraced, words(5000)...))
+	name := workload
+	if threads > 1 {
+		name += fmt.Sprintf(", %d threads", threads)
+	}
+	return row{name + " (ns)", words(max(5000, int(0.25e9/each))), printed}
+}
+
+func (b *bench) callCosts() {
+	b.ratios([]row{
+		b.callRow("retain", 1), b.callRow("buffer", 1), b.callRow("buffer", min(16, max(2, runtime.NumCPU()))),
+		b.callRow("launch", 1), b.callRow("spread", 1), b.callRow("deep", 1),
+	}, b.peers())
+}
+
+func (b *bench) programs() {
+	ffmpeg := strings.Fields(`ffmpeg -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi
+		-i testsrc=s=320x240:r=30:d=20 -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -`)
+	output(b.command(untraced, ffmpeg...)) // fills the driver's kernel cache
+	b.ratios([]row{
+		{"ffmpeg, with the report (s)", ffmpeg, wallSeconds},
+		{"PyOpenCL launch (ns)", []string{"/usr/bin/python3", filepath.Join(b.scratch, "workloads", "launch.py"), "100000"}, printed},
+	}, nil)
+}
+
+func (b *bench) startup() {
+	_, preload := b.ownTools()
+	inherited := tool{environment: append(preload.environment, "CLTRACE_RUN="+b.scratch)}
+	times := b.medians(row{words: []string{"true"}, measure: wallSeconds}, []tool{untraced, inherited, preload}, 200*b.rounds)
+	fmt.Printf("a process that never uses OpenCL: %.2f ms untraced; %+.2f ms below cltrace run; %+.2f ms with LD_PRELOAD\n",
+		1e3*times[0], 1e3*(times[1]-times[0]), 1e3*(times[2]-times[0]))
+}
