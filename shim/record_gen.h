@@ -31,7 +31,8 @@ struct header {
     uint64_t lost; /* why recording stopped, or 0 */
     uint64_t lost_errno;
     uint64_t sealed; /* 1 when the checkpoint holds everything and the ring is gone */
-    uint64_t spare_one[11];
+    uint64_t beacon; /* where a mapping keeps no lock: 1 plus the id of a shared memory segment that lasts as long as the process */
+    uint64_t spare_one[10];
     uint64_t head; /* the next position to hand out */
     uint64_t spare_two[15];
     uint64_t tail; /* the oldest position that the ring must keep */

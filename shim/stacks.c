@@ -10,7 +10,7 @@
 #include "settings.h"
 #include "trace.h"
 
-enum { MAX_NAME_BYTES = 4096 };
+enum { MAX_NAME_BYTES = 4096, MISSES_PER_TURN = 509 };
 
 /* Puts the walk's frames and the script frames in one list, in call order and without the plumbing. */
 static size_t merge_frames(struct thread *thread, size_t script_count) {
@@ -57,17 +57,20 @@ static uint32_t learn(struct thread *thread, struct key key, size_t script_count
     return id;
 }
 
+/* Puts the stack in thread->walk in the cache. When more stacks compete than fit, replacing one on every miss would
+ * cost more than it saves, so the rest go by their shapes until their turn comes. */
 static void remember(struct thread *thread, const struct caller *caller, uint32_t id) {
     const struct walk *walk = &thread->walk;
     uint32_t padded = (walk->check_count + CHECK_STRIDE - 1) / CHECK_STRIDE * CHECK_STRIDE;
     struct cached_stack *set = cache_set(thread, caller), *way = set;
     while (way < set + CACHE_WAYS && way->pc) way++;
-    if (way == set + CACHE_WAYS) {
-        /* When more stacks compete than fit, replacing on every miss costs more than it saves. */
-        if (++thread->evictions % 16) return;
-        way = set + thread->evictions / 16 % CACHE_WAYS;
+    bool has_way = way < set + CACHE_WAYS, has_room = thread->checks_used + padded <= CACHE_CHECKS;
+    if (!has_way || !has_room) {
+        shapes_note(&thread->shapes, caller, walk, thread->epoch, id);
+        if (thread->misses % MISSES_PER_TURN) return;
+        if (!has_way) way = set + thread->misses / MISSES_PER_TURN % CACHE_WAYS;
+        if (!has_room) thread_clear_cache(thread);
     }
-    if (thread->checks_used + padded > CACHE_CHECKS) thread_clear_cache(thread);
     *way = (struct cached_stack){caller->pc, caller->sp, walk->needs_fp ? caller->fp : 0, id, (uint16_t)thread->checks_used, (uint16_t)padded};
     for (uint32_t i = 0; i < padded; i++) thread->checks[thread->checks_used++] = walk->checks[i < walk->check_count ? i : 0];
 }
@@ -80,12 +83,13 @@ static void look_for_runtimes(void) {
 }
 
 uint32_t stack_walk(struct thread *thread, const struct caller *caller, const struct route *route) {
+    uint32_t id = ++thread->misses % MISSES_PER_TURN ? shapes_find(&thread->shapes, caller) : 0;
+    if (id) return id;
     struct walk *walk = &thread->walk;
     unwind(caller, &thread->bounds, walk);
     struct key key = key_start(SORT_STACK, (uint64_t)thread->epoch << 8 | walk->end);
     for (uint32_t i = 0; i < walk->depth; i++) key = key_add(key, walk->pc[i]);
-    uint32_t id = intern_find(&process.by_address, key);
-    if (!id) {
+    if (!(id = intern_find(&process.by_address, key))) {
         int saved = errno;
         look_for_runtimes();
         id = learn(thread, key, 0, is_drivers_own_call(route, caller->pc));

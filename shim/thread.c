@@ -60,6 +60,7 @@ struct thread *thread_prepare(void) {
         thread = this_thread && is_ours(this_thread) ? this_thread : adopt();
         if (thread) {
             thread_clear_cache(thread);
+            shapes_clear(&thread->shapes);
             thread->epoch = epoch;
             this_thread = thread;
         } else {

@@ -4,6 +4,7 @@
 
 #include "process.h"
 #include "script.h"
+#include "shapes.h"
 #include "unwind.h"
 
 #pragma GCC visibility push(hidden)
@@ -20,7 +21,7 @@ struct cached_stack {
 /* This is too large for thread-local storage, which comes out of small threads' stacks. */
 struct thread {
     uint32_t epoch;
-    uint32_t checks_used, evictions;
+    uint32_t checks_used, misses;
     uint64_t id; /* placed as in a record's `when` */
     struct slot *slot;
     struct thread *next_spare;
@@ -34,6 +35,7 @@ struct thread {
     char answer[16 << 10];           /* from a query */
     char path[PATH_MAX], other_path[PATH_MAX];
     struct check checks[CACHE_CHECKS];
+    struct shapes shapes;
 };
 
 extern THREAD_LOCAL struct thread *this_thread;

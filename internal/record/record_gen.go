@@ -43,7 +43,8 @@ type Header struct {
 	Lost         uint64    // why recording stopped, or 0
 	LostErrno    uint64
 	Sealed       uint64 // 1 when the checkpoint holds everything and the ring is gone
-	SpareOne     [11]uint64
+	Beacon       uint64 // where a mapping keeps no lock: 1 plus the id of a shared memory segment that lasts as long as the process
+	SpareOne     [10]uint64
 	Head         uint64 // the next position to hand out
 	SpareTwo     [15]uint64
 	Tail         uint64 // the oldest position that the ring must keep
