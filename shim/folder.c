@@ -4,14 +4,14 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "beacon.h"
 #include "settings.h"
 #include "trace.h"
 
-enum { ABANDONED_RUNS_KEPT = 32 };
+enum { ABANDONED_RUNS_KEPT = 32, ABANDONED_TRACES_KEPT = 128 };
 
 /* Static, because a thread with a small stack may be the first to call OpenCL. The trace lock guards it. */
 static char root[PATH_MAX];
@@ -72,8 +72,8 @@ static bool any_entry(int parent, const char *name, bool (*visit)(int folder, co
 /* A traced process locks its journal, and `cltrace run` its `whole` file. */
 static bool in_use(int parent, const char *name) {
     if (strcmp(name, "journal") && strcmp(name, "whole")) return any_entry(parent, name, in_use);
-    int fd = openat(parent, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    bool locked = fd < 0 || flock(fd, LOCK_SH | LOCK_NB) != 0;
+    int fd = openat(parent, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool locked = fd < 0 || beacon_shows(fd);
     if (fd >= 0) file_close(fd);
     return locked;
 }
@@ -86,21 +86,39 @@ static bool remove_tree(int parent, const char *name) {
     return false;
 }
 
+/* An empty `whole` file keeps `cltrace report` from calling the run clean. It takes no descriptor and no block. */
+static void mark_partial(void) {
+    static char whole[PATH_MAX];
+    if (make_path(whole, "%s/whole", process.run_folder)) mknod(whole, S_IFREG | 0600, 0);
+}
+
+void folder_abandon(void) {
+    if (settings.trace_dir || rmdir(process.run_folder) != 0) mark_partial();
+}
+
 static int is_run(const struct dirent *entry) { return strncmp(entry->d_name, "run-", 4) == 0; }
-static int newest_first(const struct dirent **a, const struct dirent **b) { return strcmp((*b)->d_name, (*a)->d_name); }
+static int is_trace(const struct dirent *entry) { return strstr(entry->d_name, ".cltrace") != NULL; }
+static int newest_first(const struct dirent **a, const struct dirent **b) { return strverscmp((*b)->d_name, (*a)->d_name); }
+
+/* Removes all but the newest of a folder's abandoned entries, and returns whether there were any to remove. */
+static bool prune(const char *path, int (*is_candidate)(const struct dirent *), int kept) {
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_candidate, newest_first), abandoned = 0;
+    if (count < 0) return false;
+    int fd = count > kept ? file_open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW) : -1;
+    for (int i = 0; i < count; i++) {
+        if (fd >= 0 && !in_use(fd, entries[i]->d_name) && ++abandoned > kept) remove_tree(fd, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    if (fd >= 0) file_close(fd);
+    return abandoned > kept;
+}
 
 /* This is the shim's job because a program that is always killed may never meet the CLI, nor reach the Go side. */
 void folder_prune(void) {
     static char path[PATH_MAX];
     if (settings.trace_dir || private_root(path)) return;
-    struct dirent **runs;
-    int count = scandir(path, &runs, is_run, newest_first), abandoned = 0;
-    if (count < 0) return;
-    int fd = count > ABANDONED_RUNS_KEPT ? file_open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW) : -1;
-    for (int i = 0; i < count; i++) {
-        if (fd >= 0 && !in_use(fd, runs[i]->d_name) && ++abandoned > ABANDONED_RUNS_KEPT) remove_tree(fd, runs[i]->d_name);
-        free(runs[i]);
-    }
-    free(runs);
-    if (fd >= 0) file_close(fd);
+    prune(path, is_run, ABANDONED_RUNS_KEPT);
+    if (!settings.run && getpid() != settings.loaded_pid && prune(process.run_folder, is_trace, ABANDONED_TRACES_KEPT)) mark_partial();
 }

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 #include "gosignals.h"
+#include "loaded.h"
 #include "settings.h"
 
 /* The runtime's constructor, which lazy.ld keeps from running at load. These are weak so that `go build ./...` works. */
@@ -36,6 +38,7 @@ enum { THREAD_LIMIT_NEEDED = 256 };
 static bool started;
 static bool starved;
 static struct request *pending;
+static unsigned *thread_count;
 
 /* The program's signal handlers stay its own. */
 __attribute__((visibility("hidden"))) int __wrap_sigaction(int number, const struct sigaction *wanted, struct sigaction *old) {
@@ -43,9 +46,38 @@ __attribute__((visibility("hidden"))) int __wrap_sigaction(int number, const str
     return __real_sigaction(number, NULL, old);
 }
 
+/* glibc calls exit when its count of threads reaches zero. Ours stay out of that count, so that a program whose main
+ * thread has called pthread_exit still ends with its own last thread. glibc shows the count from version 2.34. */
+static void count_thread(int change) {
+    if (thread_count) __atomic_add_fetch(thread_count, change, __ATOMIC_SEQ_CST);
+}
+
+struct task {
+    void *(*run)(void *);
+    void *data;
+};
+
+static void *run_uncounted(void *allocated) {
+    struct task task = *(struct task *)allocated;
+    free(allocated);
+    void *result = task.run(task.data);
+    count_thread(1); /* glibc is about to take one off */
+    return result;
+}
+
+static bool start_thread(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *), void *data) {
+    struct task *task = malloc(sizeof *task);
+    if (!task) return false;
+    *task = (struct task){run, data};
+    bool running = __real_pthread_create(id, attributes, run_uncounted, task) == 0;
+    if (running) count_thread(-1);
+    else free(task);
+    return running;
+}
+
 /* Go aborts the process when it cannot start a thread. Stalling is better: the shim copes with no follower. */
 __attribute__((visibility("hidden"))) int __wrap_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *), void *data) {
-    while (__real_pthread_create(id, attributes, run, data) != 0) {
+    while (!start_thread(id, attributes, run, data)) {
         PUBLISH(starved, true);
         nap(200000);
     }
@@ -113,12 +145,14 @@ static const char *start(void) {
     if (started) return "it was forked after cltrace's Go side had started";
     if (!can_map(ADDRESSES_NEEDED, PROT_NONE) || !can_map(DATA_NEEDED, PROT_READ | PROT_WRITE)) return "its memory limit leaves too little room";
 
+    thread_count = loaded_next("__nptl_nthreads");
+
     /* A thread inherits this mask, and so can't take a signal that the program means to wait for. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    started = __real_pthread_create(&thread, NULL, serve, NULL) == 0;
+    started = start_thread(&thread, NULL, serve, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!started) return "it cannot start a thread";
     pthread_detach(thread);

@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "beacon.h"
 #include "settings.h"
 
 enum { RING_WORDS = 1 << 20, SMALLEST_RING_WORDS = 1 << 14 };
@@ -63,11 +64,12 @@ static bool create_trace(void) {
     int fd = -1;
     bool made = make_path(journal, "%s/journal", draft) &&
                 make_path(process.trace_folder, "%s/%s.cltrace", process.run_folder, strrchr(draft, '/') + 2) &&
-                (fd = file_open(journal, O_RDWR | O_CREAT | O_EXCL)) >= 0 && flock(fd, LOCK_EX) == 0;
+                (fd = file_open(journal, O_RDWR | O_CREAT | O_EXCL)) >= 0;
+    if (made) flock(fd, LOCK_EX); /* the beacon stands in where there are no locks */
     for (uint64_t words = RING_WORDS; made && !map_journal(fd, words);) made = (words /= 4) >= SMALLEST_RING_WORDS;
-    made = made && rename(draft, process.trace_folder) == 0;
     if (fd >= 0) file_close(fd);
-    if (made) return true;
+    if (made) beacon_light(journal);
+    if (made && rename(draft, process.trace_folder) == 0) return true;
     int cause = errno;
     process.header = NULL;
     process.trace_folder[0] = '\0';
@@ -95,9 +97,12 @@ static void tell_cli(void) {
 static bool start(void) {
     if (settings.duplicate) return false;
     const char *fault;
+    bool has_folder;
     /* A forked sibling that ends removes the run's folder if it finds it empty. */
     for (int tries = 0; tries < 3; tries++) {
-        if ((fault = folder_prepare())) break;
+        fault = folder_prepare();
+        has_folder = !fault;
+        if (!has_folder) break;
         if (create_trace()) {
             folder_prune();
             return true;
@@ -109,6 +114,7 @@ static bool start(void) {
              process.run_folder, fault);
     warn("%s", process.failure);
     if (settings.run) tell_cli();
+    else if (has_folder) folder_abandon();
     return false;
 }
 

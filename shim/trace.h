@@ -24,7 +24,10 @@ void trace_detach(void);
 /* Sets process.run_folder and creates it. Returns NULL, or what is wrong with that folder. */
 const char *folder_prepare(void);
 
-/* Removes the oldest abandoned runs from the private folder. */
+/* Under bare LD_PRELOAD, says in the run's folder that this process has no trace there. */
+void folder_abandon(void);
+
+/* Keeps the private folder's abandoned runs, and a forking program's abandoned traces, within their limits. */
 void folder_prune(void);
 
 #pragma GCC visibility pop

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sys/unix"
+
 	"cltrace/internal/record"
 	"cltrace/internal/wire"
 )
@@ -47,6 +49,7 @@ func (r *Reader) list() ([]stored, error) {
 // readFreed gets past records that the ring no longer has. The follower replaces files
 // while we look, so a failure counts only if it lasts.
 func (r *Reader) readFreed() (err error) {
+	torn := map[string]bool{} // the loser of a race to spill may have died before it removed its copy
 	for range 20 {
 		var files []stored
 		if files, err = r.list(); err != nil {
@@ -54,11 +57,13 @@ func (r *Reader) readFreed() (err error) {
 		}
 		var best *stored
 		for i, file := range files {
-			if file.from <= r.position && r.position < file.to && (best == nil || file.to > best.to) {
+			if file.from <= r.position && r.position < file.to && !torn[file.path] && (best == nil || file.to > best.to) {
 				best = &files[i]
 			}
 		}
 		switch {
+		case best == nil && len(torn) > 0:
+			err = errDamaged
 		case best == nil:
 			err = errors.New("a part of it is missing")
 		case best.isCheckpoint:
@@ -66,7 +71,9 @@ func (r *Reader) readFreed() (err error) {
 				return err
 			}
 		default:
-			err = r.readSpill(*best)
+			if err = r.readSpill(*best); errors.Is(err, errDamaged) {
+				torn[best.path] = true
+			}
 		}
 		if err == nil {
 			break
@@ -104,8 +111,13 @@ func (r *Reader) readCheckpoint(checkpoint stored) error {
 		binary.LittleEndian.Uint64(trailer[:]) != checkpoint.to || binary.LittleEndian.Uint64(trailer[8:]) != uint64(size) {
 		return damaged
 	}
+	// Memory is taken only for a body that has passed.
+	sum := crc32.New(castagnoli)
+	if _, err := io.CopyN(sum, file, size); err != nil || sum.Sum32() != binary.LittleEndian.Uint32(trailer[16:]) {
+		return damaged
+	}
 	body := make([]byte, size)
-	if _, err := io.ReadFull(file, body); err != nil || crc32.Checksum(body, castagnoli) != binary.LittleEndian.Uint32(trailer[16:]) {
+	if _, err := file.ReadAt(body, 0); err != nil {
 		return damaged
 	}
 	in := wire.NewReader(body)
@@ -120,7 +132,7 @@ func (r *Reader) readCheckpoint(checkpoint stored) error {
 // ext4 flushes a file that is renamed over another.
 func (r *Reader) publish(name string, write func(*os.File) error) error {
 	draft := filepath.Join(r.folder, ".draft")
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|unix.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return err
 	}

@@ -23,8 +23,12 @@ import (
 	"cltrace/internal/record"
 )
 
-// FileName is the file that makes a folder a trace.
-const FileName = "journal"
+const (
+	// FileName is the file that makes a folder a trace.
+	FileName = "journal"
+	// FolderSuffix ends the name that the library gives that folder.
+	FolderSuffix = ".cltrace"
+)
 
 const (
 	wordBytes    = 8
@@ -89,14 +93,4 @@ func (r *Reader) Command() []string {
 func (r *Reader) Host() string {
 	name, _, _ := bytes.Cut(record.Bytes(r.Header.Host[:]), []byte{0})
 	return string(name)
-}
-
-// Alive reports whether the program can still write. Its mapping holds a lock on the file.
-func (r *Reader) Alive() bool {
-	fd := int(r.file.Fd())
-	err := unix.Flock(fd, unix.LOCK_SH|unix.LOCK_NB)
-	if err == nil {
-		_ = unix.Flock(fd, unix.LOCK_UN) // closing would release it too
-	}
-	return errors.Is(err, unix.EWOULDBLOCK)
 }

@@ -61,23 +61,28 @@ func Below(path string) (Found, error) {
 
 // Latest finds the traces of the newest run below a root.
 func Latest(root string) (Found, error) {
-	found, err := Below(root)
-	if err != nil || len(found.Traces) == 0 {
-		return found, err
+	runs, err := os.ReadDir(root)
+	for _, run := range slices.Backward(runs) {
+		// A run that has only doubts must not be passed over for an older, clean one.
+		if run.IsDir() {
+			if found, _ := Below(filepath.Join(root, run.Name())); len(found.Traces)+len(found.Doubts) > 0 {
+				return found, nil
+			}
+		}
 	}
-	return Below(filepath.Dir(found.Traces[len(found.Traces)-1]))
+	return Found{}, err
 }
 
 // OfProcess finds the traces of a process. A running one is asked where its trace is,
 // wherever that may be; a finished one is looked for below the root. The pid of a
 // `cltrace run`, or of a shell, stands for its descendants.
 func OfProcess(pid int, root string) (Found, error) {
-	if trace := mappedBy(pid); trace != "" {
+	if trace := journal.WrittenBy(pid); trace != "" {
 		return Found{Traces: []string{trace}}, nil
 	}
 	var found Found
 	for _, child := range Descendants(pid) {
-		if trace := mappedBy(child); trace != "" {
+		if trace := journal.WrittenBy(child); trace != "" {
 			found.Traces = append(found.Traces, trace)
 		}
 	}
@@ -100,8 +105,8 @@ func OfProcess(pid int, root string) (Found, error) {
 // Running finds the traces of this user's running processes.
 func Running() []string {
 	var traces []string
-	for _, pid := range processIDs() {
-		if trace := mappedBy(pid); trace != "" {
+	for _, pid := range journal.ProcessIDs() {
+		if trace := journal.WrittenBy(pid); trace != "" {
 			traces = append(traces, trace)
 		}
 	}

@@ -14,11 +14,13 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"cltrace/internal/journal"
 )
 
 const (
 	// TraceSuffix ends the name of a trace's folder.
-	TraceSuffix = ".cltrace"
+	TraceSuffix = journal.FolderSuffix
 	runPrefix   = "run-"
 	// wholeName is a file that `cltrace run` locks, and that a process empties if it cannot be traced.
 	wholeName = "whole"
@@ -104,7 +106,7 @@ func (r *Run) Doubt() string {
 
 func doubtAbout(run string) string {
 	if info, err := os.Stat(filepath.Join(run, wholeName)); err == nil && info.Size() == 0 {
-		return "a process used OpenCL but could not write its trace in " + run
+		return "a process used OpenCL but could not write or keep its trace in " + run
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"sync"
 	"time"
 
@@ -35,15 +36,24 @@ func (f *Follower) run() {
 	defer close(f.Ended)
 	for {
 		doorbell := f.journal.Doorbell()
-		f.mutex.Lock()
-		f.journal.Drain()
-		done := f.stopping || !f.trace.Alive()
-		f.mutex.Unlock()
-		if done {
+		if f.drain() {
 			return
 		}
 		f.journal.Sleep(doorbell, 200*time.Millisecond)
 	}
+}
+
+// drain may run inside the traced program, which a fault of ours must not take down.
+func (f *Follower) drain() (done bool) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	defer func() {
+		if failure := recover(); failure != nil {
+			f.journal.Damage, f.trace.Table = fmt.Errorf("internal error: %v", failure), tracker.New()
+		}
+	}()
+	f.journal.Drain()
+	return f.stopping || !f.trace.Alive()
 }
 
 // Inspect calls a function with the trace up to date, and reports whether it could be brought so.
