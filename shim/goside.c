@@ -18,6 +18,7 @@
 
 #include "gosignals.h"
 #include "loaded.h"
+#include "relocate.h"
 #include "settings.h"
 
 /* The runtime's constructor, which lazy.ld keeps from running at load. These are weak so that `go build ./...` works. */
@@ -143,7 +144,8 @@ static bool can_map(size_t bytes, int protection) {
 static const char *start(void) {
     if (!go_init_slot || !__real_pthread_create) return "the library was not linked by its Makefile";
     if (started) return "it was forked after cltrace's Go side had started";
-    if (!can_map(ADDRESSES_NEEDED, PROT_NONE) || !can_map(DATA_NEEDED, PROT_READ | PROT_WRITE)) return "its memory limit leaves too little room";
+    if (!can_map(ADDRESSES_NEEDED, PROT_NONE) || !can_map(DATA_NEEDED, PROT_READ | PROT_WRITE) || !relocate_go())
+        return "its memory limit leaves too little room";
 
     thread_count = loaded_next("__nptl_nthreads");
 
