@@ -22,6 +22,8 @@ static void record_frees(struct call *call, enum record_type type) {
         if (pointers[i]) journal_append(call->thread, type, FIELDS(release, pointers[i], call->site));
 }
 
+static word event_of(const struct call *call) { return ARG(call, EVENT) ? *(const word *)ARG(call, EVENT) : 0; }
+
 word on_enqueue(struct call *call) {
     if (UNLIKELY(!begin(call))) return forward(call);
     struct thread *thread = call->thread;
@@ -30,16 +32,17 @@ word on_enqueue(struct call *call) {
     record_waits(call, 1);
     record_frees(call, RECORD_RELEASE);
 
-    word result = forward(call);
+    word before = event_of(call), result = forward(call);
     if ((HAS(call, ERRCODE) ? *(const int32_t *)ARG(call, ERRCODE) : (int32_t)result) != CL_SUCCESS) {
         record_waits(call, -1);
         record_frees(call, RECORD_REFUSED);
+        /* A blocking command can fail after its event has been made. */
+        if (event_of(call) && event_of(call) != before) journal_append(thread, RECORD_UNOWNED, FIELDS(unowned, event_of(call)));
         return result;
     }
     word queue = HAS(call, QUEUE) ? ARG(call, QUEUE) : first_of_list(call);
-    word event = ARG(call, EVENT) ? *(const word *)ARG(call, EVENT) : 0;
     uint64_t when = journal_when(thread);
-    journal_append(thread, RECORD_COMMAND, FIELDS(command, queue, call->site, event, ARG(call, KERNEL), when));
+    journal_append(thread, RECORD_COMMAND, FIELDS(command, queue, call->site, event_of(call), ARG(call, KERNEL), when));
     if (call->row->operation == OP_MAP)
         journal_append(thread, RECORD_MAP, FIELDS(map, ARG(call, OBJECT), call->site, HAS(call, POINTER) ? ARG(call, POINTER) : result, queue, when));
     if (call->row->operation == OP_UNMAP)
