@@ -1,24 +1,74 @@
+# Plain `make` only builds. The targets that need system packages get them from scripts/setup.
 GO ?= go
 BUILD ?= build
+PREFIX ?= /usr/local
 COMMIT ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null)
+export GO
 
+# Paths may hold spaces, so recipes quote them and make's own functions never see them.
 CLI := $(BUILD)/bin/cltrace
 LIBRARY := $(BUILD)/lib/libcltrace.so
 
-GO_BUILD := $(GO) build -trimpath -buildvcs=false
+GO_BUILD := CGO_ENABLED=1 $(GO) build -trimpath -buildvcs=false
 STAMP := -X cltrace/internal/version.commit=$(COMMIT)
 # shim/goside.c explains the script and the wrappers. -z now keeps the lazy binder's large frame off small stacks.
-SHIM_LINK := -Wl,-T,$(CURDIR)/shim/lazy.ld -Wl,--version-script=$(CURDIR)/shim/exports.map \
+SHIM_LINK := -T \"$$PWD/shim/lazy.ld\" -Xlinker \"--version-script=$$PWD/shim/exports.map\" \
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,now -Wl,-soname,libcltrace.so
 
-.PHONY: all $(CLI) $(LIBRARY)
+WITH_BUILD := CLTEST_BUILD="$$(realpath "$(BUILD)")"
+# Go's test cache cannot see that the library has changed.
+TEST_FLAGS ?= -count=1 -p 2 -timeout 40m
 
-all: $(CLI) $(LIBRARY)
+.PHONY: all cli library platform demo test test-integration test-kills bench lint install uninstall dist clean
+
+all: cli library
+
+platform:
+	@scripts/check-platform
 
 # Go knows best what is out of date, so these always run.
-$(CLI):
-	CGO_ENABLED=0 $(GO_BUILD) -ldflags '$(STAMP)' -o $@ ./cmd/cltrace
+cli: platform
+	$(GO_BUILD) -ldflags '$(STAMP)' -o "$(CLI)" ./cmd/cltrace
 
-$(LIBRARY):
-	CGO_ENABLED=1 $(GO_BUILD) -buildmode=c-shared -ldflags '$(STAMP) -extldflags "$(SHIM_LINK)"' -o $@ ./shim
-	@rm -f $(@:.so=.h)
+library: platform
+	$(GO_BUILD) -buildmode=c-shared -ldflags "$(STAMP) -extldflags '$(SHIM_LINK)'" -o "$(LIBRARY)" ./shim
+	@rm -f "$(BUILD)/lib/libcltrace.h"
+
+%/bin/cltrace: cli ;
+%/lib/libcltrace.so: library ;
+
+setup-%:
+	@scripts/setup $*
+
+# The example leaks, so a failed gate is this target's success.
+demo: setup-demo all
+	$(CC) -g -O1 -o "$(BUILD)/leaky" examples/leaky.c -lOpenCL
+	"$(CLI)" run -- "$(BUILD)/leaky"; test $$? -eq 23
+
+test: setup-test all
+	$(WITH_BUILD) $(GO) test $(TEST_FLAGS) ./...
+
+test-integration: setup-integration all
+	$(WITH_BUILD) scripts/test-integration $(TEST_FLAGS)
+
+test-kills: setup-test all
+	$(WITH_BUILD) CLTEST_KILLS=1000 $(GO) test $(TEST_FLAGS) ./test/faults
+
+bench: setup-bench all
+	$(GO) run ./bench -build "$(BUILD)" $(BENCH)
+
+lint: setup-lint
+	scripts/lint
+
+# sudo's PATH seldom has Go, and root's files don't belong in the build folder: `sudo make install` takes what `make` built.
+install: $(if $(and $(SUDO_USER),$(shell test -f "$(LIBRARY)" && echo built)),,all)
+	@scripts/install add "$(PREFIX)" "$(DESTDIR)" "$(BUILD)"
+
+uninstall:
+	@scripts/install remove "$(PREFIX)" "$(DESTDIR)"
+
+dist: all
+	@scripts/dist "$(BUILD)"
+
+clean:
+	rm -rf -- "$(BUILD)"

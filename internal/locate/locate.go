@@ -42,7 +42,7 @@ func Library(given string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s is not in %s or beside %s, and `go install` cannot build it. In cltrace's source folder run "+
-		"`make install PREFIX=%s`; or run `make` and set CLTRACE_LIBRARY to build/lib/%[1]s", Name, filepath.Join(prefix, "lib"), self, prefix)
+		"`make install PREFIX=%q`; or run `make` there and set CLTRACE_LIBRARY to the full path of build/lib/%[1]s", Name, filepath.Join(prefix, "lib"), self, prefix)
 }
 
 func check(path string) error {
