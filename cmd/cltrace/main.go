@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cltrace/internal/conclude"
+	_ "cltrace/internal/linuxonly"
 	"cltrace/internal/plain"
 	"cltrace/internal/version"
 )
@@ -35,7 +37,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(), newReport(), newTop(), newDiff())
+	root.AddCommand(newRun(), newReport(), newTop(), newDiff(), newDoctor(), newProbe())
 	return root
 }
 
@@ -53,7 +55,12 @@ func main() {
 		end = exit{conclude.StatusMisuse, err}
 	}
 	if end.err != nil {
-		fmt.Fprintln(os.Stderr, "cltrace:", plain.Text(strings.Join(strings.Fields(end.err.Error()), " ")))
+		fmt.Fprintln(os.Stderr, "cltrace:", plain.Text(oneLine(end.err.Error())))
 	}
 	os.Exit(end.status)
+}
+
+// oneLine joins the lines of a message. Spaces within a line may be part of a path, so they stay.
+func oneLine(message string) string {
+	return regexp.MustCompile(`\s*\n\s*`).ReplaceAllString(strings.TrimSpace(message), " ")
 }
