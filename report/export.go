@@ -21,6 +21,8 @@ type export struct {
 type exportStack struct {
 	title  string
 	frames []Frame
+	// isRetain says that the line to edit is the retainer's.
+	isRetain bool
 }
 
 func exportsOf(r *Report) []export {
@@ -29,7 +31,7 @@ func exportsOf(r *Report) []export {
 		x := export{Finding: e.Finding, Amount: Amount{Count: e.Count}, rule: e.Type}
 		add := func(verb string, ref *Reference) {
 			if ref != nil && len(ref.Stack) > 0 {
-				x.others = append(x.others, exportStack{verb + " by " + ref.Call, ref.Stack})
+				x.others = append(x.others, exportStack{title: verb + " by " + ref.Call, frames: ref.Stack})
 			}
 		}
 		add("created", &e.Created)
@@ -43,7 +45,8 @@ func exportsOf(r *Report) []export {
 	for _, leak := range r.Leaks {
 		x := export{Finding: leak.Finding, Amount: leak.Amount, rule: "leak"}
 		for _, ref := range leak.Unbalanced {
-			x.blamed = append(x.blamed, exportStack{fmt.Sprintf("unbalanced %s (%s)", ref.Call, plain.Count(ref.Count, "call")), ref.Stack})
+			title := fmt.Sprintf("unbalanced %s (%s)", ref.Call, plain.Count(ref.Count, "call"))
+			x.blamed = append(x.blamed, exportStack{title: title, frames: ref.Stack, isRetain: true})
 		}
 		all = append(all, x)
 	}
@@ -55,7 +58,7 @@ func exportsOf(r *Report) []export {
 
 // stacks lists the finding's stacks, the likeliest to need an edit first.
 func (e export) stacks() []exportStack {
-	own := exportStack{e.Call, e.Stack}
+	own := exportStack{title: e.Call, frames: e.Stack}
 	if e.StackCut != "" {
 		own.title += " (the stack ends early: " + e.StackCut + ")"
 	}

@@ -9,23 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"cltrace/test/schemas"
 )
 
 const jsonSchemaPath = "../docs/report.schema.json"
 
 func TestJSONFollowsItsSchema(t *testing.T) {
-	schema, err := jsonschema.NewCompiler().Compile(jsonSchemaPath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	validate := func(r *Report) error {
-		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(exportWritten(t, WriteJSON, r)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return schema.Validate(document)
-	}
+	validate := func(r *Report) error { return schemas.CheckReport(exportWritten(t, WriteJSON, r)) }
 	hostile := exportSample(exportHostile)
 	hostile.Growth[0].PerSecond = math.Inf(1)
 	for _, r := range []*Report{{Verdict: Clean}, hostile} {

@@ -147,7 +147,7 @@ func (s sarifWriter) peakStacks() []exportStack {
 	var stacks []exportStack
 	highest := slices.MaxFunc(s.Processes, func(a, b Process) int { return cmp.Compare(a.Peak.Bytes, b.Peak.Bytes) })
 	for _, site := range highest.Peak.Sites {
-		stacks = append(stacks, exportStack{fmt.Sprintf("%s (%s at the peak)", site.Call, plain.Bytes(site.Bytes)), site.Stack})
+		stacks = append(stacks, exportStack{title: fmt.Sprintf("%s (%s at the peak)", site.Call, plain.Bytes(site.Bytes)), frames: site.Stack})
 	}
 	return stacks
 }
@@ -238,9 +238,14 @@ func (s sarifWriter) primaryLocation(stacks []exportStack) (location sarifObject
 			own := slices.DeleteFunc(slices.Clone(stack.frames), func(f Frame) bool {
 				return s.tree.path(f) == "" || f.isLibrary() && !libraries
 			})
-			if len(own) > 0 {
-				return s.location(Lead(own))
+			if len(own) == 0 {
+				continue
 			}
+			lead := Lead(own)
+			if stack.isRetain {
+				lead, _ = retainer(own)
+			}
+			return s.location(lead)
 		}
 	}
 	program := "program"

@@ -1,58 +1,29 @@
 package report
 
 import (
-	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
-	"github.com/santhosh-tekuri/jsonschema/v6"
-)
 
-// sarifSchema is the published schema, from go-sarif's source. Its own Validate
-// would check its re-encoding of the file, and not the file.
-var sarifSchema = sync.OnceValues(func() (*jsonschema.Schema, error) {
-	folder, err := exec.Command("go", "list", "-f", "{{.Dir}}", reflect.TypeFor[sarif.Report]().PkgPath()).Output()
-	if err != nil {
-		return nil, err
-	}
-	source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), "schema.go"))
-	if err != nil {
-		return nil, err
-	}
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source[bytes.IndexByte(source, '`')+1 : bytes.LastIndexByte(source, '`')]))
-	if err != nil {
-		return nil, err
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	if err := compiler.AddResource("sarif.json", document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile("sarif.json")
-})
+	"cltrace/test/schemas"
+)
 
 // sarifParsed writes r, checks it against the schema and reads it back.
 func sarifParsed(t *testing.T, r *Report, root string) *sarif.Report {
 	t.Helper()
 	text := exportWritten(t, func(w io.Writer, r *Report) error { return WriteSARIF(w, r, root) }, r)
-	schema, schemaErr := sarifSchema()
-	document, jsonErr := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	log, sarifErr := sarif.FromBytes(text)
-	if err := errors.Join(schemaErr, jsonErr, sarifErr); err != nil {
+	log, err := sarif.FromBytes(text)
+	if err := errors.Join(err, schemas.CheckSARIF(text)); err != nil {
 		t.Fatal(err)
-	}
-	if err := schema.Validate(document); err != nil {
-		t.Error(err)
 	}
 	return log
 }
@@ -120,6 +91,7 @@ func TestSARIFLocations(t *testing.T) {
 		{[]Frame{at(root+"/src/a.c", 1)}, []Frame{at(root+"/src/a.c", 6)}, "src/a.c:6"},
 		{[]Frame{at(root+"/src/a.c", 7)}, []Frame{at("/elsewhere/b.c", 1)}, "src/a.c:7"},
 		{[]Frame{{Function: "org.demo.Blur$Pass.run", File: "Blur.java", Line: 8, Language: "java"}}, nil, "src/main/java/org/demo/Blur.java:8"},
+		{nil, []Frame{{Function: "Mem::Mem", File: root + "/src/a.c", Line: 1}, at(root+"/src/a.c", 9)}, "src/a.c:9"},
 		{[]Frame{{Module: "/bin/app"}}, nil, "app:1"},
 	} {
 		leak := Leak{Finding: Finding{Stack: c.stack}, Unbalanced: []Reference{{Stack: c.retain}}}
@@ -138,4 +110,23 @@ func TestSARIFAnnouncesCuts(t *testing.T) {
 	exportExpect(t, "notice", strings.HasPrefix(*run.Invocations[0].ToolExecutionNotifications[0].Message.Text, "Left out 2 results"), true)
 	exportExpect(t, "steps", len(run.Results[0].CodeFlows[0].ThreadFlows[0].Locations), sarifMaxFlowSteps)
 	exportExpect(t, "message", strings.Contains(*run.Results[0].Message.Text, "leave out 3 frames"), true)
+}
+
+func TestSARIFIsCutToGitHubsSize(t *testing.T) {
+	// Random names hardly compress, so all four are over the limit and two are not.
+	r, random := &Report{}, rand.NewChaCha8([32]byte{})
+	for i := range 4 {
+		name := make([]byte, sarifMaxGzipBytes*0.26)
+		_, _ = random.Read(name)
+		r.Leaks = append(r.Leaks, Leak{Finding: Finding{Summary: base64.StdEncoding.EncodeToString(name), Fails: i == 3}})
+	}
+	run := sarifParsed(t, r, "").Runs[0]
+	exportExpect(t, "results", len(run.Results), 2)
+	exportExpect(t, "the failing one is kept", run.Results[0].Level, "error")
+	exportExpect(t, "notice", strings.HasPrefix(*run.Invocations[0].ToolExecutionNotifications[0].Message.Text, "Left out 2 results"), true)
+
+	for i := range r.Leaks {
+		r.Leaks[i].Summary = strings.Repeat("a", len(r.Leaks[i].Summary))
+	}
+	exportExpect(t, "results that compress", len(sarifParsed(t, r, "").Runs[0].Results), 4)
 }
