@@ -30,9 +30,11 @@ platform:
 cli: platform
 	$(GO_BUILD) -ldflags '$(STAMP)' -o "$(CLI)" ./cmd/cltrace
 
+# The rename leaves the old library whole for the programs that have it mapped.
 library: platform
-	$(GO_BUILD) -buildmode=c-shared -ldflags "$(STAMP) -extldflags '$(SHIM_LINK)'" -o "$(LIBRARY)" ./shim
-	@rm -f "$(BUILD)/lib/libcltrace.h"
+	$(GO_BUILD) -buildmode=c-shared -ldflags "$(STAMP) -extldflags '$(SHIM_LINK)'" -o "$(LIBRARY).new" ./shim
+	GOOS= GOARCH= CGO_ENABLED=0 $(GO) run ./internal/postlink "$(LIBRARY).new"
+	@rm -f "$(LIBRARY).h" && mv "$(LIBRARY).new" "$(LIBRARY)"
 
 %/bin/cltrace: cli ;
 %/lib/libcltrace.so: library ;
