@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -33,7 +34,7 @@ func (f Frame) isLibrary() bool {
 	if f.Language == "java" {
 		return slices.ContainsFunc(libraryClasses, func(p string) bool { return strings.HasPrefix(f.Function, p) })
 	}
-	return f.Interpreter || slices.ContainsFunc(libraryFolders, func(p string) bool { return strings.Contains(f.File, p) })
+	return f.Interpreter || f.isRuntime() || slices.ContainsFunc(libraryFolders, func(p string) bool { return strings.Contains(f.File, p) })
 }
 
 // Lead returns the frame that the reader most likely has to edit: the innermost
@@ -56,4 +57,32 @@ func leadIndex(stack []Frame) int {
 		}
 	}
 	return 0
+}
+
+// retainer returns the frame that answers for a retain. A C++ wrapper retains for whoever
+// constructs or assigns it, so then it is that caller, and isWrapped is set.
+func retainer(stack []Frame) (lead Frame, isWrapped bool) {
+	lead = Lead(stack)
+	for i := leadIndex(stack); i+1 < len(stack) && stack[i].isWrapping(); {
+		i += 1 + leadIndex(stack[i+1:])
+		if stack[i].Line == 0 {
+			break
+		}
+		lead, isWrapped = stack[i], true
+	}
+	return lead, isWrapped
+}
+
+var templateArguments = regexp.MustCompile(`<[^<>]*>`)
+
+// isWrapping reports whether a frame is in a C++ constructor or assignment.
+func (f Frame) isWrapping() bool {
+	name := f.Function
+	for templateArguments.MatchString(name) {
+		name = templateArguments.ReplaceAllString(name, "")
+	}
+	name, _, _ = strings.Cut(strings.ReplaceAll(name, "(anonymous namespace)", ""), "(")
+	parts := strings.Split(name, "::")
+	n := len(parts)
+	return n > 1 && (parts[n-1] == parts[n-2] || parts[n-1] == "operator=")
 }

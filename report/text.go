@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -16,8 +17,11 @@ type TextStyle struct {
 	Folder string // paths below it are shown relative to it
 }
 
-// findingsShown bounds each list in the text. The other formats have all.
-const findingsShown = 100
+const (
+	findingsShown    = 100 // of each list; the other formats have all
+	peakSitesShown   = 3
+	peakWorthShowing = 1 << 20
+)
 
 // The terminal's colours.
 const (
@@ -53,12 +57,16 @@ func (t *textWriter) line(indent int, color, format string, values ...any) {
 func WriteText(w io.Writer, r *Report, style TextStyle) error {
 	t := &textWriter{Writer: bufio.NewWriter(w), TextStyle: style, report: r}
 	if len(r.Leaks)+len(r.Errors)+len(r.Growth)+len(r.Unconfirmed)+len(r.Fixed)+len(r.Notes)+len(r.Suppressed)+len(r.UnusedRules) == 0 &&
-		len(r.Doubts) <= 1 {
+		len(r.Doubts) <= 1 && r.Verdict != Findings {
 		t.oneLine()
 		return t.Flush()
 	}
 	t.line(0, bold, "cltrace: %s", t.headline())
+	if len(r.Leaks) > 0 && t.allRunning() {
+		t.line(0, "", "Live objects may yet be released. To see which pile up, take two reports with --json and run `cltrace diff`.")
+	}
 	t.findings()
+	t.peak()
 	t.remarks()
 	t.WriteString("\n")
 	t.verdict()
@@ -103,9 +111,19 @@ func fate(p *Process) string {
 	return ""
 }
 
+func (t *textWriter) allRunning() bool {
+	return len(t.report.Processes) > 0 && !slices.ContainsFunc(t.report.Processes, func(p Process) bool { return p.End != Running })
+}
+
+// endedBy reports whether any process that has a share in a finding ended in a given way.
+func (t *textWriter) endedBy(f *Finding, ends ...string) bool {
+	return slices.ContainsFunc(f.Shares, func(s Share) bool {
+		return s.Process >= 0 && s.Process < len(t.report.Processes) && slices.Contains(ends, t.report.Processes[s.Process].End)
+	})
+}
+
 func (t *textWriter) headline() string {
-	r := t.report
-	allRunning := len(r.Processes) > 0 && !slices.ContainsFunc(r.Processes, func(p Process) bool { return p.End != Running })
+	r, allRunning := t.report, t.allRunning()
 	var parts []string
 	switch {
 	case len(r.Leaks) > 0 && allRunning:
@@ -143,7 +161,7 @@ func (t *textWriter) totals() string {
 	var kinds tally[string]
 	var sum Leak
 	for _, leak := range t.report.Leaks {
-		kinds.add(leak.Kind, leak.Count)
+		kinds.add(noun(leak.Kind, leak.Call), leak.Count)
 		sum.Bytes, sum.HostBytes, sum.ImportedBytes = sum.Bytes+leak.Bytes, sum.HostBytes+leak.HostBytes, sum.ImportedBytes+leak.ImportedBytes
 	}
 	for _, held := range t.report.Held {
@@ -151,7 +169,7 @@ func (t *textWriter) totals() string {
 	}
 	var parts []string
 	for _, kind := range kinds.largestFirst() {
-		parts = append(parts, plain.Count(kinds.counts[kind], noun(kind, "")))
+		parts = append(parts, plain.Count(kinds.counts[kind], kind))
 	}
 	if sum.Bytes > 0 {
 		parts = append(parts, "keeping "+sum.size()+" alive")
@@ -159,12 +177,40 @@ func (t *textWriter) totals() string {
 	return strings.Join(parts, ", ")
 }
 
+// peak writes the highest peak of any process, with its largest sites.
+func (t *textWriter) peak() {
+	if len(t.report.Processes) == 0 {
+		return
+	}
+	p := slices.MaxFunc(t.report.Processes, func(a, b Process) int { return cmp.Compare(a.Peak.Bytes, b.Peak.Bytes) })
+	// A gate that fails with no finding to show has failed on the peak.
+	if p.Peak.Bytes == 0 || p.Peak.Bytes < peakWorthShowing && (t.number > 0 || t.report.Verdict != Findings) {
+		return
+	}
+	text := fmt.Sprintf("peak: %s live after %.1f s", plain.Bytes(p.Peak.Bytes), p.Peak.Seconds)
+	if len(t.report.Processes) > 1 {
+		text += " in " + p.title()
+	}
+	t.WriteString("\n")
+	t.line(0, bold, "%s", text)
+	rest := p.Peak.Bytes
+	for _, site := range p.Peak.Sites[:min(len(p.Peak.Sites), peakSitesShown)] {
+		if rest -= min(rest, site.Bytes); site.Bytes > 0 {
+			// The bytes include those of held objects and the count does not, so it is left out.
+			t.line(2, "", "%s in %ss made %s", plain.Bytes(site.Bytes), noun(site.Kind, site.Call), t.where(site.Stack))
+		}
+	}
+	if rest > 0 {
+		t.line(2, dim, "… and %s from smaller sites", plain.Bytes(rest))
+	}
+}
+
 // remarks writes what is not a finding of this run.
 func (t *textWriter) remarks() {
 	r := t.report
-	section(t, "fixed since the baseline", r.Fixed, func(f Fixed) { t.line(2, green, "%s: %s", Lead(f.Stack).Place(), f.Summary) })
+	section(t, "fixed since the baseline", r.Fixed, func(f Fixed) { t.line(2, green, "%s", brief(&f.Finding, Lead(f.Stack))) })
 	section(t, "live when sight of the process was lost, so perhaps no leak", r.Unconfirmed, func(l Leak) {
-		t.line(2, "", "%s: %s", Lead(l.Stack).Place(), l.Summary)
+		t.line(2, "", "%s", brief(&l.Finding, l.lead()))
 	})
 	section(t, "suppressed", r.Suppressed, func(s Suppression) {
 		t.line(2, "", "%s hid %s: %s", t.rule(s), plain.Count(s.Findings, "finding"), s.words("object"))

@@ -23,7 +23,7 @@ func (t *textWriter) findings() {
 	var full []func()
 	add := func(f *Finding, lead Frame, write func()) {
 		if f.isKnown() {
-			known = append(known, lead.Place()+": "+f.Summary+change(f))
+			known = append(known, brief(f, lead)+change(f))
 		} else {
 			full = append(full, write)
 		}
@@ -39,6 +39,17 @@ func (t *textWriter) findings() {
 	}
 	some(t, 0, full, findingsShown, func(write func()) { write() })
 	section(t, "known from the baseline", known, func(line string) { t.line(2, "", "%s", line) })
+}
+
+// brief is a finding in one line. The caller tells apart the findings of one helper.
+func brief(f *Finding, lead Frame) string {
+	text := lead.Place() + ": " + f.Summary
+	if at := slices.Index(f.Stack, lead); at >= 0 && at+1 < len(f.Stack) {
+		if caller := Lead(f.Stack[at+1:]); caller.Line > 0 && !caller.isLibrary() {
+			text += ", from " + caller.Place()
+		}
+	}
+	return text
 }
 
 func sameSite(a, b *Finding) bool {
@@ -60,7 +71,8 @@ func (t *textWriter) growthAlone() []Growth {
 // lead is the line to edit, which for a surplus retain is not where the object was made.
 func (l *Leak) lead() Frame {
 	if len(l.Unbalanced) > 0 {
-		return Lead(l.Unbalanced[0].Stack)
+		lead, _ := retainer(l.Unbalanced[0].Stack)
+		return lead
 	}
 	return Lead(l.Stack)
 }
@@ -75,17 +87,18 @@ func change(f *Finding) string {
 	return ""
 }
 
-func (t *textWriter) title(f *Finding, lead Frame) {
+func (t *textWriter) title(f *Finding, lead Frame, label string) {
 	t.number++
 	color := yellow
 	if f.Fails {
 		color = red
 	}
-	fmt.Fprintf(t, "\n%d. %s %s\n", t.number, t.paint(color, lead.Place()+":"), t.paint(bold, f.Summary+change(f)))
+	fmt.Fprintf(t, "\n%d. %s %s\n", t.number, t.paint(color, lead.Place()+":"), t.paint(bold, label+f.Summary+change(f)))
 }
 
-// ending says where a finding happened, and how to fix it.
-func (t *textWriter) ending(f *Finding, isLeak bool) {
+// remedy says how to fix a finding, and in which processes it happened.
+func (t *textWriter) remedy(f *Finding, isLeak bool) {
+	t.line(bodyIndent, green, "fix: %s", f.Fix)
 	if all := t.report.Processes; len(all) > 1 {
 		some(t, bodyIndent, f.Shares, historyShown, func(share Share) {
 			if share.Process < 0 || share.Process >= len(all) {
@@ -98,13 +111,16 @@ func (t *textWriter) ending(f *Finding, isLeak bool) {
 			t.line(bodyIndent, "", "%s", text)
 		})
 	}
-	t.line(bodyIndent, green, "fix: %s", f.Fix)
 }
 
 func (t *textWriter) leak(l *Leak) {
-	t.title(&l.Finding, l.lead())
+	label := "leak: "
+	if t.endedBy(&l.Finding, Running) && !t.endedBy(&l.Finding, Exited, Killed, Abrupt) {
+		label = "live: "
+	}
+	t.title(&l.Finding, l.lead(), label)
 	some(t, bodyIndent, l.Unbalanced, referencesShown, func(r Reference) {
-		t.call(r.Stack, "", "%s with no release, %s", r.Call, plain.Count(r.Count, "time"))
+		t.call(r.Stack, "", "%s × %s with no release", plain.Number(r.Count), r.Call)
 	})
 	if l.Made > 1 {
 		t.call(l.Stack, l.StackCut, "created by %s (%s made here, %s released)", l.Call, plain.Number(l.Made), plain.Number(l.Released))
@@ -115,20 +131,20 @@ func (t *textWriter) leak(l *Leak) {
 		t.line(bodyIndent, "", "the pairing is a guess; the missing release may instead be that of")
 		some(t, stackIndent, l.Candidates, referencesShown, func(r Reference) { t.line(stackIndent, "", "%s %s", r.Call, t.where(r.Stack)) })
 	}
+	t.remedy(&l.Finding, true)
+	for i := range t.report.Growth {
+		if g := &t.report.Growth[i]; sameSite(&g.Finding, &l.Finding) {
+			t.line(bodyIndent, "", "%s", strings.TrimSuffix("growing through the run, by "+g.rates(), ", by "))
+		}
+	}
+	t.holds(l)
 	if len(l.History) > 0 {
 		t.line(bodyIndent, "", "all retains and releases")
 		some(t, stackIndent, l.History, historyShown, func(r Reference) {
 			t.line(stackIndent, "", "%s × %s %s", plain.Number(r.Count), r.Call, t.where(r.Stack))
 		})
 	}
-	t.holds(l)
 	t.object(l)
-	for i := range t.report.Growth {
-		if g := &t.report.Growth[i]; sameSite(&g.Finding, &l.Finding) {
-			t.line(bodyIndent, "", "%s", strings.TrimSuffix("growing through the run, by "+g.rates(), ", by "))
-		}
-	}
-	t.ending(&l.Finding, true)
 }
 
 func (t *textWriter) holds(l *Leak) {
@@ -145,9 +161,10 @@ func (t *textWriter) holds(l *Leak) {
 		t.line(bodyIndent, "", "%s", text)
 		holdsContext = holdsContext || hold.Kind == "context"
 	})
-	if holdsContext && !t.toldOfContext {
+	// A process that is cut off never gets to destroy its contexts, leak or no leak.
+	if holdsContext && !t.toldOfContext && t.endedBy(&l.Finding, Exited) {
 		t.toldOfContext = true
-		t.line(bodyIndent, "", "so a context is never destroyed, and a profiler that saves at that moment loses its output")
+		t.line(bodyIndent, "", "the context is never destroyed, so a profiler that saves when it is destroyed loses its output")
 	}
 }
 
@@ -173,8 +190,8 @@ func (t *textWriter) object(l *Leak) {
 }
 
 func (t *textWriter) error(e *Error) {
-	t.title(&e.Finding, Lead(e.Stack))
-	t.call(e.Stack, e.StackCut, "%s", e.Call)
+	t.title(&e.Finding, Lead(e.Stack), "")
+	t.call(e.Stack, e.StackCut, "in %s", e.Call)
 	if e.Released != nil {
 		t.call(e.Released.Stack, "", "after the last release, by %s", e.Released.Call)
 	}
@@ -184,11 +201,11 @@ func (t *textWriter) error(e *Error) {
 		t.line(stackIndent, "", "%s %s", life.Created.Call, t.where(life.Created.Stack))
 		t.line(stackIndent, "", "%s %s", life.Released.Call, t.where(life.Released.Stack))
 	}
-	t.ending(&e.Finding, false)
+	t.remedy(&e.Finding, false)
 }
 
 func (t *textWriter) growth(g *Growth) {
-	t.title(&g.Finding, Lead(g.Stack))
+	t.title(&g.Finding, Lead(g.Stack), "")
 	t.call(g.Stack, g.StackCut, "created by %s", g.Call)
-	t.ending(&g.Finding, false)
+	t.remedy(&g.Finding, false)
 }

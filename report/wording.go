@@ -81,7 +81,7 @@ func (l *Leak) size() string {
 			parts = append(parts, plain.Bytes(bytes)+[]string{"", " host-backed", " imported"}[i])
 		}
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, " and ")
 }
 
 // releaseCall returns the call that gives up a reference to what another call made.
@@ -125,9 +125,11 @@ func (draft *leakDraft) fix() string {
 	if len(draft.Unbalanced) > 0 {
 		retain := draft.Unbalanced[0]
 		text := fmt.Sprintf("match the %s at %s with a %s, or drop it", retain.Call, Lead(retain.Stack).Place(), release)
-		if Lead(retain.Stack).Language == "python" {
+		if lead, isWrapped := retainer(retain.Stack); isWrapped {
+			text = fmt.Sprintf("destroy the wrapper made at %s; if it is destroyed, its destructor lacks a %s", lead.Place(), release)
+		} else if lead.Language == "python" {
 			text = fmt.Sprintf("the binding called at %s makes a %s that it never releases: update the binding, or avoid that call",
-				Lead(retain.Stack).Place(), retain.Call)
+				lead.Place(), retain.Call)
 		}
 		if draft.creationsOwed() > 0 {
 			text += "; the reference from " + draft.Call + " needs its release too"

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -22,6 +24,10 @@ type flag struct {
 func (f *flag) String() string { return f.given }
 
 func (f *flag) Set(value string) error {
+	// A variable that came out empty must not turn the next flag into a file's name.
+	if strings.HasPrefix(value, "--") {
+		return errors.New("its value is missing")
+	}
 	f.given = value
 	return f.Option.Set(f.into, value)
 }

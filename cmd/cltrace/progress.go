@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -14,16 +15,20 @@ func showProgress(doing string) (stop func()) {
 	if !term.IsTerminal(2) || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
+	return progress(os.Stderr, doing)
+}
+
+func progress(to io.Writer, doing string) (stop func()) {
 	done, began := make(chan struct{}), time.Now()
 	var shown sync.WaitGroup
 	shown.Go(func() {
 		for wait, wipe := 2*time.Second, ""; ; wait, wipe = 250*time.Millisecond, "\r\x1b[K" {
 			select {
 			case <-done:
-				fmt.Fprint(os.Stderr, wipe)
+				fmt.Fprint(to, wipe)
 				return
 			case <-time.After(wait):
-				fmt.Fprintf(os.Stderr, "%scltrace: %s… %.0f s", wipe, doing, time.Since(began).Seconds())
+				fmt.Fprintf(to, "%scltrace: %s… %.0f s", wipe, doing, time.Since(began).Seconds())
 			}
 		}
 	})

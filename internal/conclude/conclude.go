@@ -91,8 +91,14 @@ func (p *Plan) checkClashes() error {
 	for _, name := range p.options.Suppressions {
 		users[p.target(name, 0).Path] = "suppressions"
 	}
+	onOut := ""
 	for _, format := range p.formats() {
-		if target := p.target(p.options.Outputs[format], 0); target.IsFile() {
+		if target := p.target(p.options.Outputs[format], 0); target.Stream == p.setting.Out {
+			if onOut != "" {
+				return fmt.Errorf("--%s and --%s cannot both go to standard output", onOut, format)
+			}
+			onOut = format
+		} else if target.IsFile() {
 			if other, taken := users[target.Path]; taken {
 				return fmt.Errorf("--%s would overwrite %s, which is also given to --%s", format, p.options.Outputs[format], other)
 			}

@@ -35,8 +35,13 @@ func (s Streams) Target(name, folder string) Target {
 		return Target{Stream: s.Err}
 	}
 	if !filepath.IsAbs(name) {
-		name = filepath.Join(folder, name)
+		// Joining would drop a last slash, and make a file of what was meant as a folder.
+		name = folder + "/" + name
 	}
+	if strings.HasSuffix(name, "/") {
+		return Target{Path: name}
+	}
+	name = filepath.Clean(name)
 	if real, err := filepath.EvalSymlinks(name); err == nil && !isDescriptor(name) {
 		name = real
 	}
@@ -61,10 +66,10 @@ func (t Target) Check() error {
 	if t.Stream != nil {
 		return nil
 	}
-	if info, err := os.Stat(t.Path); err == nil {
-		if info.IsDir() {
-			return errors.New("it is a folder")
-		}
+	switch info, err := os.Stat(t.Path); {
+	case err == nil && info.IsDir():
+		return errors.New("it is a folder")
+	case err == nil || isDescriptor(t.Path):
 		if err := unix.Access(t.Path, unix.W_OK); err != nil || !t.IsFile() {
 			return err
 		}
@@ -77,6 +82,9 @@ func (t Target) Check() error {
 }
 
 func (t Target) draft() (*renameio.PendingFile, error) {
+	if strings.HasSuffix(t.Path, "/") {
+		return nil, errors.New("it names a folder")
+	}
 	folder := filepath.Dir(t.Path)
 	draft, err := renameio.NewPendingFile(t.Path, renameio.WithTempDir(folder), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	if errors.Is(err, fs.ErrNotExist) {

@@ -3,6 +3,7 @@ package plain
 
 import (
 	"fmt"
+	"math/big"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -52,7 +53,12 @@ func Bytes(n uint64) string {
 }
 
 // Number words a count: "20,000".
-func Number[N int | uint64](n N) string { return humanize.Comma(int64(n)) }
+func Number[N int | uint64](n N) string {
+	if n < 0 {
+		return humanize.Comma(int64(n))
+	}
+	return humanize.BigComma(new(big.Int).SetUint64(uint64(n)))
+}
 
 // Count words a number of things: "1 leak", "2 processes".
 func Count[N int | uint64](n N, noun string) string {

@@ -39,16 +39,15 @@ func start(path string, command, environment []string) (*family, error) {
 		return nil, err
 	}
 	f := &family{incoming: make(chan os.Signal, 16), signals: map[int]syscall.Signal{}}
+	ignoreAsInherited()
 	for _, s := range passedOn {
-		// Under nohup the command must inherit the ignoring.
 		if !signal.Ignored(s) {
 			signal.Notify(f.incoming, s)
 		}
 	}
-	attributes := &syscall.ProcAttr{Env: environment, Files: []uintptr{0, 1, 2}}
 	var err error
-	if f.pid, err = syscall.ForkExec(path, command, attributes); errors.Is(err, syscall.ENOEXEC) && isText(path) {
-		f.pid, err = syscall.ForkExec("/bin/sh", append([]string{"sh", path}, command[1:]...), attributes)
+	if f.pid, err = forkExec(path, command, environment); errors.Is(err, syscall.ENOEXEC) && isText(path) {
+		f.pid, err = forkExec("/bin/sh", append([]string{"sh", path}, command[1:]...), environment)
 	}
 	if err != nil {
 		signal.Stop(f.incoming)

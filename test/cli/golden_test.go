@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"cltrace/test/harness"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden reports")
+
+// unstable is what differs from run to run, and what stands for it.
+var unstable = [][2]string{
+	{`(pid|thread) \d+`, "$1 N"}, {`0x[0-9a-f]{6,}`, "0xHANDLE"}, {`[\d.]+ s\b`, "T s"}, {`[\d.,]+ a second`, "R a second"},
+	{`(?m)(devices?|platform): .*$`, "$1: NAME"},
+}
+
+// TestGoldenReports holds the text of each sort of finding to a file beside its program.
+func TestGoldenReports(t *testing.T) {
+	sources, _ := filepath.Glob("testdata/golden/*.c*")
+	if len(sources) == 0 {
+		t.Fatal("there are no programs")
+	}
+	for _, source := range sources {
+		t.Run(filepath.Base(source), func(t *testing.T) {
+			t.Parallel()
+			program := harness.Compile(t, source, "-O0", "-lOpenCL")
+			name := filepath.Base(program)
+			cmd := harness.Command(t, "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH"), harness.CLI(), "run", name)
+			cmd.Dir = filepath.Dir(source)
+			got := strings.ReplaceAll(harness.Wait(t, cmd).Err, harness.Root()+"/test/harness/include/", "")
+			for _, pair := range unstable {
+				got = regexp.MustCompile(pair[0]).ReplaceAllString(got, pair[1])
+			}
+			golden := filepath.Join(cmd.Dir, name+".txt")
+			if *update {
+				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if want, err := os.ReadFile(golden); err != nil || got != string(want) {
+				t.Errorf("the report differs from %s (%v); if it is right, give -update\n%s", golden, err, got)
+			}
+		})
+	}
+}

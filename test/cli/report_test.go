@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+
+	"cltrace/report"
+)
+
+var tracers = map[string]string{"run": "exec cltrace run", "preload": "exec env CLTRACE_EXIT_CODE=23 LD_PRELOAD=$LIBRARY"}
+
+func TestReportWithNoArgumentTakesTheLatestOnce(t *testing.T) {
+	d := newDesk(t)
+	d.has(d.expect(24, "cltrace report").Out, "no trace was found")
+	for _, name := range []string{"first", "second"} {
+		d.expect(137, "LD_PRELOAD=$LIBRARY ./actor name $1 raise 9", name)
+	}
+	d.has(d.expect(23, "cltrace report").Out, `named "second"`, "still held when killed")
+	d.has(d.expect(23, "cltrace report").Out, `named "first"`)
+	d.expect(24, "cltrace report")
+}
+
+func TestReportSearchesAFolderAndKeepsIt(t *testing.T) {
+	d := newDesk(t)
+	d.expect(7, "cltrace run --trace-dir t/a ./actor clean status 7")
+	d.expect(0, "cltrace report t")
+	d.expect(23, "cltrace run --trace-dir t/b ./actor leak")
+	d.expect(0, "LD_PRELOAD=$LIBRARY CLTRACE_TRACE_DIR=t ./actor leak")
+	for arguments, buffers := range map[string]uint64{"t": 2, "t t/b": 2, "--trace-dir t": 2, "t/b/*/*.cltrace": 1} {
+		d.expect(23, "cltrace report --json r.json "+arguments)
+		d.leaks("r.json", buffers)
+	}
+}
+
+func TestReportOfAKilledPID(t *testing.T) {
+	d := newDesk(t)
+	c := d.start(tracers["preload"] + " ./actor serve")
+	pid := c.pid("served")
+	d.must(c.cmd.Process.Kill())
+	c.finish(137)
+	d.has(d.expect(23, fmt.Sprint("cltrace report ", pid)).Out, "leak: 10 buffers", "still held when killed")
+}
+
+func TestLiveReports(t *testing.T) {
+	for name, tracer := range tracers {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			c := d.start(tracer + " ./actor clean serve")
+			pid := c.pid("served")
+			text := d.expect(23, fmt.Sprint("cltrace report --json 1.json --pprof 1.pb.gz --html 1.html ", pid)).Out
+			d.has(text, "live: 10 buffers", "is still running")
+			d.lacks(text, "leak: ", "never destroyed")
+			if p := d.leaks("1.json", 10).Processes[0]; p.End != report.Running || !p.Complete {
+				t.Errorf("the process is %s, complete %v", p.End, p.Complete)
+			}
+
+			c.send("\n")
+			c.pid("served")
+			d.expect(23, fmt.Sprint("cltrace report --json 2.json --pprof 2.pb.gz ", c.cmd.Process.Pid))
+			d.has(d.expect(23, "cltrace diff 1.json 2.json").Out, "20 buffers (20.0 KiB) [grown from 10 buffers (10.0 KiB)]")
+			d.has(d.expect(24, "cltrace diff 2.json 1.json").Out, "shrunk from 20 buffers")
+			d.has(d.expect(0, "go tool pprof -top -unit=B -diff_base 1.pb.gz 2.pb.gz").Out, "10240B", "serve")
+
+			d.has(d.expect(23, "cltrace report").Out, "live: 20 buffers")
+			c.in.Close()
+			d.has(c.finish(23), "leak: 20 buffers")
+		})
+	}
+}
+
+func TestDiffShowsWhatIsNewAndFixed(t *testing.T) {
+	d := newDesk(t)
+	d.expect(0, "cltrace run --json clean.json ./actor clean")
+	d.expect(23, "cltrace run --json leak.json ./actor leak")
+	d.has(d.expect(23, "cltrace diff clean.json leak.json").Out, "1 buffer (100 B) [new]")
+	d.has(d.expect(0, "cltrace diff leak.json clean.json").Out, "fixed since the baseline", "1 buffer")
+	d.has(d.expect(0, "cltrace diff leak.json leak.json").Out, "known from the baseline")
+}
+
+func TestTopPrintsPlainLinesUntilTheProcessDies(t *testing.T) {
+	for name, tracer := range tracers {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			c := d.start(tracer + " ./actor serve")
+			pid := c.pid("served")
+			d.has(d.expect(0, "cltrace top --iterations 1").Out, fmt.Sprintf("pid %d (running", pid))
+
+			top := d.start(fmt.Sprint("cltrace top --interval 0.05 ", pid))
+			top.await("10.0 KiB in 11 live objects")
+			c.send("\n")
+			top.await("20.0 KiB in 21 live objects")
+			d.must(syscall.Kill(pid, syscall.SIGKILL))
+			c.finish(137)
+			text := top.finish(0)
+			d.lacks(text, "\x1b")
+			d.has(text[strings.LastIndex(text, " pid "):], "20.0 KiB in 21", "buffer at actor.c:", "The process has ended.")
+		})
+	}
+}
