@@ -15,7 +15,6 @@ context = c_void_p(cl.clCreateContext(None, 1, byref(device), None, None, None))
 
 class Tensor:
     def __init__(self):
-        self.cycle = self
         self.buffer = c_void_p(cl.clCreateBuffer(context, READ_WRITE, c_size_t(64), None, None))
 
     def __del__(self):
@@ -23,19 +22,22 @@ class Tensor:
 
 
 def train():
-    for _ in range(20):
-        for _ in range(3):
-            Tensor()
-        gc.collect()
+    for _ in range(100):
+        Tensor()
     cl.clCreateBuffer(context, READ_WRITE, c_size_t(1024), None, None)  # weights
     cl.clCreateBuffer(context, READ_WRITE, c_size_t(16), None, None)  # biases
 
 
 gc.set_threshold(1)
+for _ in range(10):
+    cycle = [Tensor()]
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+
 workers = [threading.Thread(target=train) for _ in range(4)]
 for worker in workers:
     worker.start()
 for worker in workers:
     worker.join()
-gc.collect()
 print(cl.clReleaseContext(context))
