@@ -52,7 +52,7 @@ func parseRules(file, text string) ([]Rule, error) {
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		if strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }) {
-			return nil, fmt.Errorf("%s:%d: this is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark", file, number)
+			return nil, fmt.Errorf("%s:%d: this is not text: it has a control character. Save plain text as UTF-8, or as UTF-16 with a byte-order mark", file, number)
 		}
 		// Joined files have byte-order marks in the middle.
 		line = strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })

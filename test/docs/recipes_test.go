@@ -111,7 +111,7 @@ func TestPytest(t *testing.T) {
 	// The distribution's Python is the one with its PyOpenCL.
 	command := "PATH=/usr/bin:$PATH; " + strings.TrimSpace(blocks[0])
 	matches(t, s.run(command+" -k clean", 0), `1 passed`, `gate passed`)
-	matches(t, s.run(command, 23), `2 passed`, `test_buffers\.py:17: .*1 buffer`)
+	matches(t, s.run(command, 23), `2 passed`, `test_buffers\.py:22: .*1 buffer`)
 	matches(t, read(t, s.path("leaks.xml")), `name="leak: buffer in test_leaky`)
 
 	check(t, os.WriteFile(s.path("conftest.py"), []byte(blocks[1]), 0o600))

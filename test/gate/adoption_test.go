@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"cltrace/report"
+	"cltrace/test/harness"
 )
 
 const allKnown = "3 leaks are already in the baseline"
@@ -50,6 +51,30 @@ func TestSecondCallInOneFunctionIsNew(t *testing.T) {
 		p.build("-O0")
 		p.onlyNew(p.gate("--baseline=baseline.json"), p.lineOf("return clCreateBuffer"))
 	})
+}
+
+func TestBaselineOfAStrippedProgram(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, byRun, "legacy.c")
+	p.build("-O0", "-s")
+	p.gate("")
+	p.keep("baseline.json")
+	p.edit("/* more weights */", "churn(context, 1);")
+	p.build("-O0", "-s")
+	p.gate("--baseline=baseline.json").passes(allKnown)
+	p.edit("/* more calls */", "need(make_buffer(context, 77));")
+	p.build("-O0", "-s")
+	p.gate("--baseline=baseline.json").fails("1 new leak")
+}
+
+func TestBaselineOfCxxSurvivesOptimization(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, byRun, "legacy.c")
+	harness.CompileTo(t, p.path("app"), "testdata/pool.cpp", "-O0", "-lOpenCL")
+	p.gate("").fails("3 leaks")
+	p.keep("baseline.json")
+	harness.CompileTo(t, p.path("app"), "testdata/pool.cpp", "-O3", "-flto", "-lOpenCL")
+	p.gate("--baseline=baseline.json").passes(allKnown)
 }
 
 func TestGrownShrunkAndFixed(t *testing.T) {

@@ -5,7 +5,7 @@ import "testing"
 // A report may have been judged already, and diff must not inherit that judgement.
 func TestDiffOfJudgedReports(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, byRun, "checkout", "findings.c")
+	p := newProject(t, byRun, "findings.c")
 	p.write("event.supp", "event:leak_event\nimage:nothing")
 	for _, r := range [][]string{
 		{"one.json", "", "buffers"},

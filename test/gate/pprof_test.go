@@ -51,7 +51,7 @@ func TestGoToolPprof(t *testing.T) {
 }
 
 func TestFlameGraph(t *testing.T) {
-	p := newProject(t, byRun, "checkout", "findings.c")
+	p := newProject(t, byRun, "findings.c")
 	p.gate("", "buffers")
 	// pprof prints the port that it was given, so it cannot be left to choose one.
 	free, err := net.Listen("tcp", "127.0.0.1:0")

@@ -37,13 +37,13 @@ func eachWay(t *testing.T, source string, test func(p *project)) {
 	for _, w := range []way{byRun, byReport, byPreload} {
 		t.Run(string(w), func(t *testing.T) {
 			t.Parallel()
-			test(newProject(t, w, "checkout", source))
+			test(newProject(t, w, source))
 		})
 	}
 }
 
-func newProject(t *testing.T, w way, name, source string) *project {
-	p := &project{t, w, filepath.Join(t.TempDir(), name)}
+func newProject(t *testing.T, w way, source string) *project {
+	p := &project{t, w, filepath.Join(t.TempDir(), "checkout")}
 	p.check(os.MkdirAll(p.path(".git"), 0o700))
 	text, err := os.ReadFile(filepath.Join("testdata", source))
 	p.check(err)

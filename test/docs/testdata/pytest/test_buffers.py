@@ -9,8 +9,13 @@ def context():
     return cl.Context(cl.get_platforms()[0].get_devices())
 
 
-def test_clean(context):
-    assert cl.Buffer(context, cl.mem_flags.READ_WRITE, 64).size == 64
+@pytest.fixture
+def queue(context):
+    return cl.CommandQueue(context)
+
+
+def test_clean(queue):
+    assert cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 64).size == 64
 
 
 def test_leaky(context):
