@@ -18,6 +18,7 @@ enum {
     CL_MEM_OBJECT_IMAGE1D_ARRAY = 0x10f5,
     CL_MEM_SIZE = 0x1102,
     CL_IMAGE_ELEMENT_SIZE = 0x1111,
+    CL_PROGRAM_BINARY_SIZES = 0x1165,
     CL_PROGRAM_KERNEL_NAMES = 0x1168,
     CL_KERNEL_FUNCTION_NAME = 0x1190,
 };
@@ -194,8 +195,12 @@ void describe_build(const struct call *call, word program, int32_t result) {
     uint64_t outcome[] = {(uint64_t)result, call->row->id, ARG(call, CALLBACK) != 0};
     journal_detail(call->thread, program, KEY_BUILD_OPTIONS, options, strlen(options));
     journal_detail(call->thread, program, KEY_BUILD_RESULT, outcome, sizeof outcome);
-    if (result == CL_SUCCESS && !ARG(call, CALLBACK) && call->row->operation != OP_COMPILE && !strstr(options, "-create-library"))
-        record_query(call->thread, call->route->provider, CALL_clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, KEY_KERNEL_NAMES);
+    if (result == CL_SUCCESS && !ARG(call, CALLBACK) && call->row->operation != OP_COMPILE && !strstr(options, "-create-library")) {
+        const struct provider *provider = call->route->provider;
+        record_query(call->thread, provider, CALL_clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, KEY_KERNEL_NAMES);
+        /* This can't wait for the exit: PoCL answers by running its compiler, whose destructors have run by then. */
+        if (settings.ask_driver) record_query(call->thread, provider, CALL_clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, KEY_BINARY_SIZES);
+    }
     errno = saved;
 }
 

@@ -40,7 +40,7 @@ static void *find_past_us(const struct loaded *caller, const char *name, const c
 __attribute__((visibility("hidden"))) lookup_function *dlsym_intercept(void *handle, const char *name, const char *version,
                                                                       uintptr_t return_address, void **answer) {
     lookup_function *lookup = real_lookup(version);
-    if (!name || name[0] != 'c' || name[1] != 'l' || name[2] < 'A' || name[2] > 'Z') return lookup;
+    if (!name || !name_matters(name)) return lookup;
 
     /* A loader that is finding its drivers, or an interposer that is finding its next, is not the program. */
     struct loaded caller;
@@ -54,7 +54,8 @@ __attribute__((visibility("hidden"))) lookup_function *dlsym_intercept(void *han
     if (real ? loaded_is_own((uintptr_t)real) : scope_matters) real = find_past_us(&caller, name, version);
     *answer = real ? wrap_by_name(name, real, NULL, 0) : NULL;
     errno = saved;
-    return NULL;
+    /* A name that we don't export fails in the same way for the caller, and dlerror then names the right module. */
+    return real || row_named(name) ? NULL : lookup;
 }
 
 EXPORT int dlclose(void *handle) {

@@ -49,7 +49,7 @@ static void finish(int status, void *unused) {
     if (PEEK(process.phase) == PHASE_IDLE) return;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     if (process.header) process.header->exited = now_ms() - process.started_ms + 1;
-    teardown_driver();
+    teardown_driver(LOADER_OPEN);
     if (settings.run) return;
     trace_stop();
     int wanted = report();

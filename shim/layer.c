@@ -12,7 +12,8 @@
 enum { CL_SUCCESS = 0, CL_OUT_OF_HOST_MEMORY = -6, CL_INVALID_VALUE = -30 };
 enum { CL_LAYER_API_VERSION = 0x4240, CL_LAYER_NAME = 0x4241, CL_LAYER_API_VERSION_100 = 100 };
 
-static struct provider *latest_loader;
+/* The latest loader to start us: its exported functions, and the table that lies below us. */
+static struct provider *loader, *below;
 
 /* setenv is avoided: shells define their own, which is not ready before their main. */
 void layer_enlist(void) {
@@ -46,15 +47,17 @@ EXPORT int32_t clGetLayerInfo(uint32_t what, size_t room, void *value, size_t *s
     return CL_SUCCESS;
 }
 
-static int32_t init_layer(uint32_t count, void *const *target, uint32_t *count_out, void ***table_out) {
+static int32_t init_layer(const void *caller, uint32_t count, void *const *target, uint32_t *count_out, void ***table_out) {
     if (!target || !count_out || !table_out) return CL_INVALID_VALUE;
     settings_load();
     void **table = allocate((count + 1) * sizeof *table);
     if (!table) return CL_OUT_OF_HOST_MEMORY;
-    latest_loader = provider_of_table(target, count);
+    loader = provider_of(caller);
+    below = provider_of_table(target, count);
+    providers_pin(); /* as a layer alone, we would not see the loader being closed */
     for (const struct row *row = rows; row < rows + CALL_TOTAL; row++)
         if (row->handler && row->slot >= 0 && (uint32_t)row->slot < count)
-            table[row->slot] = route_wrap(row, target[row->slot], latest_loader, 0, WAY_LAYER);
+            table[row->slot] = route_wrap(row, target[row->slot], below, 0, WAY_LAYER);
     *count_out = count;
     *table_out = table;
     return CL_SUCCESS;
@@ -62,18 +65,21 @@ static int32_t init_layer(uint32_t count, void *const *target, uint32_t *count_o
 
 /* Each loader knows only one of these two, and drops a layer that lacks it without a word. */
 EXPORT int32_t clInitLayer(uint32_t count, void *const *target, uint32_t *count_out, void ***table_out) {
-    return init_layer(count, target, count_out, table_out);
+    return init_layer(__builtin_return_address(0), count, target, count_out, table_out);
 }
 
 EXPORT int32_t clInitLayerWithProperties(uint32_t count, void *const *target, uint32_t *count_out, void ***table_out,
                                          const void *properties) {
     (void)properties;
-    return init_layer(count, target, count_out, table_out);
+    return init_layer(__builtin_return_address(0), count, target, count_out, table_out);
 }
 
-/* A loader that calls this is about to unload its drivers, so it is the last chance to speak to them. */
+/* A loader that calls this is about to unload its drivers, so it is the last chance to speak to them. Its exported
+ * functions refuse every call already, and only the table still works. */
 EXPORT int32_t clDeinitLayer(void) {
-    teardown_driver();
-    if (latest_loader) latest_loader->shut_down = true;
+    if (!below) return CL_SUCCESS;
+    memcpy(loader->functions, below->functions, sizeof loader->functions);
+    teardown_driver(LOADER_CLOSING);
+    loader->shut_down = below->shut_down = true;
     return CL_SUCCESS;
 }

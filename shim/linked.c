@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "enter.h"
 #include "intern.h"
-#include "loaded.h"
-#include "routes.h"
+#include "modules.h"
 #include "settings.h"
 
 const struct route *linked_routes[CALL_TOTAL];
@@ -65,9 +65,17 @@ const struct route *route_linked(const struct row *row, uintptr_t caller) {
     return route;
 }
 
+/* Only a module that leaves its own function to the dynamic linker can have been given ours instead. */
+static bool lost_own_function(const struct loaded *module, void *data) {
+    struct search *search = data;
+    if (loaded_is_own(module->low) || module_is_loader(module)) return false;
+    search->found = loaded_symbol(module, search->name);
+    return search->found && (uintptr_t)search->found != search->after && loaded_imports(module, search->name);
+}
+
 const struct route *route_beyond(const struct route *route) {
-    struct search next = {.name = route->row->name, .after = (uintptr_t)route->real};
-    return loaded_each(provides, &next) ? route_to(route->row, next.found) : route;
+    struct search driver = {.name = route->row->name, .after = (uintptr_t)route->real};
+    return route->way == WAY_LINKED && loaded_each(lost_own_function, &driver) ? route_to(route->row, driver.found) : route;
 }
 
 /* A callback that ends in an OpenCL call returns straight to the driver too, but the driver called it by pointer. */
@@ -82,8 +90,15 @@ static bool follows_direct_call(uintptr_t address) {
 #endif
 }
 
+/* A plugin with a stub library built in defines OpenCL's names too, but it must look up the real ones. */
+static bool is_driver(const struct loaded *module) {
+    return loaded_symbol(module, "clIcdGetPlatformIDsKHR") || (loaded_symbol(module, "clGetPlatformIDs") && !loaded_imports(module, "dlsym"));
+}
+
 bool is_drivers_own_call(const struct route *route, uintptr_t caller) {
+    /* A function that ends in a jump to its newer form leaves our own return address. */
+    if (loaded_is_own(caller)) return token.route && token.route->row->operation == route->row->operation;
     struct loaded module;
-    return route->way == WAY_LINKED && loaded_at(caller, &module) && loaded_symbol(&module, "clIcdGetPlatformIDsKHR") &&
-           loaded_imports(&module, route->row->name) && follows_direct_call(caller);
+    return route->way == WAY_LINKED && loaded_at(caller, &module) && is_driver(&module) && loaded_imports(&module, route->row->name) &&
+           follows_direct_call(caller);
 }

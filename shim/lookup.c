@@ -21,14 +21,25 @@ static bool sounds_like_creator(const char *name) {
            (strstr(name, "Alloc") && strncmp(name, "clGet", 5) != 0);
 }
 
-void *wrap_by_name(const char *name, void *real, struct provider *provider, word platform) {
-    if (loaded_is_own((uintptr_t)real)) return real;
+bool name_matters(const char *name) {
+    if (name[0] != 'c' || name[1] != 'l' || name[2] < 'A' || name[2] > 'Z') return false;
     const struct row *row = row_named(name);
-    if (row ? !row->handler : !sounds_like_creator(name)) return real;
+    return row ? row->handler != NULL : sounds_like_creator(name);
+}
+
+static bool is_in_opencl_library(const void *function) {
+    struct loaded module;
+    return loaded_at((uintptr_t)function, &module) &&
+           (loaded_symbol(&module, "clGetPlatformIDs") || loaded_symbol(&module, "clGetExtensionFunctionAddress"));
+}
+
+void *wrap_by_name(const char *name, void *real, struct provider *provider, word platform) {
+    if (loaded_is_own((uintptr_t)real) || !name_matters(name)) return real;
+    const struct row *row = row_named(name);
+    /* Other libraries have names like OpenCL's too. */
+    if (!row && !provider && !is_in_opencl_library(real)) return real;
     if (!provider) provider = provider_of(real);
     if (!row) {
-        /* Other libraries have names like these too; only an OpenCL library's are OpenCL's. */
-        if (!provider->functions[CALL_clGetPlatformIDs] && !provider->functions[CALL_clGetExtensionFunctionAddress]) return real;
         struct thread *thread = recording_thread();
         size_t bytes = strnlen(name, 256);
         if (thread) journal_append_long(thread, RECORD_STRANGER, FIELDS(stranger, bytes), name, bytes, NULL, 0);

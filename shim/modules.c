@@ -17,11 +17,15 @@ bool module_is_loader(const struct loaded *module) {
     return strncmp(slash ? slash + 1 : module->path, "libOpenCL", 9) == 0 && loaded_symbol(module, "clGetPlatformIDs");
 }
 
-/* Copies the path from a line of /proc/self/maps if its range holds the address. */
+/* Copies the path from a line of /proc/self/maps if its range holds the address. The kernel escapes newlines there. */
 static bool path_of_line(char *line, uintptr_t address, char *out) {
     uintptr_t low = strtoull(line, &line, 16), high = *line ? strtoull(line + 1, &line, 16) : 0;
     const char *path = strchr(line, '/');
     if (address < low || address >= high || !path || !make_path(out, "%s", path)) return false;
+    for (char *newline = out; (newline = strstr(newline, "\\012")); newline++) {
+        *newline = '\n';
+        memmove(newline + 1, newline + 4, strlen(newline + 4) + 1);
+    }
     static const char gone[] = " (deleted)";
     size_t length = strlen(out);
     if (length >= sizeof gone && strcmp(out + length - (sizeof gone - 1), gone) == 0) out[length - (sizeof gone - 1)] = '\0';

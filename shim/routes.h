@@ -61,6 +61,9 @@ extern const struct route *linked_routes[CALL_TOTAL];
 /* The row with this name, or NULL. */
 const struct row *row_named(const char *name);
 
+/* Whether a function of this name is one that we wrap. */
+bool name_matters(const char *name);
+
 /* Finds or makes a route. Returns NULL, and gives up on the trace, if there is no room. */
 const struct route *route_for(struct route wanted);
 
@@ -70,7 +73,7 @@ void *route_wrap(const struct row *row, void *real, struct provider *provider, w
 /* The route that an exported symbol takes for a caller. Its `real` is NULL if no library has the function. */
 const struct route *route_linked(const struct row *row, uintptr_t caller);
 
-/* The route to the next definition after the one that `route` leads to, or `route` if there is none. */
+/* The route to a driver whose dispatch table sent this call back to our symbol, or `route` if there is none. */
 const struct route *route_beyond(const struct route *route);
 
 /* Whether the code at a return address is a driver calling one of its own public functions, as Oclgrind does. */

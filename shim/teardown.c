@@ -9,7 +9,7 @@
 #include "settings.h"
 #include "trace.h"
 
-enum { CL_PROGRAM_BINARY_SIZES = 0x1165, CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11d3 };
+enum { CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11d3 };
 
 /* How to release each kind, and how to ask for its reference count. */
 static const struct {
@@ -36,6 +36,7 @@ static const struct {
 
 static struct owed *owed, **by_handle;
 static size_t owed_count, handle_count;
+static enum loader_state loader_state;
 
 static bool is_usable(const struct owed *object) {
     const struct route *route = &routes[object->route];
@@ -47,8 +48,6 @@ static void ask_driver(struct thread *thread, const struct owed *object) {
     const struct provider *provider = routes[object->route].provider;
     if (kinds[object->kind].count_name)
         record_query(thread, provider, kinds[object->kind].query, object->handle, kinds[object->kind].count_name, KEY_DRIVER_COUNT);
-    if (object->kind == KIND_PROGRAM)
-        record_query(thread, provider, CALL_clGetProgramInfo, object->handle, CL_PROGRAM_BINARY_SIZES, KEY_BINARY_SIZES);
     if (object->kind == KIND_EVENT)
         record_query(thread, provider, CALL_clGetEventInfo, object->handle, CL_EVENT_COMMAND_EXECUTION_STATUS, KEY_EVENT_STATUS);
 }
@@ -75,7 +74,8 @@ static void release(struct owed *object) {
     while (take_reference(object)) {
         if (object->kind == KIND_MAPPING) {
             call_own(maker, id, object->queue, object->parent, object->handle);
-            call_own(maker, CALL_clFinish, object->queue, 0, 0);
+            /* A queue that waits for a user event would never finish. */
+            if (!PEEK(process.has_user_events)) call_own(maker, CALL_clFinish, object->queue, 0, 0);
         } else if (object->kind == KIND_SVM || object->kind == KIND_USM) {
             call_own(maker, id, object->parent, object->handle, 0);
         } else {
@@ -93,6 +93,7 @@ bool teardown_admits(word handle, bool is_retain) {
     struct owed *wanted = &(struct owed){.handle = handle};
     struct owed **found = bsearch(&wanted, by_handle, handle_count, sizeof *by_handle, compare_handles);
     if (!found) return true;
+    if (loader_state == LOADER_CLOSING) return false;
     if (!is_retain) return take_reference(*found);
     return PEEK((*found)->references) && __atomic_add_fetch(&(*found)->references, 1, __ATOMIC_ACQ_REL);
 }
@@ -109,7 +110,7 @@ static void release_leaks(void) {
         if (is_usable(object)) release(object);
 }
 
-void teardown_driver(void) {
+void teardown_driver(enum loader_state state) {
     if (!(settings.ask_driver || settings.release_leaks) || PEEK(process.phase) != PHASE_RECORDING ||
         __atomic_exchange_n(&process.driver_done, true, __ATOMIC_ACQ_REL))
         return;
@@ -119,6 +120,7 @@ void teardown_driver(void) {
         warn("--ask-driver and --release-leaks are skipped in pid %d, because %s", getpid(), fault ? fault : "its trace cannot be read");
         return;
     }
+    loader_state = state;
     owed = request.data.data;
     owed_count = request.data.size / sizeof *owed;
     struct thread *thread = recording_thread();

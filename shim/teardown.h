@@ -6,11 +6,14 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Does whichever of the two was asked for, once. */
-void teardown_driver(void);
+/* A loader that is closing refuses the program's calls. */
+enum loader_state { LOADER_OPEN, LOADER_CLOSING };
 
-/* Notes a retain or release that a callback makes while leaks are being released. Returns false if the reference has
- * been released on the program's behalf already, so that the call must not reach the driver. */
+/* Does whichever of the two was asked for, once. */
+void teardown_driver(enum loader_state state);
+
+/* Notes a retain or release that a callback makes while leaks are being released. Returns false if the call must not
+ * be forwarded: the reference has been released on the program's behalf already, or will be. */
 bool teardown_admits(word handle, bool is_retain);
 
 #pragma GCC visibility pop
