@@ -1,0 +1,31 @@
+/* Somebody else's layer. It announces each buffer, and puts in an error pointer of its own. */
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <stdio.h>
+#include <string.h>
+
+static const cl_icd_dispatch *next;
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *error) {
+    cl_int status;
+    cl_mem buffer = next->clCreateBuffer(context, flags, size, host, &status);
+    printf("the other layer saw %zu bytes\n", size);
+    if (error) *error = status;
+    return buffer;
+}
+
+cl_int clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size) {
+    const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+    if (name != CL_LAYER_API_VERSION || (value && room < sizeof version)) return CL_INVALID_VALUE;
+    if (value) memcpy(value, &version, sizeof version);
+    if (size) *size = sizeof version;
+    return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_out, const cl_icd_dispatch **table_out) {
+    static const cl_icd_dispatch table = {.clCreateBuffer = create_buffer};
+    next = target;
+    *count_out = count;
+    *table_out = &table;
+    return CL_SUCCESS;
+}
