@@ -11,7 +11,7 @@ import (
 var (
 	flagSyntax = regexp.MustCompile(`--[a-z][a-z0-9-]*`)
 	// A command's flags end at the traced command, at a comment or where the next command starts.
-	commandSyntax = regexp.MustCompile(`(?m)\bcltrace[ ;]([a-z]+)[ ;]((?:\\\n|.)*?)(?:[ ;]--(?:[ ;"]|$)|[|&#]|$)`)
+	commandSyntax = regexp.MustCompile(`(?m)\bcltrace[ ;]([a-z]+)\b(?:\\\n|.)*?(?:[ ;]--(?:[ ;"]|$)|[|&#]|$)`)
 	listedSyntax  = regexp.MustCompile(`(?m)^  ([a-z]+)  +\S`)
 )
 
