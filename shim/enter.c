@@ -36,9 +36,13 @@ word pass_or_record(struct call *call) {
         token.seen_by_layer = true;
     } else if (token.result_at != result_at(call)) {
         return call->row->handler(call);
-    } else if (call->route == token.route && call->route->way == WAY_LINKED) {
-        /* A driver's dispatch table was bound to our symbol. The loader would only send the call here again. */
-        call->route = route_beyond(call->route);
+    } else if (call->route->real == token.route->real ||
+               (call->route->way == WAY_LINKED && (token.seen_by_layer || token.route->way == WAY_LAYER))) {
+        /* The call has been this way already. Either a driver's dispatch table was bound to our symbol, and the loader
+         * would only send it here again; or the token is stale. */
+        const struct route *beyond = route_beyond(call->route);
+        if (beyond == call->route) return call->row->handler(call);
+        call->route = beyond;
     }
     return invoke(call);
 }
