@@ -38,6 +38,13 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRun(), newReport(), newTop(), newDiff(), newDoctor(), newProbe())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		// Cobra would print help and succeed, and a script would save that as its completions.
+		completion.RunE = func(*cobra.Command, []string) error {
+			return errors.New("name a shell: `cltrace completion bash`, zsh or fish")
+		}
+	}
 	return root
 }
 

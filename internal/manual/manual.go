@@ -37,7 +37,8 @@ type option struct {
 
 // render fills a template. Layout sets out the terms and meanings that the templates give to "terms".
 func render(name string, root *cobra.Command, layout func(heading string, pairs ...string) string) ([]byte, error) {
-	commands := slices.DeleteFunc(slices.Clone(root.Commands()), func(c *cobra.Command) bool { return !c.IsAvailableCommand() })
+	// "completion" has subcommands, and needs only the line that the man page gives it.
+	commands := slices.DeleteFunc(slices.Clone(root.Commands()), func(c *cobra.Command) bool { return !c.IsAvailableCommand() || c.HasSubCommands() })
 	var rows []option
 	for _, o := range options.Table {
 		var takers []string
