@@ -164,6 +164,45 @@ func TestFingerprints(t *testing.T) {
 	}
 }
 
+func TestOneScriptLineIsOneSiteWhateverTheInterpreterDoes(t *testing.T) {
+	s := newSketch()
+	s.Modules = map[uint32]snapshot.Module{1: {Path: "/no/such/python3"}}
+	for address := range uint64(2) {
+		id := s.Sites[s.leak("main:1", 1, 0).Site].Stack()
+		s.Stacks[id] = snapshot.Stack{Frames: append([]uint64{1<<48 | address}, s.Stacks[id].Frames...)}
+	}
+	if r := buildSketches(s); len(r.Leaks) != 1 || r.Leaks[0].Count != 2 {
+		t.Errorf("got %+v", r.Leaks)
+	}
+}
+
+func TestFixSuitsWhoeverOwnsTheObject(t *testing.T) {
+	for want, c := range map[string]struct {
+		kind   calls.Kind
+		callee Frame
+		cutOff bool
+	}{
+		"drop the last Python reference to it;": {calls.Buffer, Frame{Module: "/x/_cl.so"}, false},
+		"run no finalizers":                     {calls.Buffer, Frame{Module: "/x/_cl.so"}, true},
+		"release it with clReleaseMemObject":    {calls.Buffer, Frame{Module: "/x/libffi.so.8"}, false},
+		"drop the UMat":                         {calls.Buffer, Frame{Function: "cv::UMat::create"}, false},
+		"builtin:opencv":                        {calls.Program, Frame{Function: "cv::ocl::Context::Impl::getProg"}, false},
+	} {
+		draft := &leakDraft{site: &site{siteKey: siteKey{kind: c.kind}}, cutOff: c.cutOff}
+		draft.Stack = []Frame{c.callee, {Language: "python", File: "app.py", Line: 1}}
+		if got := draft.fix(); !strings.Contains(got, want) {
+			t.Errorf("%q is missing from %q", want, got)
+		}
+	}
+}
+
+func TestTitlesOfOneHelperNameTheirCallers(t *testing.T) {
+	s := newSketch()
+	s.leak("main:1 helper:9", 1, 0)
+	s.leak("main:2 helper:9", 1, 0)
+	textHas(t, buildSketches(s), "app:9: leak: 1 buffer, from app:1\n", "app:9: leak: 1 buffer, from app:2\n")
+}
+
 func TestTextAnnouncesWhatItLeavesOut(t *testing.T) {
 	s := newSketch()
 	for i := range findingsShown + 7 {
@@ -173,11 +212,16 @@ func TestTextAnnouncesWhatItLeavesOut(t *testing.T) {
 		}
 		s.leak(deep, 1, 0)
 	}
+	textHas(t, buildSketches(s), "… and 7 more", "… and 3 outer frames")
+}
+
+func textHas(t *testing.T, r *Report, parts ...string) {
+	t.Helper()
 	var text strings.Builder
-	if err := WriteText(&text, buildSketches(s), TextStyle{}); err != nil {
+	if err := WriteText(&text, r, TextStyle{}); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"… and 7 more", "… and 3 outer frames"} {
+	for _, want := range parts {
 		if !strings.Contains(text.String(), want) {
 			t.Errorf("%q is missing", want)
 		}

@@ -12,6 +12,7 @@ import (
 var libraryFolders = []string{
 	"/site-packages/", "/dist-packages/", "/lib/python", "<frozen ", "/usr/include/", "/usr/lib/gcc/",
 	"/rustc/", "/.cargo/registry/", "/pkg/mod/", "/sysdeps/", "/nptl/", "/csu/", "/stdlib/",
+	"/go-build/", "cgo-gcc-prolog", "/usr/local/src/conda/",
 }
 
 // libraryClasses do the same for Java, whose frames have no folder.

@@ -43,6 +43,9 @@ func WriteHTML(w io.Writer, r *Report) error {
 	if len(r.Processes) > 0 {
 		command = strings.Join(r.Processes[0].Command, " ")
 	}
+	if others := len(r.Processes) - 1; others > 0 {
+		command += " and " + plain.Count(others, "more process")
+	}
 	return page.Execute(w, map[string]any{
 		"Report":   r,
 		"Command":  command,
@@ -260,7 +263,14 @@ func (d *htmlData) leak(class string, l Leak) htmlFinding {
 	// The retain comes first, because the line to edit is there and not at the creation.
 	created := f.Sections
 	f.Sections = nil
-	f.section("Retained and never released", true, d.references(l.Unbalanced...))
+	var retains []htmlStack
+	for _, retain := range l.Unbalanced {
+		retains = append(retains, d.references(retain)...)
+		if lead, isWrapped := retainer(retain.Stack); isWrapped {
+			retains[len(retains)-1].Lead = slices.Index(retain.Stack, lead)
+		}
+	}
+	f.section("Retained and never released", true, retains)
 	f.Sections = append(f.Sections, created...)
 	f.section("Or it may be one of these", true, d.references(l.Candidates...))
 	f.section("Keeps alive, though released", true, d.holds(l.Holds))

@@ -17,6 +17,7 @@ type leakDraft struct {
 	Leak
 	site                            *site
 	unconfirmed                     bool
+	cutOff                          bool // some process with a share ran no exit handlers
 	kernels, names                  tally[string]
 	unbalanced, candidates, history tally[referenceKey]
 	holds                           map[*heldDraft]*Hold
@@ -81,7 +82,7 @@ func (b *builder) addLeaks(p *traced) {
 			continue
 		}
 		draft := b.leakAt(p, p.sites[group.Site])
-		drafts[i] = draft
+		drafts[i], draft.cutOff = draft, draft.cutOff || !p.Exited && !p.Running
 		draft.add(group.Count, group.Bytes)
 		draft.addShare(p, group.Count, group.Bytes)
 		draft.References += group.References

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"cltrace/internal/record"
@@ -58,6 +59,11 @@ func (set *stackSet) of(p *traced, id uint32) *stack {
 	raw := p.Stacks[id]
 	var frames []Frame
 	var key []byte
+	// An interpreter changes its own path to a line as it warms up, and the line is still one site.
+	hasScript := slices.ContainsFunc(raw.Frames, func(word uint64) bool {
+		module, _ := record.SplitFrame(word)
+		return module == record.ScriptModule
+	})
 	for _, word := range raw.Frames {
 		var part expansion
 		if module, address := record.SplitFrame(word); module == record.ScriptModule {
@@ -65,7 +71,9 @@ func (set *stackSet) of(p *traced, id uint32) *stack {
 		} else {
 			part = set.nativeFrames(p.Modules[module], address)
 		}
-		frames, key = append(frames, part.frames...), append(key, part.key...)
+		if frames = append(frames, part.frames...); !hasScript || !part.frames[0].Interpreter {
+			key = append(key, part.key...)
+		}
 	}
 	s := set.byKey[string(key)]
 	if s == nil {

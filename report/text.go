@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,8 @@ type textWriter struct {
 	*bufio.Writer
 	TextStyle
 	report        *Report
-	number        int // of the latest finding
+	number        int            // of the latest finding
+	titles        map[string]int // how many findings have each kind and leading line
 	toldOfContext bool
 }
 
@@ -55,7 +57,11 @@ func (t *textWriter) line(indent int, color, format string, values ...any) {
 
 // WriteText writes the report for people, worst first. A clean run takes one line.
 func WriteText(w io.Writer, r *Report, style TextStyle) error {
-	t := &textWriter{Writer: bufio.NewWriter(w), TextStyle: style, report: r}
+	// Built-in rules are not the reader's to prune.
+	shown := *r
+	shown.UnusedRules = slices.DeleteFunc(slices.Clone(r.UnusedRules), func(s Suppression) bool { return strings.HasPrefix(s.File, "builtin:") })
+	r = &shown
+	t := &textWriter{Writer: bufio.NewWriter(w), TextStyle: style, report: r, titles: map[string]int{}}
 	if len(r.Leaks)+len(r.Errors)+len(r.Growth)+len(r.Unconfirmed)+len(r.Fixed)+len(r.Notes)+len(r.Suppressed)+len(r.UnusedRules) == 0 &&
 		len(r.Doubts) <= 1 && r.Verdict != Findings {
 		t.oneLine()
@@ -111,6 +117,11 @@ func fate(p *Process) string {
 	return ""
 }
 
+var goRuntime = regexp.MustCompile(`^runtime\.`)
+
+// endsAsGoDoes reports whether an abrupt end is only Go's way of returning from main.
+func endsAsGoDoes(p *Process, f *Finding) bool { return p.End == Abrupt && f.isUnder(goRuntime) }
+
 func (t *textWriter) allRunning() bool {
 	return len(t.report.Processes) > 0 && !slices.ContainsFunc(t.report.Processes, func(p Process) bool { return p.End != Running })
 }
@@ -151,7 +162,7 @@ func (t *textWriter) headline() string {
 		return text
 	}
 	text += ": " + t.totals()
-	if len(r.Processes) == 1 && !allRunning && fate(&r.Processes[0]) != "" {
+	if len(r.Processes) == 1 && !allRunning && fate(&r.Processes[0]) != "" && !endsAsGoDoes(&r.Processes[0], &r.Leaks[0].Finding) {
 		text += ", " + fate(&r.Processes[0])
 	}
 	return text

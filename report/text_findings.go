@@ -26,6 +26,7 @@ func (t *textWriter) findings() {
 			known = append(known, brief(f, lead)+change(f))
 		} else {
 			full = append(full, write)
+			t.titles[f.Kind+lead.Place()]++
 		}
 	}
 	for _, e := range t.report.Errors {
@@ -43,13 +44,16 @@ func (t *textWriter) findings() {
 
 // brief is a finding in one line. The caller tells apart the findings of one helper.
 func brief(f *Finding, lead Frame) string {
-	text := lead.Place() + ": " + f.Summary
+	return lead.Place() + ": " + f.Summary + fromCaller(f, lead)
+}
+
+func fromCaller(f *Finding, lead Frame) string {
 	if at := slices.Index(f.Stack, lead); at >= 0 && at+1 < len(f.Stack) {
 		if caller := Lead(f.Stack[at+1:]); caller.Line > 0 && !caller.isLibrary() {
-			text += ", from " + caller.Place()
+			return ", from " + caller.Place()
 		}
 	}
-	return text
+	return ""
 }
 
 func sameSite(a, b *Finding) bool {
@@ -88,12 +92,15 @@ func change(f *Finding) string {
 }
 
 func (t *textWriter) title(f *Finding, lead Frame, label string) {
-	t.number++
+	summary := label + f.Summary
+	if t.number++; t.titles[f.Kind+lead.Place()] > 1 {
+		summary += fromCaller(f, lead)
+	}
 	color := yellow
 	if f.Fails {
 		color = red
 	}
-	fmt.Fprintf(t, "\n%d. %s %s\n", t.number, t.paint(color, lead.Place()+":"), t.paint(bold, label+f.Summary+change(f)))
+	fmt.Fprintf(t, "\n%d. %s %s\n", t.number, t.paint(color, lead.Place()+":"), t.paint(bold, summary+change(f)))
 }
 
 // remedy says how to fix a finding, and in which processes it happened.
@@ -105,7 +112,7 @@ func (t *textWriter) remedy(f *Finding, isLeak bool) {
 				return
 			}
 			text := fmt.Sprintf("%s in %s", plain.Number(share.Count), all[share.Process].title())
-			if how := fate(&all[share.Process]); isLeak && how != "" {
+			if how := fate(&all[share.Process]); isLeak && how != "" && !endsAsGoDoes(&all[share.Process], f) {
 				text += ", " + how
 			}
 			t.line(bodyIndent, "", "%s", text)
@@ -123,7 +130,7 @@ func (t *textWriter) leak(l *Leak) {
 		t.call(r.Stack, "", "%s × %s with no release", plain.Number(r.Count), r.Call)
 	})
 	if l.Made > 1 {
-		t.call(l.Stack, l.StackCut, "created by %s (%s made here, %s released)", l.Call, plain.Number(l.Made), plain.Number(l.Released))
+		t.call(l.Stack, l.StackCut, "created by %s (%s made here, %s fully released)", l.Call, plain.Number(l.Made), plain.Number(l.Released))
 	} else {
 		t.call(l.Stack, l.StackCut, "created by %s", l.Call)
 	}

@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,6 +119,22 @@ func (l *Leak) creationsOwed() uint64 {
 	return owed
 }
 
+var (
+	openCVSingleton = regexp.MustCompile(`^cv::ocl::(OpenCLExecutionContext::getCurrent|(Context|Queue)::getDefault|Context::.*getProg)`)
+	openCVMatrix    = regexp.MustCompile(`^cv::UMat::create`)
+	foreignCaller   = regexp.MustCompile(`^(libffi|_ctypes|_cffi_backend)[.-]`)
+)
+
+func (f *Finding) isUnder(function *regexp.Regexp) bool {
+	return slices.ContainsFunc(f.Stack, func(frame Frame) bool { return function.MatchString(frame.Function) })
+}
+
+// hasPythonOwner tells a binding, whose objects release what they wrap, from ctypes and cffi, which hand out bare handles.
+func hasPythonOwner(stack []Frame) bool {
+	return Lead(stack).Language == "python" &&
+		!slices.ContainsFunc(stack[:leadIndex(stack)], func(f Frame) bool { return foreignCaller.MatchString(filepath.Base(f.Module)) })
+}
+
 func (draft *leakDraft) fix() string {
 	release, each := releaseCall(draft.site.kind, draft.site.call), "it"
 	if draft.Count > 1 {
@@ -126,8 +144,8 @@ func (draft *leakDraft) fix() string {
 		retain := draft.Unbalanced[0]
 		text := fmt.Sprintf("match the %s at %s with a %s, or drop it", retain.Call, Lead(retain.Stack).Place(), release)
 		if lead, isWrapped := retainer(retain.Stack); isWrapped {
-			text = fmt.Sprintf("destroy the wrapper made at %s; if it is destroyed, its destructor lacks a %s", lead.Place(), release)
-		} else if lead.Language == "python" {
+			text = fmt.Sprintf("destroy the wrapper made at %s; if it is destroyed, it retains a handle that it should adopt, or lacks a %s", lead.Place(), release)
+		} else if hasPythonOwner(retain.Stack) {
 			text = fmt.Sprintf("the binding called at %s makes a %s that it never releases: update the binding, or avoid that call",
 				lead.Place(), retain.Call)
 		}
@@ -137,7 +155,13 @@ func (draft *leakDraft) fix() string {
 		return text
 	}
 	switch {
-	case Lead(draft.Stack).Language == "python":
+	case draft.site.kind != calls.Buffer && draft.isUnder(openCVSingleton):
+		return "OpenCV keeps this until exit: hide it with --suppressions builtin:opencv"
+	case draft.site.kind == calls.Buffer && draft.isUnder(openCVMatrix):
+		return "drop the UMat. If it is already gone, OpenCV has pooled the buffer or put off freeing it"
+	case hasPythonOwner(draft.Stack) && draft.cutOff:
+		return "drop the last Python reference to " + each + " before the process ends: _exit and signals run no finalizers"
+	case hasPythonOwner(draft.Stack):
 		return "drop the last Python reference to " + each + "; if there is none, the library that made it never calls " + release
 	case draft.site.kind == calls.Mapping:
 		return "match each map with a " + release
@@ -203,7 +227,7 @@ func (g *Growth) rates() string {
 }
 
 func (g *growthDraft) fix() string {
-	if Lead(g.Stack).Language == "python" {
+	if hasPythonOwner(g.Stack) {
 		return "drop each when its work is done: a list, a dict or a cache keeps them"
 	}
 	return "call " + releaseCall(g.site.kind, g.site.call) + " on each when its work is done, or bound what keeps them"

@@ -68,7 +68,11 @@ func Run(c Config) (*Result, error) {
 		return nil, &StartError{c.Command[0], innermost(err)}
 	}
 	watcher := watch(c.Run.Folder, c.Keep, c.Log)
-	family, err := start(path, c.Command, environment(c))
+	variables := c.Environment
+	if !usesMusl(path) {
+		variables = environment(c)
+	}
+	family, err := start(path, c.Command, variables)
 	if err != nil {
 		watcher.finish(nil)
 		if errors.Is(err, fs.ErrNotExist) {
