@@ -26,6 +26,10 @@ extern void (*const go_init_slot[])(int, char **, char **) __attribute__((weak, 
 extern int __real_sigaction(int, const struct sigaction *, struct sigaction *) __attribute__((weak));
 extern int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) __attribute__((weak));
 
+/* ThreadSanitizer cannot see a handover by futex, and would report a race on the replies. */
+extern void __tsan_release(void *) __attribute__((weak));
+extern void __tsan_acquire(void *) __attribute__((weak));
+
 extern void cltraceServe(struct request *request);
 
 enum state { GO_ABSENT, GO_IDLE, GO_ASKED, GO_FAILED };
@@ -116,7 +120,14 @@ static void start_runtime(void) {
     go_init_slot[0](1, words, words + 2);
 }
 
+static enum state get_state(void) {
+    enum state state = (enum state)PEEK(process.go_state);
+    if (__tsan_acquire) __tsan_acquire(&pending);
+    return state;
+}
+
 static void set_state(enum state state) {
+    if (__tsan_release) __tsan_release(&pending);
     PUBLISH(process.go_state, state);
     futex_wake(&process.go_state);
 }
@@ -130,7 +141,7 @@ static void *serve(void *unused) {
     pthread_setname_np(pthread_self(), "cltrace");
     start_runtime();
     for (;;) {
-        while (PEEK(process.go_state) != GO_ASKED) futex_wait(&process.go_state, GO_IDLE, 3600000);
+        while (get_state() != GO_ASKED) futex_wait(&process.go_state, GO_IDLE, 3600000);
         cltraceServe(pending);
         set_state(GO_IDLE);
     }
@@ -176,7 +187,7 @@ static const char *exchange(struct request *request) {
         set_state(GO_ABSENT);
         return fault;
     }
-    for (int starved_rounds = 0; PEEK(process.go_state) == GO_ASKED; starved_rounds += PEEK(starved)) {
+    for (int starved_rounds = 0; get_state() == GO_ASKED; starved_rounds += PEEK(starved)) {
         if (starved_rounds == PATIENCE_ROUNDS) return "it cannot start a thread";
         futex_wait(&process.go_state, GO_ASKED, 100);
     }

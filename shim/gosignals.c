@@ -9,6 +9,9 @@
 
 #include "loaded.h"
 
+/* glibc's SIGRTMIN, which Go unblocks for the sake of musl. */
+enum { FIRST_REALTIME = 34 };
+
 struct go_signal {
     int32_t flags;
     const char *name;
@@ -26,6 +29,7 @@ static bool unmark(struct go_signal *table) {
     int32_t unblock = table[SIGCHLD].flags & table[SIGSEGV].flags; /* the one flag that these two share */
     table[SIGCHLD].flags &= ~unblock;
     table[SIGPROF].flags &= ~unblock;
+    table[FIRST_REALTIME].flags &= ~unblock;
     return true;
 }
 
@@ -35,7 +39,7 @@ void gosignals_stay_blocked(void) {
     for (const ElfW(Phdr) *header = self.headers; header < self.headers + self.header_count; header++) {
         if (header->p_type != PT_LOAD || !(header->p_flags & PF_W)) continue;
         uintptr_t start = (self.bias + header->p_vaddr + 7) & ~(uintptr_t)7, end = self.bias + header->p_vaddr + header->p_filesz;
-        for (uintptr_t at = start; at + (SIGPROF + 1) * sizeof(struct go_signal) <= end; at += 8)
+        for (uintptr_t at = start; at + (FIRST_REALTIME + 1) * sizeof(struct go_signal) <= end; at += 8)
             if (unmark((struct go_signal *)at)) return;
     }
 }

@@ -25,6 +25,7 @@ type Trace struct {
 
 	reader   *journal.Reader
 	finished bool
+	waited   bool // for a driver to let go of the journal
 }
 
 // Open opens the trace in a folder.
@@ -59,6 +60,7 @@ func (t *Trace) CatchUp() bool { return t.reader.CatchUp(patience) && t.reader.H
 func (t *Trace) Read() *snapshot.Process {
 	if !t.finished && t.Alive() {
 		t.CatchUp()
+		t.outwaitDriver()
 	}
 	if !t.finished && !t.Alive() {
 		t.finish()

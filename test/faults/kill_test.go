@@ -10,10 +10,12 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"cltrace/internal/trace"
 	"cltrace/report"
 	"cltrace/test/harness"
 )
@@ -114,5 +116,21 @@ func (s *scene) compare(r *report.Report, counts *tally) {
 			s.Errorf("thread %d had %d buffers with %d references, and the report has %d with %d",
 				i, want.live.Load(), want.references.Load(), live, references)
 		}
+	}
+}
+
+// The test holds the lock as a GPU driver does, which keeps a dead process's mappings for a moment.
+func TestLockThatOutlivesItsProcess(t *testing.T) {
+	s := newScene(t, harness.ByPreload)
+	s.run(s.traced(s.steps, "leak=1", "kill")...)
+	holder, err := os.Open(s.traces()[0] + "/journal")
+	must(t, err)
+	must(t, unix.Flock(int(holder.Fd()), unix.LOCK_EX))
+	dead, err := trace.Open(s.traces()[0])
+	must(t, err)
+	defer dead.Close()
+	time.AfterFunc(200*time.Millisecond, func() { holder.Close() })
+	if dead.Read().Running {
+		t.Error("it is taken for running")
 	}
 }
