@@ -26,6 +26,9 @@ func WhyUnseen(path string, command []string, library string) string {
 	if clears || slices.Contains([]string{"sudo", "su", "doas", "ssh", "docker", "podman"}, name) {
 		return name + " starts the program with the environment cleared; put `cltrace run` after it"
 	}
+	if name == "oclgrind" {
+		return "oclgrind preloads its own OpenCL ahead of the library; put `cltrace run` after it"
+	}
 	if reason := whyNotLoaded(path, library); reason != "" {
 		return reason
 	}

@@ -34,6 +34,7 @@ func TestStatuses(t *testing.T) {
 		{"CLTRACE_ALLOW_NO_OPENCL=yes cltrace run --allow-no-opencl=false ./actor", 24, "No verdict"},
 		{"CLTRACE_ASK_DRIVER=1 cltrace run ./actor leak", 23, "driver references: 1"},
 		{"cltrace run --ask-driver ./actor leak", 23, "driver references: 1"},
+		{"prlimit --as=1700000000: cltrace run prlimit --as=unlimited: ./actor leak", 23, "1 buffer"},
 		{"cltrace run --log-level info ./actor clean", 0, "the command has ended"},
 		{"LD_PRELOAD=$LIBRARY ./actor leak", 0, "1 buffer"},
 		{"LD_PRELOAD=$LIBRARY CLTRACE_EXIT_CODE=3 ./actor leak", 3, "1 buffer"},
@@ -103,6 +104,7 @@ func TestBadInputGetsOneLineBeforeTheProgramStarts(t *testing.T) {
 		{"cltrace run --trace-dir plain touch started", 125, "cannot write traces"},
 		{"cltrace run --library plain touch started", 125, "cannot use the library"},
 		{"cltrace run --library actor touch started", 125, "not cltrace's library"},
+		{"prlimit --as=1000000000 cltrace run touch started", 125, "address space"},
 		{"cltrace run no-such-program", 127, "command not found"},
 		{"cltrace run ./no-such-program", 127, "command not found"},
 		{"cltrace run $'\\e[2J\\nx'", 127, `\x1b[2J`},
@@ -133,7 +135,9 @@ func TestNoOpenCLNamesTheLikelyCause(t *testing.T) {
 	harness.CompileTo(t, d.path("static"), "testdata/nothing.c", "-static")
 	harness.CompileTo(t, d.path("setid"), "testdata/nothing.c")
 	d.must(os.Chmod(d.path("setid"), 0o700|os.ModeSetuid))
+	d.write("oclgrind", "#!/bin/sh\n", 0o755)
 	for line, cause := range map[string]string{
+		"./oclgrind":             "oclgrind preloads its own OpenCL",
 		"./static":               "statically linked",
 		"./setid":                "./setid is set-id",
 		"env -i ./actor":         "env starts the program with the environment cleared",
