@@ -25,14 +25,8 @@ static int real_dlclose(void *handle) {
 
 /* What a search of the default scope would find if our own exports were not in it. */
 static void *find_past_us(const struct loaded *caller, const char *name, const char *version) {
-    lookup_function *lookup = real_lookup(version);
-    void *found = lookup(RTLD_NEXT, name, version);
-    void *own_scope = !found && caller->headers && caller->path[0] ? dlopen(caller->path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (own_scope) {
-        found = lookup(own_scope, name, version);
-        real_dlclose(own_scope);
-        if (!found) lookup(RTLD_NEXT, name, version); /* the close cleared dlerror, which must tell of the failure */
-    }
+    void *found = real_lookup(version)(RTLD_NEXT, name, version);
+    if (!found && caller->headers && (found = loaded_find_for(caller, name))) dlerror();
     return found;
 }
 

@@ -11,8 +11,7 @@ const struct route *linked_routes[CALL_TOTAL];
 
 struct search {
     const char *name;
-    uintptr_t after;      /* an address in the module after which to look */
-    struct loaded caller; /* if it has headers, only its own dependencies will do */
+    uintptr_t after; /* an address in the module after which to look */
     bool passed;
     size_t index;
     void *found;
@@ -25,7 +24,6 @@ static bool provides(const struct loaded *module, void *data) {
         search->passed = search->after >= module->low && search->after < module->high;
         return false;
     }
-    if (search->caller.headers && !loaded_needs(&search->caller, module)) return false;
     return (search->found = loaded_symbol(module, search->name));
 }
 
@@ -41,13 +39,16 @@ static const struct route *route_to(const struct row *row, void *real) {
 /* A library that was loaded later may be private to the plugin that needs it, and another plugin may bring its own. */
 static const struct route *resolve(const struct row *row, uintptr_t caller) {
     settings_load();
-    struct search any = {.name = row->name, .after = (uintptr_t)rows}, needed = any;
+    struct search any = {.name = row->name, .after = (uintptr_t)rows};
     if (loaded_each(provides, &any) && any.index <= settings.startup_modules) {
         const struct route *route = route_to(row, any.found);
         if (route->entry) PUBLISH(linked_routes[row->id], route);
         return route;
     }
-    return route_to(row, loaded_at(caller, &needed.caller) && loaded_each(provides, &needed) ? needed.found : any.found);
+    /* The program itself comes before us, so its own definition is an interposer that has called on to ours. */
+    struct loaded module;
+    void *own = loaded_at(caller, &module) && module.path[0] ? loaded_find_for(&module, row->name) : NULL;
+    return route_to(row, own ? own : any.found);
 }
 
 const struct route *route_linked(const struct row *row, uintptr_t caller) {

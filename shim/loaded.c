@@ -149,14 +149,48 @@ uint64_t loaded_unloads(void) {
     return count;
 }
 
-bool loaded_needs(const struct loaded *module, const struct loaded *other) {
-    if (module->low == other->low) return true;
+static bool needs(const struct loaded *module, const struct loaded *other) {
     const char *strings = dynamic_table(module, DT_STRTAB), *slash = strrchr(other->path, '/');
     uintptr_t soname = dynamic_value(other, DT_SONAME);
     const char *name = soname ? (const char *)dynamic_table(other, DT_STRTAB) + soname : slash ? slash + 1 : other->path;
-    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag; entry++)
-        if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, name) == 0) return true;
+    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag; entry++) {
+        if (entry->d_tag != DT_NEEDED) continue;
+        const char *needed = strings + entry->d_un.d_val;
+        if (strcmp(needed, name) == 0 || strcmp(needed, other->path) == 0) return true;
+    }
     return false;
+}
+
+struct descent {
+    const struct loaded *root, *target;
+    int steps_left; /* dependencies can form a cycle */
+};
+
+static bool descends(const struct loaded *root, const struct loaded *target, int steps_left);
+
+static bool leads_to_target(const struct loaded *module, void *data) {
+    const struct descent *descent = data;
+    return needs(module, descent->target) && descends(descent->root, module, descent->steps_left - 1);
+}
+
+static bool descends(const struct loaded *root, const struct loaded *target, int steps_left) {
+    return root->low == target->low || (steps_left && loaded_each(leads_to_target, &(struct descent){root, target, steps_left}));
+}
+
+struct scoped_search {
+    const struct loaded *root;
+    struct search search;
+};
+
+static bool exports_to_root(const struct loaded *module, void *data) {
+    enum { MAX_DEPTH = 4 };
+    struct scoped_search *scoped = data;
+    return exports(module, &scoped->search) && descends(scoped->root, module, MAX_DEPTH);
+}
+
+void *loaded_find_for(const struct loaded *module, const char *name) {
+    struct scoped_search scoped = {module, {name, NULL}};
+    return loaded_each(exports_to_root, &scoped) ? scoped.search.found : NULL;
 }
 
 bool loaded_imports(const struct loaded *module, const char *name) {

@@ -29,8 +29,8 @@ void *loaded_find(const char *name);
 /* Whether the dynamic linker binds the module's own uses of a name, so that a preload can take them over. */
 bool loaded_imports(const struct loaded *module, const char *name);
 
-/* Whether `module` names `other` as a direct dependency, or is `other`. */
-bool loaded_needs(const struct loaded *module, const struct loaded *other);
+/* The first definition of a name in a module itself or in the libraries that it depends on. */
+void *loaded_find_for(const struct loaded *module, const char *name);
 
 /* The next definition of a name after cltrace's own. It calls nothing in libc, so it works while a sanitizer that
  * wraps libc is still starting. */

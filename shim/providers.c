@@ -43,7 +43,13 @@ struct provider *provider_of(const void *function) {
 
 struct provider *provider_of_table(void *const *table, size_t count) { return add_provider(&(struct loaded){0}, table, count); }
 
+/* Once destructors are running, dlopen would run the constructors of a finished library again. A preload's comes first. */
+static bool exiting;
+
+__attribute__((destructor)) static void stop_pinning(void) { PUBLISH(exiting, true); }
+
 void providers_pin(void) {
+    if (PEEK(exiting)) return;
     for (struct provider *provider = providers; provider < providers + PEEK(provider_count); provider++) {
         struct loaded module;
         if (__atomic_exchange_n(&provider->pinned, true, __ATOMIC_ACQ_REL) || !loaded_at(provider->low, &module)) continue;

@@ -56,6 +56,13 @@ func TestHandlersAtExitAndExceptions(t *testing.T) {
 	})
 }
 
+// Opening a library whose destructor has run would run its constructor again, which aborts the mock driver.
+func TestDynamicLinkerCallsFromADestructor(t *testing.T) {
+	t.Parallel()
+	busy := plugin(t, "libbusy.so", "first", "-DBUSY_DESTRUCTOR")
+	simple.check(t, build(t, "simple.busy", "simple.c", "-Wl,--no-as-needed", mock(t), busy))
+}
+
 func TestSanitizers(t *testing.T) {
 	each(t, map[string][]string{
 		"address":        {"-fsanitize=address"},

@@ -14,7 +14,7 @@ import (
 // Oclgrind calls its own public functions, and as an ICD leaves those of OpenCL 2.0 to the dynamic linker.
 var oclgrindICD = icd("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 
-var ffmpeg = strings.Fields("ffmpeg -nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi -i testsrc=s=128x128:r=10:d=1 " +
+var ffmpeg = strings.Fields("ffmpeg -nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi -i testsrc=s=32x32:r=10:d=1 " +
 	"-vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -")
 
 func TestOclgrind(t *testing.T) {

@@ -38,6 +38,12 @@ static struct object pool[CAPACITY], *free_list;
 static size_t pool_used;
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 
+__attribute__((constructor)) static void start_once(void) {
+    static bool started;
+    if (started) abort();
+    started = true;
+}
+
 static void insist(bool condition, const char *fault) {
     if (condition) return;
     fprintf(stderr, "mock: %s\n", fault);

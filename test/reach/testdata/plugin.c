@@ -5,6 +5,8 @@ void LEAK(cl_context context) { need(clCreateBuffer(context, CL_MEM_READ_WRITE, 
 
 void enter(void) {
     cl_context context = new_context();
+    /* This call is never wrapped, so it goes to this plugin's own library. */
+    ok(clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, NULL, NULL));
     LEAK(context);
     ok(clReleaseContext(context));
 }
@@ -20,5 +22,15 @@ void look_up(void) {
     }
     ok(clReleaseContext(context));
 }
+
+#ifdef BUSY_DESTRUCTOR
+__attribute__((constructor)) static void start(void) { puts("constructed"); }
+
+/* This runs after the destructor of the OpenCL library that was loaded before. */
+__attribute__((destructor)) static void stop(void) {
+    need(!dlsym(RTLD_DEFAULT, "clSVMAllocARM"));
+    ok(dlclose(dlopen(NULL, RTLD_NOW)));
+}
+#endif
 
 void clCreateCluster(void) {}
