@@ -26,15 +26,33 @@ type ending struct {
 	wroteFile bool
 }
 
+func (end *ending) prepare(folder string, onTerminal bool) (*options.Options, *conclude.Plan, error) {
+	o := options.New()
+	if err := o.ReadEnvironment(os.Environ(), options.Run, func(string) bool { return false }); err != nil {
+		return nil, nil, err
+	}
+	plan, err := conclude.Prepare(o, conclude.Setting{Streams: output.Streams{Out: &end.out, Err: &end.err}, Folder: folder, ErrIsTerminal: onTerminal})
+	return o, plan, err
+}
+
+func (end *ending) fail(err error, advice string) {
+	fmt.Fprintln(&end.err, "cltrace:", plain.Text(strings.ReplaceAll(err.Error(), "\n", "; ")+advice))
+	end.status = conclude.StatusMisuse
+}
+
+// check finds a bad variable or file before the program starts.
+func check(folder string) *ending {
+	end := &ending{}
+	if _, _, err := end.prepare(folder, false); err != nil {
+		end.fail(err, "")
+	}
+	return end
+}
+
 // report judges this process. Failure is why it has no trace, if it has none.
 func (s *session) report(failure, folder string, onTerminal bool) *ending {
-	end, o := &ending{}, options.New()
-	process := s.finalState(failure)
-	var plan *conclude.Plan
-	err := o.ReadEnvironment(os.Environ(), options.Run, func(string) bool { return false })
-	if err == nil {
-		plan, err = conclude.Prepare(o, conclude.Setting{Streams: output.Streams{Out: &end.out, Err: &end.err}, Folder: folder, ErrIsTerminal: onTerminal})
-	}
+	end, process := &ending{}, s.finalState(failure)
+	o, plan, err := end.prepare(folder, onTerminal)
 	if err == nil {
 		diag.New(&end.err, o.LogLevel).Info("reporting", zap.String("trace", s.folder))
 		judged := plan.Judge([]*snapshot.Process{process}, nil)
@@ -44,12 +62,11 @@ func (s *session) report(failure, folder string, onTerminal bool) *ending {
 		s.keep = o.TraceDir != "" || judged.Verdict == report.Unknown
 	}
 	if err != nil {
-		message := strings.ReplaceAll(err.Error(), "\n", "; ")
-		if s.folder != "" {
-			message += "; the trace is kept for `cltrace report " + s.folder + "`"
+		var advice string
+		if s.keep = true; s.folder != "" {
+			advice = "; the trace is kept for `cltrace report " + s.folder + "`"
 		}
-		fmt.Fprintln(&end.err, "cltrace:", plain.Text(message))
-		end.status, s.keep = conclude.StatusMisuse, true
+		end.fail(err, advice)
 	}
 	if os.Getenv("CLTRACE_EXIT_CODE") == "" {
 		end.status = 0

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 enum request_type {
+    REQUEST_CHECK,       /* read the options and the gate's files; the result is as for a report */
     REQUEST_FOLLOW,      /* keep the journal drained from now on */
     REQUEST_COUNT,       /* the program's own count for the handle in `argument` */
     REQUEST_LEAKS_SINCE, /* the objects made since the position in `argument` and still owned, and their report */

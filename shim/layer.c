@@ -1,8 +1,7 @@
 #include "layer.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "loaded.h"
 #include "routes.h"
@@ -15,25 +14,12 @@ enum { CL_LAYER_API_VERSION = 0x4240, CL_LAYER_NAME = 0x4241, CL_LAYER_API_VERSI
 /* The latest loader to start us: its exported functions, and the table that lies below us. */
 static struct provider *loader, *below;
 
-/* setenv is avoided: shells define their own, which is not ready before their main. */
+/* The last layer named is the first one called. */
 void layer_enlist(void) {
-    static const char name[] = "OPENCL_LAYERS=";
     struct loaded self;
-    if (!environ || !loaded_at((uintptr_t)name, &self)) return;
-    size_t count = 0, at = SIZE_MAX;
-    for (; environ[count]; count++)
-        if (at == SIZE_MAX && strncmp(environ[count], name, sizeof name - 1) == 0) at = count;
-    const char *others = at == SIZE_MAX ? "" : environ[at] + sizeof name - 1, *slash = strrchr(self.path, '/');
-    if (strstr(others, slash ? slash + 1 : self.path)) return;
-
-    size_t list_bytes = (count + 2) * sizeof *environ, entry_bytes = sizeof name + strlen(others) + 1 + strlen(self.path);
-    char **list = allocate(list_bytes + entry_bytes);
-    if (!list) return;
-    memcpy(list, environ, count * sizeof *environ);
-    char *entry = list[at == SIZE_MAX ? count : at] = (char *)list + list_bytes;
-    /* The last layer named is the first one called. */
-    snprintf(entry, entry_bytes, "%s%s%s%s", name, others, *others ? ":" : "", self.path);
-    environ = list;
+    if (!loaded_at((uintptr_t)layer_enlist, &self)) return;
+    const char *others = getenv("OPENCL_LAYERS"), *slash = strrchr(self.path, '/');
+    if (!others || !strstr(others, slash ? slash + 1 : self.path)) environment_append("OPENCL_LAYERS=", self.path);
 }
 
 EXPORT int32_t clGetLayerInfo(uint32_t what, size_t room, void *value, size_t *size) {

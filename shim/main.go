@@ -35,6 +35,8 @@ func cltraceServe(request *C.struct_request) {
 	self.folder, self.isBare = C.GoString(request.trace), bool(request.is_bare)
 	argument := uint64(request.argument)
 	switch request._type {
+	case C.REQUEST_CHECK:
+		check(C.GoString(request.folder)).answer(request)
 	case C.REQUEST_FOLLOW:
 		_ = self.open() // without a follower the trace grows, and the report says what went wrong
 	case C.REQUEST_COUNT:
@@ -49,12 +51,15 @@ func cltraceServe(request *C.struct_request) {
 			request.result = -1
 		}
 	case C.REQUEST_REPORT:
-		end := self.report(C.GoString(request.failure), C.GoString(request.folder), bool(request.on_terminal))
-		request.result, request.delivered = C.int64_t(end.status), C.bool(end.wroteFile)
-		request.standard_output, request.standard_error = reply(end.out.Bytes()), reply(end.err.Bytes())
+		self.report(C.GoString(request.failure), C.GoString(request.folder), bool(request.on_terminal)).answer(request)
 	case C.REQUEST_DISPOSE:
 		self.dispose(argument != 0)
 	}
+}
+
+func (end *ending) answer(request *C.struct_request) {
+	request.result, request.delivered = C.int64_t(end.status), C.bool(end.wroteFile)
+	request.standard_output, request.standard_error = reply(end.out.Bytes()), reply(end.err.Bytes())
 }
 
 func reply(data []byte) C.struct_reply {

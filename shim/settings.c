@@ -78,6 +78,7 @@ static void load(void) {
     settings.release_leaks = is_on("CLTRACE_RELEASE_LEAKS=");
     settings.keep_source = is_on("CLTRACE_KEEP_SOURCE=");
     settings.script_frames = !is_on("CLTRACE_NO_SCRIPT_FRAMES=");
+    settings.gates_with_files = variable("CLTRACE_EXIT_CODE=") && (variable("CLTRACE_SUPPRESSIONS=") || variable("CLTRACE_BASELINE="));
     settings.rank = find_rank();
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -95,6 +96,21 @@ static void load(void) {
 void settings_load(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
+}
+
+/* setenv is avoided: shells define their own, which is not ready before their main. */
+void environment_append(const char *name, const char *item) {
+    size_t count = 0, at = SIZE_MAX;
+    for (; environ && environ[count]; count++)
+        if (at == SIZE_MAX && starts_with(environ[count], name)) at = count;
+    const char *others = at == SIZE_MAX ? "" : environ[at] + strlen(name);
+    size_t list_bytes = (count + 2) * sizeof *environ, entry_bytes = strlen(name) + strlen(others) + strlen(item) + 2;
+    char **list = allocate(list_bytes + entry_bytes);
+    if (!list) return;
+    if (count) memcpy(list, environ, count * sizeof *environ);
+    char *entry = list[at == SIZE_MAX ? count : at] = (char *)list + list_bytes;
+    snprintf(entry, entry_bytes, "%s%s%s%s", name, others, *others ? ":" : "", item);
+    environ = list;
 }
 
 bool write_standard(int fd, const char *text, size_t size) {

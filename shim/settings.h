@@ -11,7 +11,7 @@ enum { MAX_VARIABLES = 64 };
 
 struct settings {
     bool duplicate; /* another copy of the library is in charge */
-    bool ask_driver, release_leaks, keep_source, script_frames;
+    bool ask_driver, release_leaks, keep_source, script_frames, gates_with_files;
     const char *run;       /* the folder that `cltrace run` watches, or NULL */
     const char *trace_dir; /* as typed, or NULL for the private folder */
     const char *temp_dir;
@@ -27,6 +27,9 @@ extern struct settings settings;
 
 /* A linked library's constructor may call OpenCL before ours has run, so every way in calls this. */
 void settings_load(void);
+
+/* Adds an item to a variable that is a list with colons. The name is given with its "=". */
+void environment_append(const char *name, const char *item);
 
 /* Writes to descriptor 1 or 2, unless the program has since put another file there. */
 bool write_standard(int fd, const char *text, size_t size);

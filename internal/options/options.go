@@ -87,7 +87,7 @@ var Table = []Option{
 	budget("max-leaked-bytes", "SIZE", "Allow leaks to keep this much alive, such as 64MiB, 1.5G or 1000", gate.ParseSize, func(o *Options) **uint64 { return &o.MaxLeakedBytes }),
 	budget("max-peak-bytes", "SIZE", "Fail if a process's live objects ever pass this size", gate.ParseSize, func(o *Options) **uint64 { return &o.MaxPeakBytes }),
 	toggle("allow-no-opencl", gating, "Pass when no OpenCL call was seen", func(o *Options) *bool { return &o.AllowNoOpenCL }),
-	toggle("ask-driver", Run, "At a normal exit, add the driver's reference counts, binary sizes and event statuses", func(o *Options) *bool { return &o.AskDriver }),
+	toggle("ask-driver", Run, "Add the driver's reference counts and event statuses at a normal exit, and binary sizes at each build", func(o *Options) *bool { return &o.AskDriver }),
 	toggle("release-leaks", Run, "At a normal exit, release what leaked, so that the driver and profilers get their teardown. It is still reported", func(o *Options) *bool { return &o.ReleaseLeaks }),
 	toggle("keep-source", Run, "Record the whole source of each OpenCL program", func(o *Options) *bool { return &o.KeepSource }),
 	toggle("no-script-frames", Run, "Leave Python and Java frames out of stacks", func(o *Options) *bool { return &o.NoScriptFrames }),

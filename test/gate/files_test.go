@@ -48,8 +48,9 @@ func TestWrongFilesStopTheGate(t *testing.T) {
 			result := p.attempt([]string{flag})
 			p.equal(flag, result.Status, 125)
 			p.contains(flag, result.Err, message)
-			// The library reads the files at exit, since it starts no Go runtime before it must.
-			p.equal(flag+": the program ran", strings.Contains(result.Out, "started"), p.way == byPreload)
+			// With no file to read, the library looks at its variables only at exit.
+			namesFile := strings.HasPrefix(flag, "--suppressions") || strings.HasPrefix(flag, "--baseline")
+			p.equal(flag+": the program ran", strings.Contains(result.Out, "started"), p.way == byPreload && !namesFile)
 		}
 	})
 }
