@@ -13,6 +13,15 @@ static inline uint64_t sum_seal(uint64_t sum, uint64_t label) {
     return (sum ^ sum >> 32) * TRACE_MIXER >> SEAL_LABEL_BITS << SEAL_LABEL_BITS | label;
 }
 
+/* For plain x86-64 the builtin only fetches to read, although every such processor accepts this. */
+static inline void prefetch_to_write(const uint64_t *word) {
+#ifdef __x86_64__
+    __asm__("prefetchw %0" : : "m"(*word));
+#else
+    __builtin_prefetch(word, 1);
+#endif
+}
+
 /* Waits until the ring has room up to a position. Returns false if recording has stopped. */
 bool journal_make_room(struct thread *thread, uint64_t end);
 
@@ -25,7 +34,7 @@ HOT void journal_append(struct thread *thread, enum record_type type, const uint
     uint64_t at = __atomic_fetch_add(&process.header->head, length, __ATOMIC_ACQ_REL);
     if (UNLIKELY(at + length > PEEK(process.writable)) && !journal_make_room(thread, at + length)) return;
     /* The driver's next lock would otherwise wait for our stores to fetch their cache line. */
-    __builtin_prefetch(&ring[(at + PREFETCH_WORDS) & mask], 1);
+    prefetch_to_write(&ring[(at + PREFETCH_WORDS) & mask]);
     uint64_t label = length << SEAL_LENGTH_SHIFT | type, sum = at << SEAL_LABEL_BITS | label;
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {

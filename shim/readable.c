@@ -16,23 +16,15 @@ bool readable_now(uintptr_t address) {
     return readable;
 }
 
-/* For the main thread, pthread_getattr_np would open /proc/self/maps. The kernel's random bytes lie above its frames. */
+/* Above the main thread's frames lie the kernel's random bytes, and above another's, glibc's record of that thread.
+ * pthread_getattr_np would use the program's heap, and for the main thread a descriptor. */
 static struct stack_bounds find_bounds(void) {
-    if (syscall(SYS_gettid) == getpid()) {
-        uintptr_t top = readable_page_of(getauxval(AT_RANDOM)) + READABLE_PAGE;
-        return (struct stack_bounds){.low = top, .high = top};
-    }
-    pthread_attr_t attributes;
-    void *low = NULL;
-    size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &low, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    return (struct stack_bounds){.low = (uintptr_t)low, .high = (uintptr_t)low + size, .floor = (uintptr_t)low};
+    uintptr_t above = syscall(SYS_gettid) == getpid() ? getauxval(AT_RANDOM) : (uintptr_t)pthread_self();
+    uintptr_t top = readable_page_of(above) + READABLE_PAGE;
+    return (struct stack_bounds){.low = top, .high = top};
 }
 
-/* A page belongs to the main stack if no gap or guard lies between them. msync looks for gaps first, because to
+/* A page belongs to the stack if no gap or guard lies between them. msync looks for gaps first, because to
  * probe the one below the stack would make the stack grow. */
 static void extend_down(struct stack_bounds *bounds, uintptr_t page) {
     uintptr_t start = page & -(uintptr_t)getpagesize(), low = bounds->low;

@@ -22,13 +22,13 @@ static inline struct cached_stack *cache_set(struct thread *thread, const struct
     return thread->cache[((caller->pc ^ caller->sp << 8) * TRACE_MIXER >> 32) % CACHE_SETS];
 }
 
-/* Checks go four at a time, with one branch for each four; their number is padded to suit. */
+/* Checks go four at a time; their number is padded to suit. */
 enum { CHECK_STRIDE = 4 };
 
 HOT bool checks_hold(const struct check *check, uint32_t count) {
     for (const struct check *end = check + count; check < end; check += CHECK_STRIDE)
-        if ((*check[0].at ^ check[0].value) | (*check[1].at ^ check[1].value) | (*check[2].at ^ check[2].value) |
-            (*check[3].at ^ check[3].value))
+        if (UNLIKELY(*check[0].at != check[0].value) || UNLIKELY(*check[1].at != check[1].value) ||
+            UNLIKELY(*check[2].at != check[2].value) || UNLIKELY(*check[3].at != check[3].value))
             return false;
     return true;
 }

@@ -37,7 +37,8 @@ func (t *Table) applyCommand(position uint64, c record.Command) bool {
 	if c.Kernel != 0 {
 		t.timeline.Launch()
 	}
-	if _, queue := t.existing(c.Queue); queue != nil {
+	parent, queue := t.existing(c.Queue)
+	if queue != nil {
 		pile := &t.extras.of(queue).pile
 		if pile.add(place); pile.count >= pileWorthNoting && pile.count > t.pileUps[queue.site].Count {
 			t.pileUps[queue.site] = snapshot.PileUp{Queue: queue.site, At: pile.leader, Count: pile.count}
@@ -46,12 +47,12 @@ func (t *Table) applyCommand(position uint64, c record.Command) bool {
 	if c.Event == 0 {
 		return true
 	}
-	r, event := t.claim(position, c.Event)
+	_, event := t.claim(position, c.Event)
 	t.start(event, c.Site, calls.Event, 0, c.When)
-	if queue, _ := t.existing(c.Queue); t.adopt(queue, r) {
-		event.parent = queue
+	if queue.adopt(event) {
+		event.parent = parent
 	}
-	if _, kernel := t.find(c.Kernel); kernel != nil && kernel.kind == calls.Kernel {
+	if _, kernel := t.search(c.Kernel); kernel != nil && kernel.kind == calls.Kernel {
 		event.detail = kernel.detail
 	}
 	return true

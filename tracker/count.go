@@ -6,6 +6,32 @@ import (
 	"cltrace/internal/snapshot"
 )
 
+// repeatStep is the short way for the commonest retain or release: one that the latest
+// object has had from the same place before, and that leaves it owned.
+func (t *Table) repeatStep(what record.Type, c record.Retain) bool {
+	o := t.index.last.object
+	if o == nil || o.handle != c.Handle || o.extra == 0 || o.is(revived|overReleased) {
+		return false
+	}
+	after := o.references + 1
+	if what == record.TypeRelease {
+		after -= 2
+	}
+	place, valid := placeOf(c.Site)
+	history := &t.extras.all[o.extra].history
+	if !valid || o.references == 0 || after == 0 || history.lookup != nil {
+		return false
+	}
+	for i := range history.steps {
+		if step := &history.steps[i]; step.Place == place {
+			step.Count++
+			step.Reach, history.latest, o.references = uint32(len(history.steps)), place, after
+			return true
+		}
+	}
+	return false
+}
+
 func (t *Table) applyCount(what record.Type, c record.Retain) bool {
 	place, valid := placeOf(c.Site)
 	switch {
@@ -38,7 +64,7 @@ func (t *Table) counted(handle uint64, place snapshot.Place) (ref, *object) {
 }
 
 func (t *Table) retain(handle uint64, place snapshot.Place) {
-	r, o := t.counted(handle, place)
+	_, o := t.counted(handle, place)
 	if o == nil {
 		return
 	}
@@ -50,7 +76,7 @@ func (t *Table) retain(handle uint64, place snapshot.Place) {
 		if len(history.steps) == 0 && o.released != 0 {
 			history.add(o.released)
 		}
-		t.revive(r, o)
+		t.revive(o)
 		o.flags |= revived
 	}
 	history.add(place)
@@ -116,7 +142,7 @@ func (t *Table) refuse(handle uint64, place snapshot.Place) {
 	t.extras.peek(o).history.takeBack(place)
 	switch {
 	case isRelease && o.references == 0:
-		t.revive(r, o)
+		t.revive(o)
 	case isRelease:
 		o.references++
 	case o.is(revived):

@@ -10,12 +10,15 @@ type graves struct {
 	queue []ref
 }
 
-func (t *Table) bury(r ref) {
-	o := t.objects.at(r)
+func (t *Table) bury(r ref, o *object) {
 	if o.is(inGraves) {
 		o.flags |= diedAgain
-		return
+	} else {
+		t.enqueueGrave(r, o)
 	}
+}
+
+func (t *Table) enqueueGrave(r ref, o *object) {
 	o.flags |= inGraves
 	t.graves.queue = append(t.graves.queue, r)
 	for len(t.graves.queue) > gravesKept {

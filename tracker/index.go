@@ -12,7 +12,8 @@ import (
 type index struct {
 	entries []uint64
 	used    int
-	last    struct {
+	// The latest answers of find and of existing.
+	last, lastParent struct {
 		ref    ref
 		object *object
 	}

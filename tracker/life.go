@@ -23,18 +23,18 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 			return true
 		}
 	}
-	r, o := t.claim(position, c.Handle)
+	_, o := t.claim(position, c.Handle)
 	t.start(o, c.Site, call.Kind, c.Bytes, c.When)
 	parent, p := t.existing(c.Parent)
 	switch {
 	case call.Kind.Family() == calls.Buffer, call.Kind == calls.SVM:
 		o.detail = uint32(c.Flags)
 	case call.Operation == calls.OpClone && p != nil:
-		parent = p.parent
+		parent, p = p.parent, t.objects.at(p.parent)
 	case place.Call() == createUserEvent:
 		o.flags |= pending
 	}
-	if t.adopt(parent, r) {
+	if p.adopt(o) {
 		o.parent = parent
 	}
 	return true
@@ -45,8 +45,9 @@ func (t *Table) start(o *object, site uint64, kind calls.Kind, bytes, when uint6
 	place, _ := placeOf(site)
 	_, _, o.route = record.SplitSite(site)
 	o.site, o.kind, o.bytes, o.when, o.references = t.site(place, kind), kind, bytes, when, 1
-	t.sites[o.site].Made++
-	t.sites[o.site].MadeBytes += bytes
+	made := &t.sites[o.site]
+	made.Made++
+	made.MadeBytes += bytes
 	t.tick(when)
 	t.timeline.Create(o.site, bytes)
 }
@@ -62,7 +63,7 @@ func (t *Table) claim(position, handle uint64) (ref, *object) {
 			t.timeline.Change(o.site, -1, 0)
 			o.references = 0
 		}
-		t.destroy(r, 0)
+		t.destroy(r, o, 0)
 		r, o = t.find(handle)
 	}
 	var earlier snapshot.Life
@@ -93,22 +94,27 @@ func (t *Table) markUnowned(position, handle uint64) {
 	}
 	r, o := t.claim(position, handle)
 	o.flags |= unowned | gone
-	t.bury(r)
+	t.bury(r, o)
 }
 
 // existing returns the object with a handle, if it is owned or held.
 func (t *Table) existing(handle uint64) (ref, *object) {
-	if r, o := t.search(handle); o != nil && !o.is(gone) {
-		return r, o
+	last := &t.index.lastParent
+	if last.object == nil || last.object.handle != handle || !last.object.exists() {
+		if last.ref, last.object = t.search(handle); last.object == nil || !last.object.exists() {
+			return 0, nil
+		}
 	}
-	return 0, nil
+	return last.ref, last.object
 }
+
+// exists reports whether the record is of an object that is owned or held, and has a handle.
+func (o *object) exists() bool { return o.flags&(inUse|gone) == inUse && o.kind != calls.Mapping }
 
 // adopt lets a child keep a parent alive. A parent is always the older, which rules
 // out cycles, and also a slot that has been reused since the child noted it.
-func (t *Table) adopt(parent, child ref) bool {
-	p := t.objects.at(parent)
-	if !p.is(inUse) || p.is(gone) || p.kind == calls.Mapping || p.born >= t.objects.at(child).born {
+func (p *object) adopt(child *object) bool {
+	if p == nil || !p.exists() || p.born >= child.born {
 		return false
 	}
 	p.children++
@@ -116,8 +122,8 @@ func (t *Table) adopt(parent, child ref) bool {
 }
 
 func (t *Table) hold(h record.Hold) {
-	parent, _ := t.existing(h.Parent)
-	if r, o := t.existing(h.Handle); o != nil && t.adopt(parent, r) {
+	parent, p := t.existing(h.Parent)
+	if _, o := t.existing(h.Handle); o != nil && p.adopt(o) {
 		x := t.extras.of(o)
 		x.parents = append(x.parents, parent)
 	}
@@ -130,50 +136,44 @@ func (t *Table) letGo(r ref, o *object) {
 	if o.children > 0 {
 		t.timeline.Change(o.site, -1, 0)
 	} else {
-		t.destroy(r, -1)
+		t.destroy(r, o, -1)
 	}
 }
 
 // destroy makes an object gone, and then each parent that only it kept alive.
-func (t *Table) destroy(r ref, liveChange int64) {
-	var room [4]ref
-	for todo := append(room[:0], r); len(todo) > 0; liveChange = 0 {
-		r, todo = todo[len(todo)-1], todo[:len(todo)-1]
-		o := t.objects.at(r)
-		o.flags = o.flags&^revived | gone
-		t.timeline.Change(o.site, liveChange, -int64(o.bytes))
-		if o.parent != 0 && t.leave(o.parent) {
-			todo = append(todo, o.parent)
-		}
+func (t *Table) destroy(r ref, o *object, liveChange int64) {
+	o.flags = o.flags&^revived | gone
+	t.timeline.Change(o.site, liveChange, -int64(o.bytes))
+	if o.parent != 0 {
+		t.leave(o.parent)
+	}
+	if o.extra != 0 {
 		for _, parent := range t.extras.peek(o).parents {
-			if t.leave(parent) {
-				todo = append(todo, parent)
-			}
+			t.leave(parent)
 		}
 		t.extras.drop(o)
-		if o.kind == calls.Mapping {
-			t.objects.remove(r)
-		} else {
-			t.bury(r)
-		}
+	}
+	if o.kind == calls.Mapping {
+		t.objects.remove(r)
+	} else {
+		t.bury(r, o)
 	}
 }
 
-// leave takes a child from a parent, and reports whether that is the parent's end.
-func (t *Table) leave(parent ref) bool {
+// leave takes a child from a parent.
+func (t *Table) leave(parent ref) {
 	p := t.objects.at(parent)
-	if p.children--; p.children > 0 || p.references > 0 {
-		return false
+	switch p.children--; {
+	case p.children > 0 || p.references > 0:
+	case p.is(gone):
+		t.bury(parent, p) // it could not be forgotten while it had children
+	default:
+		t.destroy(parent, p, 0)
 	}
-	if p.is(gone) {
-		t.bury(parent) // it could not be forgotten while it had children
-		return false
-	}
-	return true
 }
 
 // revive gives the program a reference to an object that it had let go.
-func (t *Table) revive(r ref, o *object) {
+func (t *Table) revive(o *object) {
 	o.references = 1
 	t.sites[o.site].Released--
 	t.unstrand(o)
@@ -183,7 +183,7 @@ func (t *Table) revive(r ref, o *object) {
 	}
 	o.flags &^= gone
 	t.timeline.Change(o.site, 1, int64(o.bytes))
-	if !t.adopt(o.parent, r) {
+	if !t.objects.at(o.parent).adopt(o) {
 		o.parent = 0
 	}
 }

@@ -39,7 +39,7 @@ func (t *Table) applyMap(position uint64, m record.Map) bool {
 	o := t.objects.at(r)
 	*o = object{handle: m.Pointer, born: position, flags: inUse}
 	t.start(o, m.Site, calls.Mapping, 0, m.When)
-	if parent, _ := t.existing(m.Object); t.adopt(parent, r) {
+	if parent, p := t.existing(m.Object); p.adopt(o) {
 		o.parent = parent
 	}
 	block, _ := t.existing(m.Pointer)

@@ -60,14 +60,22 @@ func New() *Table {
 
 // Apply takes in the record at a position. It returns false for one that no cltrace wrote.
 func (t *Table) Apply(position uint64, r record.Record) bool {
-	if !r.Known() {
+	switch what := r.Type(); {
+	case !r.Known():
 		return false
-	}
-	switch r.Type() {
-	case record.TypeCreate:
+	case what == record.TypeRetain || what == record.TypeRelease:
+		c := r.AsRetain() // a release and a refusal have the same fields
+		return t.repeatStep(what, c) || t.applyCount(what, c)
+	case what == record.TypeCreate:
 		return t.applyCreate(position, r.AsCreate())
-	case record.TypeRetain, record.TypeRelease, record.TypeRefused:
-		return t.applyCount(r.Type(), r.AsRetain()) // the three have the same fields
+	}
+	return t.applyRarer(position, r)
+}
+
+func (t *Table) applyRarer(position uint64, r record.Record) bool {
+	switch r.Type() {
+	case record.TypeRefused:
+		return t.applyCount(r.Type(), r.AsRetain())
 	case record.TypeCommand:
 		return t.applyCommand(position, r.AsCommand())
 	case record.TypeMap:

@@ -134,17 +134,18 @@ func sealedAt(words []uint64, position uint64) record.Record {
 	return nil
 }
 
+// apply is the follower's inner loop, so it spells sealedAt out.
 func (r *Reader) apply(words []uint64) {
 	for len(words) > 0 {
-		rec := sealedAt(words, r.position)
-		if rec == nil {
+		length := record.Length(words[0])
+		if length == 0 || length > len(words) || !record.Record(words[:length]).Sealed(r.position) {
 			return
 		}
-		if !r.sink.Apply(r.position, rec) {
+		if !r.sink.Apply(r.position, words[:length]) {
 			r.Damage = errors.New("it has a record that this cltrace does not know")
 			return
 		}
-		r.position += uint64(len(rec))
-		words = words[len(rec):]
+		r.position += uint64(length)
+		words = words[length:]
 	}
 }
