@@ -20,7 +20,8 @@ type family struct {
 	pid        int
 	incoming   chan os.Signal
 	signals    map[int]syscall.Signal // that killed the processes which we reaped
-	stragglers []int
+	inherited  []store.Process        // what ran below us before the command, and is none of its family
+	stragglers []store.Process
 }
 
 type ending struct {
@@ -38,7 +39,7 @@ func start(path string, command, environment []string) (*family, error) {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil && !errors.Is(err, unix.EINVAL) {
 		return nil, err
 	}
-	f := &family{incoming: make(chan os.Signal, 16), signals: map[int]syscall.Signal{}}
+	f := &family{incoming: make(chan os.Signal, 16), signals: map[int]syscall.Signal{}, inherited: inheritedProcesses()}
 	ignoreAsInherited()
 	for _, s := range passedOn {
 		if !signal.Ignored(s) {
@@ -60,7 +61,7 @@ func start(path string, command, environment []string) (*family, error) {
 func (f *family) wait() (status int) {
 	defer signal.Stop(f.incoming)
 	endings := make(chan ending)
-	go reap(endings)
+	go f.reap(endings)
 	var timeUp <-chan time.Time
 	for {
 		select {
@@ -81,18 +82,21 @@ func (f *family) wait() (status int) {
 				_ = syscall.Kill(f.pid, s.(syscall.Signal)) // it may just have ended
 			}
 		case <-timeUp:
-			f.stragglers = store.Descendants(os.Getpid())
+			f.stragglers = store.Descendants(os.Getpid(), f.inherited)
 			return status
 		}
 	}
 }
 
-func reap(endings chan<- ending) {
+// reap goes on until none of the family is left. It looks between waits, so that a child
+// which forks and ends meanwhile is still there to be seen.
+func (f *family) reap(endings chan<- ending) {
 	defer close(endings)
-	for {
+	for commandEnded := false; !commandEnded || len(f.inherited) == 0 || store.HasChild(os.Getpid(), f.inherited); {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
 		if err == nil {
+			commandEnded = commandEnded || pid == f.pid
 			endings <- ending{pid, status}
 		} else if !errors.Is(err, syscall.EINTR) {
 			return

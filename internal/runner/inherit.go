@@ -1,12 +1,25 @@
 package runner
 
 import (
+	"errors"
+	"os"
 	"os/signal"
 	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"cltrace/internal/store"
 )
+
+// inheritedProcesses returns what a shell started before it became cltrace, such as the cat of `2> >(cat)`.
+func inheritedProcesses() []store.Process {
+	// Most runs have no child, and need not read all of /proc.
+	if err := unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil); errors.Is(err, unix.ECHILD) {
+		return nil
+	}
+	return store.Descendants(os.Getpid(), nil)
+}
 
 // ignoreAsInherited makes cltrace, and so the command, ignore what cltrace was started ignoring.
 // Go needs SIGURG, and without SIGCHLD the command's status is lost; by default both do nothing.

@@ -110,7 +110,8 @@ func (r *Result) addStragglers(f *family) {
 		}
 	}
 	host, _ := os.Hostname() // it is only a label
-	for _, pid := range f.stragglers {
+	for _, straggler := range f.stragglers {
+		pid := straggler.PID
 		if line, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); err == nil && !traced[pid] {
 			command := strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
 			r.Processes, r.Outlived = append(r.Processes, &snapshot.Process{PID: pid, Command: command, Host: host, Running: true, Outlived: true}), true

@@ -81,8 +81,8 @@ func OfProcess(pid int, root string) (Found, error) {
 		return Found{Traces: []string{trace}}, nil
 	}
 	var found Found
-	for _, child := range Descendants(pid) {
-		if trace := journal.WrittenBy(child); trace != "" {
+	for _, child := range Descendants(pid, nil) {
+		if trace := journal.WrittenBy(child.PID); trace != "" {
 			found.Traces = append(found.Traces, trace)
 		}
 	}

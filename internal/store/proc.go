@@ -4,26 +4,71 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"cltrace/internal/journal"
 )
 
-// Descendants returns the living processes below one.
-func Descendants(ancestor int) []int {
-	children := map[int][]int{}
+// Process names a process for good, which a pid alone does not.
+type Process struct {
+	PID  int
+	born time.Duration // after boot
+}
+
+// stat is what /proc says of a process.
+type stat struct {
+	Process
+	parent   int
+	isZombie bool
+}
+
+func statOf(pid int) (s stat, found bool) {
+	const state, parent, startTime, tick = 0, 1, 19, 10 * time.Millisecond
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // it may just have ended
+	// The name before these fields may hold anything, a bracket too.
+	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
+	if len(fields) <= startTime {
+		return s, false
+	}
+	ticks, _ := strconv.ParseInt(fields[startTime], 10, 64)
+	s.parent, _ = strconv.Atoi(fields[parent])
+	s.Process, s.isZombie = Process{pid, time.Duration(ticks) * tick}, fields[state] == "Z"
+	return s, true
+}
+
+// birth returns when the process began, in nanoseconds since 1970. It errs on the early side.
+func (p Process) birth() uint64 {
+	now, uptime := time.Now(), unix.Timespec{}
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) // every kernel that Go runs on has it
+	return uint64(now.UnixNano() - uptime.Nano() + int64(p.born))
+}
+
+func byParent(leftOut []Process) map[int][]stat {
+	children := map[int][]stat{}
 	for _, pid := range journal.ProcessIDs() {
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		// The name before these fields may hold anything, a bracket too.
-		if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > 1 && fields[0] != "Z" {
-			parent, _ := strconv.Atoi(fields[1])
-			children[parent] = append(children[parent], pid)
+		if s, found := statOf(pid); found && !slices.Contains(leftOut, s.Process) {
+			children[s.parent] = append(children[s.parent], s)
 		}
 	}
-	found := children[ancestor]
-	for i := 0; i < len(found); i++ {
-		found = append(found, children[found[i]]...)
+	return children
+}
+
+// HasChild reports whether a process has a child besides some. One that waits to be reaped counts.
+func HasChild(parent int, besides []Process) bool { return len(byParent(besides)[parent]) > 0 }
+
+// Descendants returns the living processes below one, without some and all that is below those.
+func Descendants(ancestor int, leftOut []Process) []Process {
+	children := byParent(leftOut)
+	var living []Process
+	for queue := children[ancestor]; len(queue) > 0; queue = append(queue[1:], children[queue[0].PID]...) {
+		if !queue[0].isZombie {
+			living = append(living, queue[0].Process)
+		}
 	}
-	return found
+	return living
 }

@@ -75,3 +75,18 @@ func TestProgramRunsOnWhenCltraceIsKilled(t *testing.T) {
 	d.expect(23, "cltrace report --json r.json")
 	d.leaks("r.json", 20)
 }
+
+func TestInheritedChildrenAreNotTheCommands(t *testing.T) {
+	d := newDesk(t)
+	d.expect(0, "exec cltrace run ./actor clean 2> >(cat >log)")
+	d.has(d.read("log"), "cltrace: clean")
+
+	c := d.start("mkfifo out; exec 3<&0; (cat <&3; true) & exec cltrace run --json r.json sh -c './actor clean wait <&3 >out & head -n1 out'")
+	pid := c.pid("ready")
+	c.await("No verdict")
+	c.in.Close()
+	c.finish(24)
+	if all := d.report("r.json").Processes; len(all) != 1 || all[0].PID != pid {
+		t.Errorf("the processes are %+v, want only pid %d", all, pid)
+	}
+}
