@@ -10,11 +10,13 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
 
 	"cltrace/internal/conclude"
 	"cltrace/internal/diag"
 	"cltrace/internal/locate"
 	"cltrace/internal/options"
+	"cltrace/internal/plain"
 	"cltrace/internal/runner"
 	"cltrace/internal/store"
 )
@@ -70,8 +72,9 @@ func run(o *options.Options, command, environment []string) error {
 	if err != nil {
 		return err
 	}
+	log := diag.New(os.Stderr, o.LogLevel)
 	result, err := runner.Run(runner.Config{
-		Command: command, Library: library, Environment: environment, Run: folder, Keep: o.TraceDir != "", Log: diag.New(os.Stderr, o.LogLevel),
+		Command: command, Library: library, Environment: environment, Run: folder, Keep: o.TraceDir != "", Log: log,
 	})
 	if failure, is := errors.AsType[*runner.StartError](err); is {
 		folder.Remove()
@@ -81,9 +84,14 @@ func run(o *options.Options, command, environment []string) error {
 		return exit{conclude.StatusCannotRun, err}
 	}
 
+	doubts := lastingDoubts(result)
 	if !result.SawOpenCL && !o.AllowNoOpenCL {
-		result.Doubts = append(result.Doubts, fmt.Sprintf("no OpenCL call was seen: %s. If that is expected, give --allow-no-opencl",
-			runner.WhyUnseen(result.Path, command, library)))
+		text := fmt.Sprintf("no OpenCL call was seen: %s. If that is expected, give --allow-no-opencl", runner.WhyUnseen(result.Path, command, library))
+		result.Doubts = append(result.Doubts, text)
+		doubts = append(doubts, store.Doubt{Text: fmt.Sprintf("in the run of %s (pid %d), %s", plain.Command(command), result.PID, text), NoOpenCL: true})
+	}
+	if err := folder.KeepDoubts(doubts); err != nil {
+		log.Warn("cannot store why the run has no verdict", zap.Error(err))
 	}
 	stop := showProgress("reading symbols")
 	judged := plan.Judge(result.Processes, result.Doubts)
@@ -102,10 +110,22 @@ func run(o *options.Options, command, environment []string) error {
 	return exit{status, err}
 }
 
+// lastingDoubts are those that a later report could not tell from the traces.
+func lastingDoubts(result *runner.Result) []store.Doubt {
+	var doubts []store.Doubt
+	for _, text := range result.Doubts {
+		doubts = append(doubts, store.Doubt{Text: text})
+	}
+	for _, p := range result.Untraced {
+		doubts = append(doubts, store.Doubt{Text: fmt.Sprintf("%s (pid %d) outlived its run and has left no trace", plain.Command(p.Command), p.PID), Straggler: p.PID})
+	}
+	return doubts
+}
+
 // tidy leaves the folder to descendants that are still running, so that they can be reported later.
 func tidy(folder *store.Run, result *runner.Result, keep bool) {
 	switch {
-	case !result.Outlived && (!keep || !result.SawOpenCL):
+	case !result.Outlived && (!keep || !result.SawOpenCL && len(result.Doubts) == 0):
 		folder.Remove()
 	case !keep:
 		for _, trace := range result.Finished {

@@ -28,7 +28,7 @@ it shows all of this user's traced processes. With no terminal it prints plain l
 	cmd.RunE = func(cmd *cobra.Command, arguments []string) error {
 		live := &liveTraces{open: map[string]*trace.Trace{}, resolver: symbols.New(o.DebugDirs), discover: store.Running}
 		if len(arguments) > 0 {
-			found, err := find(arguments, o.TraceDir)
+			found, err := store.Find(arguments, o.TraceDir)
 			if err != nil {
 				return err
 			}

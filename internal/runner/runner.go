@@ -41,6 +41,8 @@ type Result struct {
 	// Finished are the traces of the processes that have ended. Any others are still being written.
 	Finished []string
 	Outlived bool
+	// Untraced are the processes that outlived the command and have no trace so far.
+	Untraced []*snapshot.Process
 }
 
 // StartError is a command that could not be started.
@@ -114,7 +116,8 @@ func (r *Result) addStragglers(f *family) {
 		pid := straggler.PID
 		if line, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); err == nil && !traced[pid] {
 			command := strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
-			r.Processes, r.Outlived = append(r.Processes, &snapshot.Process{PID: pid, Command: command, Host: host, Running: true, Outlived: true}), true
+			process := &snapshot.Process{PID: pid, Command: command, Host: host, Running: true, Outlived: true}
+			r.Processes, r.Untraced, r.Outlived = append(r.Processes, process), append(r.Untraced, process), true
 		}
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"cltrace/internal/journal"
 	"cltrace/internal/snapshot"
-	"cltrace/internal/store"
 	"cltrace/internal/trace"
 )
 
@@ -83,7 +82,7 @@ func (w *watcher) scan(isLast bool) {
 		w.doubt(fmt.Sprintf("the trace folder cannot be read, so a process may have gone unseen: %v", err))
 	}
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), store.TraceSuffix) || w.seen[entry.Name()] {
+		if !strings.HasSuffix(entry.Name(), journal.FolderSuffix) || w.seen[entry.Name()] {
 			continue
 		}
 		folder := filepath.Join(w.folder, entry.Name())

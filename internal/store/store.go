@@ -9,26 +9,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"cltrace/internal/journal"
 )
 
 const (
-	// TraceSuffix ends the name of a trace's folder.
-	TraceSuffix = journal.FolderSuffix
-	runPrefix   = "run-"
+	privatePrefix = "cltrace-"
+	runPrefix     = "run-"
 	// wholeName is a file that `cltrace run` locks, and that a process empties if it cannot be traced.
 	wholeName = "whole"
 )
 
 // PrivateRoot returns the user's own folder for traces, creating it if need be.
 func PrivateRoot() (string, error) {
-	root, err := filepath.Abs(filepath.Join(os.TempDir(), fmt.Sprintf("cltrace-%d", os.Geteuid())))
+	root, err := filepath.Abs(filepath.Join(os.TempDir(), fmt.Sprint(privatePrefix, os.Geteuid())))
 	if err != nil {
 		return "", err
 	}
@@ -116,27 +112,4 @@ func (r *Run) Remove() {
 	if r.Folder != "" {
 		os.RemoveAll(r.Folder)
 	}
-}
-
-// Discard deletes a trace, and its run's folder if nothing more can come into that.
-func Discard(trace string) {
-	os.RemoveAll(trace)
-	run := filepath.Dir(trace)
-	if !strings.HasPrefix(filepath.Base(run), runPrefix) {
-		return
-	}
-	if entries, _ := os.ReadDir(run); len(entries) == 1 && entries[0].Name() == wholeName && !InUse(run) {
-		os.Remove(filepath.Join(run, wholeName))
-	}
-	os.Remove(run)
-}
-
-// InUse reports whether the `cltrace run` that made a run's folder is still going.
-func InUse(run string) bool {
-	file, err := os.Open(filepath.Join(run, wholeName))
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	return errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cltrace/internal/store"
+	"cltrace/internal/journal"
 	"cltrace/report"
 	"cltrace/test/harness"
 )
@@ -115,7 +115,7 @@ func TestAbandonedRunsArePruned(t *testing.T) {
 	must(t, os.MkdirAll(outside+"/inner", 0o700))
 	must(t, os.Symlink(outside, oldest+"/link"))
 	for i := range kept + 5 {
-		must(t, os.MkdirAll(fmt.Sprintf("%s%02d/1-a%s", filepath.Dir(oldest), i, store.TraceSuffix), 0o700))
+		must(t, os.MkdirAll(fmt.Sprintf("%s%02d/1-a%s", filepath.Dir(oldest), i, journal.FolderSuffix), 0o700))
 	}
 	s.run(s.traced(s.steps, "leak=7", "kill")...)
 	if _, err := os.Stat(oldest); err == nil || s.entries(s.root()) != kept+2 || s.entries(outside) != 1 {
