@@ -25,7 +25,7 @@ verdict, and otherwise 0.`,
 			return errors.New("diff takes two reports: `cltrace diff OLD.json NEW.json`")
 		}
 		o.Baseline = files[0]
-		plan, err := prepare(o, true)
+		plan, err := prepare(o, true, files...)
 		if err != nil {
 			return err
 		}
@@ -35,7 +35,7 @@ verdict, and otherwise 0.`,
 		}
 		current.Fixed, current.UnusedRules = nil, nil
 		plan.Policy.Judge(current)
-		if _, err := plan.Write(current, os.Getpid()); err != nil {
+		if err := write(plan, current, os.Getpid()); err != nil {
 			return err
 		}
 		return exit{status: plan.Status(current)}

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -12,6 +14,7 @@ import (
 	"cltrace/internal/conclude"
 	"cltrace/internal/options"
 	"cltrace/internal/output"
+	"cltrace/report"
 )
 
 // flag is an option as cobra sees it.
@@ -64,17 +67,24 @@ func bind(cmd *cobra.Command, scope options.Scope) *options.Options {
 }
 
 // prepare reads the gate's files and checks the outputs, before any work that could be lost.
-func prepare(o *options.Options, textToOut bool) (*conclude.Plan, error) {
+func prepare(o *options.Options, textToOut bool, inputs ...string) (*conclude.Plan, error) {
 	folder, err := os.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell the current folder: %w", err)
 	}
 	plan, err := conclude.Prepare(o, conclude.Setting{
-		Streams: output.Streams{Out: os.Stdout, Err: os.Stderr}, Folder: folder, TextToOut: textToOut,
+		Streams: output.Streams{Out: os.Stdout, Err: os.Stderr}, Folder: folder, Inputs: inputs, TextToOut: textToOut,
 		OutIsTerminal: term.IsTerminal(1), ErrIsTerminal: term.IsTerminal(2),
 	})
 	if err != nil {
 		return nil, err
 	}
 	return plan, plan.CheckOutputs()
+}
+
+// write writes every output. A reader that has closed its pipe must not cost the others, or the program's status.
+func write(plan *conclude.Plan, r *report.Report, pid int) error {
+	signal.Ignore(syscall.SIGPIPE)
+	_, err := plan.Write(r, pid)
+	return err
 }

@@ -62,7 +62,7 @@ func reportOn(o *options.Options, arguments []string) error {
 	if len(processes) > 0 {
 		pid = processes[0].PID
 	}
-	if _, err := plan.Write(judged, pid); err != nil {
+	if err := write(plan, judged, pid); err != nil {
 		return err
 	}
 	store.DiscardUnreadable(read.unreadable)

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -96,10 +94,8 @@ func run(o *options.Options, command, environment []string) error {
 	stop := showProgress("reading symbols")
 	judged := plan.Judge(result.Processes, result.Doubts)
 	stop()
-	// A reader that has closed its pipe must not cost the other outputs, or the program's status.
-	signal.Ignore(syscall.SIGPIPE)
 	status := plan.Status(judged)
-	if _, err = plan.Write(judged, result.PID); err != nil {
+	if err = write(plan, judged, result.PID); err != nil {
 		status, err = conclude.StatusMisuse, fmt.Errorf("%w; the traces are kept for `cltrace report %s`", err, folder.Folder)
 	} else {
 		tidy(folder, result, o.TraceDir != "")

@@ -34,6 +34,8 @@ const (
 type Setting struct {
 	output.Streams
 	Folder string // against which relative names are resolved
+	// Inputs are files that the caller reads, and that no output may replace.
+	Inputs []string
 	// TextToOut sends the text to standard output unless it is asked for elsewhere.
 	TextToOut                    bool
 	OutIsTerminal, ErrIsTerminal bool
@@ -87,9 +89,12 @@ func (p *Plan) target(name string, pid int) output.Target {
 
 // checkClashes refuses an output that would replace another, or one of the gate's own files.
 func (p *Plan) checkClashes() error {
-	users := map[string]string{p.target(p.options.Baseline, 0).Path: "baseline"}
+	users := map[string]string{p.target(p.options.Baseline, 0).Path: "given to --baseline"}
 	for _, name := range p.options.Suppressions {
-		users[p.target(name, 0).Path] = "suppressions"
+		users[p.target(name, 0).Path] = "given to --suppressions"
+	}
+	for _, name := range p.setting.Inputs {
+		users[p.target(name, 0).Path] = "an input"
 	}
 	onOut := ""
 	for _, format := range p.formats() {
@@ -100,9 +105,9 @@ func (p *Plan) checkClashes() error {
 			onOut = format
 		} else if target.IsFile() {
 			if other, taken := users[target.Path]; taken {
-				return fmt.Errorf("--%s would overwrite %s, which is also given to --%s", format, p.options.Outputs[format], other)
+				return fmt.Errorf("--%s would overwrite %s, which is also %s", format, p.options.Outputs[format], other)
 			}
-			users[target.Path] = format
+			users[target.Path] = "given to --" + format
 		}
 	}
 	return nil

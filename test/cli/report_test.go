@@ -99,3 +99,21 @@ func TestTopPrintsPlainLinesUntilTheProcessDies(t *testing.T) {
 		})
 	}
 }
+
+func TestDiffKeepsItsInputs(t *testing.T) {
+	d := newDesk(t)
+	d.expect(23, "cltrace run --json old.json ./actor leak; status=$?; cp old.json new.json; exit $status")
+	for _, name := range []string{"old.json", "new.json"} {
+		d.has(d.expect(125, "cltrace diff --html ./$1 old.json new.json", name).Err, "would overwrite ./"+name+", which is also an input")
+		d.leaks(name, 1)
+	}
+}
+
+func TestClosedPipeCostsNoOtherOutput(t *testing.T) {
+	d := newDesk(t)
+	d.expect(23, "mkfifo pipe; cltrace run --trace-dir t --json r.json ./actor leak")
+	for name, inputs := range map[string]string{"report": "t", "diff": "r.json r.json"} {
+		d.has(d.expect(125, "exec 3<>pipe 4>pipe 3<&-; cltrace $1 --json - --sarif $1.sarif $2 >&4", name, inputs).Err, "broken pipe")
+		d.has(d.read(name+".sarif"), "1 buffer")
+	}
+}
