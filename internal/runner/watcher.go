@@ -114,13 +114,20 @@ func (w *watcher) collect(follower *trace.Follower) {
 	}
 	t := follower.Stop(false)
 	process := t.Read()
-	if err := follower.Trouble(); err != nil {
-		w.log.Warn("the stored trace has a gap; this run's report is not affected", zap.Error(err))
-	}
+	gap := follower.Trouble()
 	if !process.Running && (w.keep || !w.isClosing.Load()) {
 		if err := follower.Seal(); err != nil {
 			w.log.Warn("cannot shrink a finished trace", zap.Error(err))
+		} else {
+			gap = nil // its last checkpoint has everything
 		}
+	}
+	if gap != nil {
+		level := zap.WarnLevel
+		if w.keep || process.Running {
+			level = zap.ErrorLevel // a later report will need it
+		}
+		w.log.Log(level, "the stored trace has a gap; this run's report is not affected", zap.String("trace", t.Folder), zap.Error(gap))
 	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()

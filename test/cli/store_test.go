@@ -79,3 +79,14 @@ func TestLiveReportHasTheProgramsBeforeAnExec(t *testing.T) {
 		})
 	}
 }
+
+func TestKeptTraceWithAGapIsAnnounced(t *testing.T) {
+	d := newDesk(t)
+	// The limit makes the ring small, and a folder in the place of the draft makes every checkpoint fail.
+	c := d.start("cltrace run --trace-dir t prlimit --fsize=300000 ./actor clean wait churn 20000")
+	c.pid("ready")
+	d.expect(0, "cd t/*/*.cltrace && mkdir .draft")
+	c.send("\n")
+	d.has(c.finish(0), "the stored trace has a gap")
+	d.expect(24, "cltrace report t")
+}

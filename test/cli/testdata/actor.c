@@ -73,6 +73,7 @@ int main(int argc, char **argv) {
     int status = 0;
     for (char **next = argv + 1; next < argv + argc; next++) {
         if (is(next, "clean")) churn(the_context(), 1);
+        else if (is(next, "churn")) churn(the_context(), atoi(*++next));
         else if (is(next, "leak")) leak(100);
         else if (is(next, "name")) cltrace_name(leak(100), *++next);
         else if (is(next, "status")) status = atoi(*++next);
