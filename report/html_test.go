@@ -195,3 +195,6 @@ func BenchmarkHTML10000Findings(b *testing.B) {
 	}
 	b.ReportMetric(float64(size)/1e6, "MB/page")
 }
+
+// Sample serves the tests that need the gate too, and so lie outside the package.
+var Sample = htmlSample

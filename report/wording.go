@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -27,7 +28,7 @@ func noun(kind, call string) string {
 }
 
 func withArticle(noun string) string {
-	if strings.ContainsAny(noun[:1], "aeiS") {
+	if noun = cmp.Or(noun, "object"); strings.ContainsAny(noun[:1], "aeioS") {
 		return "an " + noun
 	}
 	return "a " + noun
