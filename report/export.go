@@ -13,7 +13,7 @@ import (
 type export struct {
 	Finding
 	Amount
-	rule   string        // "leak", "growth" or the type of error
+	rule   string        // "leak", "live", "growth" or the type of error
 	blamed []exportStack // where to look before the finding's own stack: the unbalanced retains
 	others []exportStack // the object's earlier life
 }
@@ -43,7 +43,7 @@ func exportsOf(r *Report) []export {
 		all = append(all, x)
 	}
 	for _, leak := range r.Leaks {
-		x := export{Finding: leak.Finding, Amount: leak.Amount, rule: "leak"}
+		x := export{Finding: leak.Finding, Amount: leak.Amount, rule: r.classOf(&leak.Finding)}
 		for _, ref := range leak.Unbalanced {
 			title := fmt.Sprintf("unbalanced %s (%s)", ref.Call, plain.Count(ref.Count, "call"))
 			x.blamed = append(x.blamed, exportStack{title: title, frames: ref.Stack, isRetain: true})
@@ -65,9 +65,17 @@ func (e export) stacks() []exportStack {
 	return slices.Concat(e.blamed, []exportStack{own}, e.others)
 }
 
+// labelled puts a label before a summary, unless that opens with it, as those of errors and growth do.
+func labelled(label, summary string) string {
+	if strings.HasPrefix(summary, label) {
+		return summary
+	}
+	return label + ": " + summary
+}
+
 // headline is the finding in a line: `new leak: 499 events of kernel "blur"`.
 func (e export) headline() string {
-	text := e.rule + ": " + cmp.Or(e.Summary, e.Kind+" in "+e.Call)
+	text := labelled(e.rule, cmp.Or(e.Summary, e.Kind+" in "+e.Call))
 	switch {
 	case e.Baseline == New:
 		text = "new " + text

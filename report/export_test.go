@@ -61,3 +61,12 @@ func exportExpect[T any](t *testing.T, what string, got, want T) {
 		t.Errorf("%s: got %+v, want %+v", what, got, want)
 	}
 }
+
+func TestHeadlinesHaveTheirLabelOnce(t *testing.T) {
+	r := exportSample("f")
+	r.Errors[0].Summary, r.Growth[0].Summary = r.Errors[0].summary(), "growth to 50 buffers"
+	all := exportsOf(r)
+	exportExpect(t, "error", all[0].headline(), "new over-release: a buffer is released after its last release")
+	exportExpect(t, "leak", all[2].headline(), "new leak: 2 buffers of f")
+	exportExpect(t, "growth", all[3].headline(), "growth to 50 buffers")
+}

@@ -72,7 +72,12 @@ func htmlHeadline(r *Report) string {
 		}
 	}
 	add(len(r.Errors), "error")
-	add(len(r.Leaks), "leak")
+	classes := map[string]int{}
+	for i := range r.Leaks {
+		classes[r.classOf(&r.Leaks[i].Finding)]++
+	}
+	add(classes["leak"], "leak")
+	add(classes["live"], "live site")
 	add(len(r.Growth), "growing site")
 	add(len(r.Unconfirmed), "unconfirmed site")
 	switch {
@@ -153,7 +158,7 @@ func newHTMLData(r *Report) *htmlData {
 		d.Findings = append(d.Findings, d.misuse(e))
 	}
 	for _, l := range r.Leaks {
-		d.Findings = append(d.Findings, d.leak("leak", l))
+		d.Findings = append(d.Findings, d.leak(r.classOf(&l.Finding), l))
 	}
 	for _, g := range r.Growth {
 		d.Findings = append(d.Findings, d.growth(g))

@@ -140,7 +140,7 @@ func junitOutput(r *Report) string {
 		add("unconfirmed: %s", leak.Summary)
 	}
 	for _, f := range r.Fixed {
-		add("fixed %s: %s", f.Class, f.Summary)
+		add("fixed %s", labelled(f.Class, f.Summary))
 	}
 	for _, s := range r.Suppressed {
 		add("suppressed %s: %s", plain.Count(s.Findings, "finding"), s.Rule)

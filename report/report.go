@@ -4,6 +4,8 @@
 // of running processes or of flags.
 package report
 
+import "slices"
+
 // Schema is the version of the JSON document.
 const Schema = 1
 
@@ -273,4 +275,24 @@ type Site struct {
 	// Leak is the fingerprint of the leak that has the live objects. A site whose
 	// leak is not in Report.Leaks, because it was suppressed, has none to show.
 	Leak string
+}
+
+// IsLive reports whether all the processes that share a leak are still running, and so may yet release it.
+func (r *Report) IsLive(leak *Finding) bool {
+	return r.endedBy(leak, Running) && !r.endedBy(leak, Exited, Killed, Abrupt)
+}
+
+// classOf is what a leak is called.
+func (r *Report) classOf(leak *Finding) string {
+	if r.IsLive(leak) {
+		return "live"
+	}
+	return "leak"
+}
+
+// endedBy reports whether any process that has a share in a finding ended in a given way.
+func (r *Report) endedBy(f *Finding, ends ...string) bool {
+	return slices.ContainsFunc(f.Shares, func(s Share) bool {
+		return s.Process >= 0 && s.Process < len(r.Processes) && slices.Contains(ends, r.Processes[s.Process].End)
+	})
 }

@@ -126,13 +126,6 @@ func (t *textWriter) allRunning() bool {
 	return len(t.report.Processes) > 0 && !slices.ContainsFunc(t.report.Processes, func(p Process) bool { return p.End != Running })
 }
 
-// endedBy reports whether any process that has a share in a finding ended in a given way.
-func (t *textWriter) endedBy(f *Finding, ends ...string) bool {
-	return slices.ContainsFunc(f.Shares, func(s Share) bool {
-		return s.Process >= 0 && s.Process < len(t.report.Processes) && slices.Contains(ends, t.report.Processes[s.Process].End)
-	})
-}
-
 func (t *textWriter) headline() string {
 	r, allRunning := t.report, t.allRunning()
 	var parts []string

@@ -121,11 +121,7 @@ func (t *textWriter) remedy(f *Finding, isLeak bool) {
 }
 
 func (t *textWriter) leak(l *Leak) {
-	label := "leak: "
-	if t.endedBy(&l.Finding, Running) && !t.endedBy(&l.Finding, Exited, Killed, Abrupt) {
-		label = "live: "
-	}
-	t.title(&l.Finding, l.lead(), label)
+	t.title(&l.Finding, l.lead(), t.report.classOf(&l.Finding)+": ")
 	some(t, bodyIndent, l.Unbalanced, referencesShown, func(r Reference) {
 		t.call(r.Stack, "", "%s × %s with no release", plain.Number(r.Count), r.Call)
 	})
@@ -169,7 +165,7 @@ func (t *textWriter) holds(l *Leak) {
 		holdsContext = holdsContext || hold.Kind == "context"
 	})
 	// A process that is cut off never gets to destroy its contexts, leak or no leak.
-	if holdsContext && !t.toldOfContext && t.endedBy(&l.Finding, Exited) {
+	if holdsContext && !t.toldOfContext && t.report.endedBy(&l.Finding, Exited) {
 		t.toldOfContext = true
 		t.line(bodyIndent, "", "the context is never destroyed, so a profiler that saves when it is destroyed loses its output")
 	}

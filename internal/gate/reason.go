@@ -91,11 +91,10 @@ func tally(r *report.Report, group []finding, changes bool) string {
 
 // nounFor does not call a leak what a running process may yet release.
 func nounFor(r *report.Report, f finding) string {
-	hasEnded := func(s report.Share) bool { return r.Processes[s.Process].End != report.Running }
 	switch {
 	case f.class == classGrowth:
 		return "growing site"
-	case f.class == classLeak && len(f.Shares) > 0 && !slices.ContainsFunc(f.Shares, hasEnded):
+	case f.class == classLeak && r.IsLive(f.Finding):
 		return "live site"
 	}
 	return f.class
