@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"cltrace/internal/builtin"
 	"cltrace/internal/plain"
 )
 
@@ -59,7 +60,7 @@ func (t *textWriter) line(indent int, color, format string, values ...any) {
 func WriteText(w io.Writer, r *Report, style TextStyle) error {
 	// Built-in rules are not the reader's to prune.
 	shown := *r
-	shown.UnusedRules = slices.DeleteFunc(slices.Clone(r.UnusedRules), func(s Suppression) bool { return strings.HasPrefix(s.File, "builtin:") })
+	shown.UnusedRules = slices.DeleteFunc(slices.Clone(r.UnusedRules), func(s Suppression) bool { return builtin.Is(s.File) })
 	r = &shown
 	t := &textWriter{Writer: bufio.NewWriter(w), TextStyle: style, report: r, titles: map[string]int{}}
 	if len(r.Leaks)+len(r.Errors)+len(r.Growth)+len(r.Unconfirmed)+len(r.Fixed)+len(r.Notes)+len(r.Suppressed)+len(r.UnusedRules) == 0 &&

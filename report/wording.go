@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cltrace/internal/builtin"
 	"cltrace/internal/calls"
 	"cltrace/internal/plain"
 )
@@ -157,7 +158,7 @@ func (draft *leakDraft) fix() string {
 	}
 	switch {
 	case draft.site.kind != calls.Buffer && draft.isUnder(openCVSingleton):
-		return "OpenCV keeps this until exit: hide it with --suppressions builtin:opencv"
+		return "OpenCV keeps this until exit: hide it with --suppressions " + builtin.OpenCV
 	case draft.site.kind == calls.Buffer && draft.isUnder(openCVMatrix):
 		return "drop the UMat. If it is already gone, OpenCV has pooled the buffer or put off freeing it"
 	case hasPythonOwner(draft.Stack) && draft.cutOff:

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cltrace/internal/builtin"
 	"cltrace/internal/gate"
 	"cltrace/internal/options"
 	"cltrace/internal/output"
@@ -23,8 +24,8 @@ import (
 
 // The exit statuses that are cltrace's own.
 const (
-	StatusFindings  = 23
-	StatusUnknown   = 24
+	statusFindings  = 23
+	statusUnknown   = 24
 	StatusMisuse    = 125
 	StatusCannotRun = 126
 	StatusNotFound  = 127
@@ -55,7 +56,7 @@ func Prepare(o *options.Options, setting Setting) (*Plan, error) {
 		FailOn: o.FailOn, MaxLeakedObjects: o.MaxLeakedObjects, MaxLeakedBytes: o.MaxLeakedBytes, MaxPeakBytes: o.MaxPeakBytes,
 	}}
 	for _, name := range o.Suppressions {
-		if !strings.HasPrefix(name, "builtin:") {
+		if !builtin.Is(name) {
 			name = p.resolve(name)
 		}
 		rules, err := gate.LoadRules(name)
@@ -204,9 +205,9 @@ func (p *Plan) Status(r *report.Report) int {
 	case r.Verdict == report.Findings && p.options.ExitCode != nil:
 		return *p.options.ExitCode
 	case r.Verdict == report.Findings:
-		return StatusFindings
+		return statusFindings
 	case r.Verdict == report.Unknown:
-		return StatusUnknown
+		return statusUnknown
 	}
 	return 0
 }

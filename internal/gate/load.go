@@ -3,16 +3,14 @@ package gate
 import (
 	"bytes"
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"cltrace/internal/builtin"
 	"cltrace/internal/plain"
 	"cltrace/report"
 )
@@ -21,9 +19,6 @@ const (
 	maxRulesBytes  = 16 << 20
 	maxRules       = 50_000
 	maxReportBytes = 256 << 20
-
-	builtinPrefix = "builtin:"
-	builtinOpenCV = builtinPrefix + "opencv"
 )
 
 //go:embed opencv.supp
@@ -31,11 +26,11 @@ var openCVRules string
 
 // LoadRules reads a suppression file, or the set named "builtin:opencv".
 func LoadRules(path string) ([]Rule, error) {
-	if path == builtinOpenCV {
+	if path == builtin.OpenCV {
 		return parseRules(path, openCVRules)
 	}
-	if strings.HasPrefix(path, builtinPrefix) {
-		return nil, fmt.Errorf("%s: no such set of rules: the only one is %s", path, builtinOpenCV)
+	if builtin.Is(path) {
+		return nil, fmt.Errorf("%s: no such set of rules: the only one is %s", path, builtin.OpenCV)
 	}
 	text, err := readText(path, maxRulesBytes)
 	if err != nil {
@@ -62,7 +57,7 @@ func readText(path string, limit int64) ([]byte, error) {
 	tooLarge := fmt.Errorf("the file is larger than the limit of %s", plain.Bytes(uint64(limit)))
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, plain.Cause(err)
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.Size() > limit {
@@ -70,18 +65,11 @@ func readText(path string, limit int64) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(file, limit+1)) // a pipe has no size to check first
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, plain.Cause(err)
 	}
 	if int64(len(data)) > limit {
 		return nil, tooLarge
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	return text, err
-}
-
-func withoutPath(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
 }

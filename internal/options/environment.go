@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"cltrace/internal/builtin"
 )
 
 const prefix = "CLTRACE_"
@@ -55,7 +57,7 @@ func (option Option) items(value string) []string {
 	}
 	var items []string
 	for item := range strings.SplitSeq(value, ":") {
-		if n := len(items); n > 0 && items[n-1] == "builtin" {
+		if n := len(items); n > 0 && items[n-1]+":" == builtin.Prefix {
 			items[n-1] += ":" + item
 		} else if item != "" {
 			items = append(items, item)

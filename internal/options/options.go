@@ -12,7 +12,7 @@ import (
 
 	"go.uber.org/zap/zapcore"
 
-	"cltrace/internal/gate"
+	"cltrace/internal/builtin"
 )
 
 // Options is the value of every option.
@@ -32,7 +32,7 @@ type Options struct {
 
 	MaxLeakedObjects, MaxLeakedBytes, MaxPeakBytes *uint64
 
-	AllowNoOpenCL, AskDriver, ReleaseLeaks, KeepSource, NoScriptFrames bool
+	AllowNoOpenCL bool
 }
 
 // Scope is a set of the commands that take an option.
@@ -79,18 +79,19 @@ var Table = []Option{
 	{Name: "exit-code", Value: "N", Scope: writing, Help: "The status for a failed gate (default 23). Under bare LD_PRELOAD the status changes only if this is set",
 		set: setExitCode},
 	{Name: "fail-on", Value: "LIST", Scope: writing, Help: "What fails the gate, of leak, error and growth; or none (default leak,error)", set: setFailOn},
-	{Name: "suppressions", Value: "FILE", Scope: writing, List: true, Help: "Hide what these rules match. builtin:opencv names the rules for OpenCV's singletons",
+	{Name: "suppressions", Value: "FILE", Scope: writing, List: true, Help: "Hide what these rules match. " + builtin.OpenCV + " names the rules for OpenCV's singletons",
 		set: func(o *Options, v string) error { o.Suppressions = append(o.Suppressions, v); return nil }},
 	{Name: "baseline", Value: "FILE", Scope: gating, Help: "Fail only on findings that are new or have grown since this JSON report",
 		set: func(o *Options, v string) error { o.Baseline = v; return nil }},
 	budget("max-leaked-objects", "N", "Allow this many leaked objects", parseCount, func(o *Options) **uint64 { return &o.MaxLeakedObjects }),
-	budget("max-leaked-bytes", "SIZE", "Allow leaks to keep this much alive, such as 64MiB, 1.5G or 1000", gate.ParseSize, func(o *Options) **uint64 { return &o.MaxLeakedBytes }),
-	budget("max-peak-bytes", "SIZE", "Fail if a process's live objects ever pass this size", gate.ParseSize, func(o *Options) **uint64 { return &o.MaxPeakBytes }),
-	toggle("allow-no-opencl", gating, "Pass when no OpenCL call was seen", func(o *Options) *bool { return &o.AllowNoOpenCL }),
-	toggle("ask-driver", Run, "Add the driver's reference counts and event statuses at a normal exit, and binary sizes at each build", func(o *Options) *bool { return &o.AskDriver }),
-	toggle("release-leaks", Run, "At a normal exit, release what leaked, so that the driver and profilers get their teardown. It is still reported", func(o *Options) *bool { return &o.ReleaseLeaks }),
-	toggle("keep-source", Run, "Record the whole source of each OpenCL program", func(o *Options) *bool { return &o.KeepSource }),
-	toggle("no-script-frames", Run, "Leave Python and Java frames out of stacks", func(o *Options) *bool { return &o.NoScriptFrames }),
+	budget("max-leaked-bytes", "SIZE", "Allow leaks to keep this much alive, such as 64MiB, 1.5G or 1000", parseSize, func(o *Options) **uint64 { return &o.MaxLeakedBytes }),
+	budget("max-peak-bytes", "SIZE", "Fail if a process's live objects ever pass this size", parseSize, func(o *Options) **uint64 { return &o.MaxPeakBytes }),
+	{Name: "allow-no-opencl", Scope: gating, Help: "Pass when no OpenCL call was seen",
+		set: func(o *Options, v string) (err error) { o.AllowNoOpenCL, err = parseSwitch(v); return err }},
+	traced("ask-driver", "Add the driver's reference counts and event statuses at a normal exit, and binary sizes at each build"),
+	traced("release-leaks", "At a normal exit, release what leaked, so that the driver and profilers get their teardown. It is still reported"),
+	traced("keep-source", "Record the whole source of each OpenCL program"),
+	traced("no-script-frames", "Leave Python and Java frames out of stacks"),
 	{Name: "debug-dir", Value: "DIR", Scope: gating | Top, List: true, Help: "Look here for separate debug files, before /usr/lib/debug",
 		set: func(o *Options, v string) error { o.DebugDirs = append(o.DebugDirs, v); return nil }},
 	{Name: "library", Value: "FILE", Scope: Run | Doctor, Help: "The libcltrace.so to use, in place of the one installed with the CLI",
@@ -132,15 +133,23 @@ func budget(name, value, help string, parse func(string) (uint64, error), field 
 	}}
 }
 
-// toggle accepts the spellings that shim/settings.c does.
-func toggle(name string, scope Scope, help string, field func(*Options) *bool) Option {
-	on := []string{"1", "true", "yes", "on"}
-	return Option{Name: name, Scope: scope, Help: help, Traced: scope == Run, set: func(o *Options, v string) error {
-		if *field(o) = slices.Contains(on, strings.ToLower(v)); !*field(o) && !slices.Contains([]string{"0", "false", "no", "off"}, strings.ToLower(v)) {
-			return errors.New("use 1 or 0")
-		}
-		return nil
+// traced is a switch that the library reads from its variable. Here it is only checked.
+func traced(name, help string) Option {
+	return Option{Name: name, Scope: Run, Help: help, Traced: true, set: func(_ *Options, v string) error {
+		_, err := parseSwitch(v)
+		return err
 	}}
+}
+
+// parseSwitch accepts the spellings that shim/settings.c does.
+func parseSwitch(value string) (bool, error) {
+	switch strings.ToLower(value) {
+	case "1", "true", "yes", "on":
+		return true, nil
+	case "0", "false", "no", "off":
+		return false, nil
+	}
+	return false, errors.New("use 1 or 0")
 }
 
 func oneOf(value string, choices ...string) (string, error) {

@@ -13,11 +13,11 @@ func TestVariablesSetOptions(t *testing.T) {
 	got, want := New(), New()
 	err := got.ReadEnvironment([]string{
 		"CLTRACE_JSON=a=b.json", "CLTRACE_EXIT_CODE=0", "CLTRACE_FAIL_ON=Leak, growth", "CLTRACE_MAX_PEAK_BYTES=2KiB",
-		"CLTRACE_SUPPRESSIONS=a.supp::builtin:opencv:b.supp", "CLTRACE_ASK_DRIVER=ON", "CLTRACE_INTERVAL=0.5",
+		"CLTRACE_SUPPRESSIONS=a.supp::builtin:opencv:b.supp", "CLTRACE_ALLOW_NO_OPENCL=ON", "CLTRACE_INTERVAL=0.5",
 		"CLTRACE_BASELINE=", "CLTRACE_HOME=/opt", "CLTRACE_RUN=/tmp/run", "JSON=x",
 	}, Run|Top, noFlags)
 	want.Outputs["json"], want.ExitCode, want.FailOn, want.MaxPeakBytes = "a=b.json", new(0), []string{"leak", "growth"}, new(uint64(2048))
-	want.Suppressions, want.AskDriver, want.Interval = []string{"a.supp", "builtin:opencv", "b.supp"}, true, time.Second/2
+	want.Suppressions, want.AllowNoOpenCL, want.Interval = []string{"a.supp", "builtin:opencv", "b.supp"}, true, time.Second/2
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 	}

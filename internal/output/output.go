@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
+
+	"cltrace/internal/plain"
 )
 
 // Streams are standard output and standard error, which inside a traced program are buffers.
@@ -90,15 +92,7 @@ func (t Target) draft() (*renameio.PendingFile, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no folder %s", folder)
 	}
-	return draft, cause(err)
-}
-
-// cause drops the name of the temporary file, which the user never gave.
-func cause(err error) error {
-	if pathError, is := errors.AsType[*fs.PathError](err); is {
-		return pathError.Err
-	}
-	return err
+	return draft, plain.Cause(err)
 }
 
 // Write gives render the target to write to.
@@ -109,9 +103,9 @@ func (t Target) Write(render func(io.Writer) error) error {
 	if !t.IsFile() {
 		file, err := os.OpenFile(t.Path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
-			return cause(err)
+			return plain.Cause(err)
 		}
-		return cause(errors.Join(buffered(file, render), file.Close()))
+		return plain.Cause(errors.Join(buffered(file, render), file.Close()))
 	}
 	draft, err := t.draft()
 	if err != nil {
@@ -119,9 +113,9 @@ func (t Target) Write(render func(io.Writer) error) error {
 	}
 	defer draft.Cleanup()
 	if err := buffered(draft, render); err != nil {
-		return cause(err)
+		return plain.Cause(err)
 	}
-	return cause(draft.CloseAtomicallyReplace())
+	return plain.Cause(draft.CloseAtomicallyReplace())
 }
 
 func buffered(to io.Writer, render func(io.Writer) error) error {

@@ -2,7 +2,9 @@
 package plain
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"math/big"
 	"strings"
 	"unicode"
@@ -86,4 +88,12 @@ func Command(arguments []string) string {
 		line += " " + argument
 	}
 	return line
+}
+
+// Cause drops the path from an error, for a message that names the file as the user did.
+func Cause(err error) error {
+	if pathError, is := errors.AsType[*fs.PathError](err); is {
+		return pathError.Err
+	}
+	return err
 }
