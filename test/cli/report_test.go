@@ -113,7 +113,7 @@ func TestDiffKeepsItsInputs(t *testing.T) {
 	}
 }
 
-func TestClosedPipeCostsNoOtherOutput(t *testing.T) {
+func TestReportAndDiffOutliveAClosedPipe(t *testing.T) {
 	d := newDesk(t)
 	d.expect(23, "mkfifo pipe; cltrace run --trace-dir t --json r.json ./actor leak")
 	for name, inputs := range map[string]string{"report": "t", "diff": "r.json r.json"} {

@@ -1,6 +1,8 @@
 package reach_test
 
 import (
+	"maps"
+	"strings"
 	"testing"
 
 	"cltrace/test/harness"
@@ -40,6 +42,18 @@ func TestFeaturesWithNoLoader(t *testing.T) {
 	each(t, features, func(t *testing.T, scenario string, w want) {
 		w.in(harness.ByRun).check(t, build(t, "features.direct", "features.c", "-O2", looseMock(t)), scenario)
 	})
+}
+
+func TestImportedBytesAreNotFreedByAFix(t *testing.T) {
+	t.Parallel()
+	result, r := harness.Trace(t, harness.ByRun, icd(mock(t)), build(t, "features.linked", "features.c", "-O2", "-lOpenCL"), "import_and_pipe")
+	got := map[string][2]uint64{}
+	for _, leak := range r.Leaks {
+		got[leak.Kind] = [2]uint64{leak.ImportedBytes, leak.Frees}
+	}
+	if want := map[string][2]uint64{"buffer": {48, 0}, "pipe": {0, 64}}; !maps.Equal(got, want) || !strings.Contains(result.Err, "48 B imported") {
+		t.Errorf("imported and freed bytes are %v, want %v\n%s", got, want, result.Err)
+	}
 }
 
 func TestOwnCallsOfADriverThatIsNoICD(t *testing.T) {

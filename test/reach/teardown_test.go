@@ -59,3 +59,16 @@ func TestAskDriverLeavesTheVerdict(t *testing.T) {
 	t.Parallel()
 	simple.in(allModes...).check(t, icd(mock(t)), "CLTRACE_ASK_DRIVER=1", linked(t, "simple.c"))
 }
+
+// The leaks must reach the driver while the loader still has it.
+func TestLoaderThatStartsLayersWithPropertiesAndEndsThem(t *testing.T) {
+	t.Parallel()
+	program := build(t, "simple.newer", "simple.c", library(t, "libnewer.so", "loader.c", "-Wl,-Bsymbolic", "-O2"))
+	for _, mode := range allModes {
+		result, r := harness.Trace(t, mode, "MOCK_DRIVER="+mock(t), "MOCK_LOG=1", "CLTRACE_RELEASE_LEAKS=1", program)
+		simple.judge(t, result, r)
+		if want := strings.Repeat("buffer destroyed\n", 4) + lines("context destroyed", "driver unloaded"); result.Out != want {
+			t.Errorf("%s: output %q, want %q", mode, result.Out, want)
+		}
+	}
+}
