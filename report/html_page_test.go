@@ -81,7 +81,7 @@ func TestHTMLInChromium(t *testing.T) {
 		for _, want := range []string{
 			"_PyEval_EvalFrameDefault", "1 buffer (64.0 MiB) from clCreateBuffer, shared with another leak", "clRetainEvent × 499",
 			"Or it may be one of these", "The oldest 1 of 4 objects", "flags: CL_MEM_READ_ONLY", "ends early: no unwind table",
-			"earlier kernel", "8 a second, 0.19 per kernel launch", "release each with clReleaseMemObject", "20 objects",
+			"earlier kernel", "8 a second and 0.19 per kernel launch", "release each with clReleaseMemObject", "20 objects",
 			"500 commands were queued", "cltrace.supp:3", "nothing (unused)", "killed by SIGKILL, trace incomplete",
 			"Peak: 158.0 MiB in 95 objects", "1 object (64.0 MiB) from other sites",
 		} {
