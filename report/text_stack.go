@@ -25,7 +25,8 @@ type stackRow struct {
 }
 
 // rows folds away what says nothing: the interpreter, the code that started the program
-// or the thread, recursion, and runs of nameless frames in one module.
+// or the thread, recursion, runs of nameless frames in one module, and runs of library
+// frames between the reader's own.
 func rows(stack []Frame) []stackRow {
 	hasScript := slices.ContainsFunc(stack, func(f Frame) bool { return f.Language != "" })
 	end, lead := len(stack), leadIndex(stack)
@@ -40,13 +41,17 @@ func rows(stack []Frame) []stackRow {
 		if i != lead && hasScript && f.Interpreter {
 			continue
 		}
-		if n := len(list); n > 0 && i != lead && repeats(list[n-1].Frame, f, hasScript) {
+		if n := len(list); n > 0 && i != lead && (repeats(list[n-1].Frame, f, hasScript) || i > lead && bothLibrary(list[n-1], f)) {
 			list[n-1].more++
 			continue
 		}
 		list = append(list, stackRow{Frame: f, isLead: i == lead})
 	}
 	return list
+}
+
+func bothLibrary(row stackRow, f Frame) bool {
+	return !row.isLead && row.isLibrary() && f.isLibrary() && row.Language == f.Language
 }
 
 func repeats(a, b Frame, foldNameless bool) bool {

@@ -73,8 +73,12 @@ static void leave_link(struct link *link) {
 static void see_program(struct link *link, word program) {
     if (!program || link->program || !(link->call.thread = recording_thread())) return;
     link->program = program;
-    if (link->returned) journal_append(link->call.thread, RECORD_UNOWNED, FIELDS(unowned, program));
-    else record_described(&link->call, program);
+    if (link->returned) {
+        journal_append(link->call.thread, RECORD_UNOWNED, FIELDS(unowned, program));
+    } else {
+        record_described(&link->call, program);
+        describe_options(&link->call, program);
+    }
 }
 
 static void after_link(word program, word data) {

@@ -1,6 +1,5 @@
 #include "describe.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "settings.h"
@@ -18,8 +17,6 @@ enum {
     CL_MEM_OBJECT_IMAGE1D_ARRAY = 0x10f5,
     CL_MEM_SIZE = 0x1102,
     CL_IMAGE_ELEMENT_SIZE = 0x1111,
-    CL_PROGRAM_BINARY_SIZES = 0x1165,
-    CL_PROGRAM_KERNEL_NAMES = 0x1168,
     CL_KERNEL_FUNCTION_NAME = 0x1190,
 };
 
@@ -186,31 +183,4 @@ void describe(const struct call *call, word handle) {
             journal_append(thread, RECORD_HOLD, FIELDS(hold, handle, ((const word *)ARG(call, LIST))[i]));
         break;
     }
-}
-
-/* With a callback, the build may be going on still, or the callback may have released the program. */
-void describe_build(const struct call *call, word program, int32_t result) {
-    int saved = errno;
-    const char *options = ARG(call, OPTIONS) ? (const char *)ARG(call, OPTIONS) : "";
-    uint64_t outcome[] = {(uint64_t)result, call->row->id, ARG(call, CALLBACK) != 0};
-    journal_detail(call->thread, program, KEY_BUILD_OPTIONS, options, strlen(options));
-    journal_detail(call->thread, program, KEY_BUILD_RESULT, outcome, sizeof outcome);
-    if (result == CL_SUCCESS && !ARG(call, CALLBACK) && call->row->operation != OP_COMPILE && !strstr(options, "-create-library")) {
-        const struct provider *provider = call->route->provider;
-        record_query(call->thread, provider, CALL_clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, KEY_KERNEL_NAMES);
-        /* This can't wait for the exit: PoCL answers by running its compiler, whose destructors have run by then. */
-        if (settings.ask_driver) record_query(call->thread, provider, CALL_clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, KEY_BINARY_SIZES);
-    }
-    errno = saved;
-}
-
-word on_build(struct call *call) {
-    word status = forward(call);
-    if ((call->thread = recording_thread())) describe_build(call, ARG(call, OBJECT), (int32_t)status);
-    return status;
-}
-
-word on_observe(struct call *call) {
-    recording_thread();
-    return forward(call);
 }

@@ -16,6 +16,9 @@ struct creation {
 struct creation measure(const struct call *call, word handle);
 
 void describe(const struct call *call, word handle);
+
+/* The options come before the build's callback, which may free them, and the result after it. */
+void describe_options(const struct call *call, word program);
 void describe_build(const struct call *call, word program, int32_t result);
 
 /* Makes a clGet*Info query. Returns the size of the answer, or 0 if there is none or it needs more room. */

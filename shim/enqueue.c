@@ -2,7 +2,7 @@
 #include "describe.h"
 #include "enter.h"
 
-enum { MAX_WAITS = MAX_TAIL_BYTES / sizeof(word) };
+enum { MAX_WAITS = MAX_TAIL_BYTES / sizeof(word), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST = -14 };
 
 /* A wait list matters only for finding stranded user events, so most programs never pay for it. */
 static void record_waits(struct call *call, int change) {
@@ -33,11 +33,13 @@ word on_enqueue(struct call *call) {
     record_frees(call, RECORD_RELEASE);
 
     word before = event_of(call), result = forward(call);
-    if ((HAS(call, ERRCODE) ? *(const int32_t *)ARG(call, ERRCODE) : (int32_t)result) != CL_SUCCESS) {
+    int32_t status = HAS(call, ERRCODE) ? *(const int32_t *)ARG(call, ERRCODE) : (int32_t)result;
+    if (status != CL_SUCCESS) {
         record_waits(call, -1);
         record_frees(call, RECORD_REFUSED);
-        /* A blocking command can fail after its event has been made. */
-        if (event_of(call) && event_of(call) != before) journal_append(thread, RECORD_UNOWNED, FIELDS(unowned, event_of(call)));
+        /* A blocking command can fail after its event has been made, perhaps at the address of the last one. */
+        if (event_of(call) && (event_of(call) != before || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST))
+            journal_append(thread, RECORD_UNOWNED, FIELDS(unowned, event_of(call)));
         return result;
     }
     word queue = HAS(call, QUEUE) ? ARG(call, QUEUE) : first_of_list(call);

@@ -21,6 +21,13 @@ word forward_nested(const struct call *call) {
     return result;
 }
 
+/* A module that calls its own function may be a stub that only looks like a driver. If so the call goes on to another of
+ * our wrappers, which must record it; a token with no sp matches nothing. */
+void call_is_drivers(struct call *call) {
+    const struct provider *provider = call->route->provider;
+    if (call->caller.pc >= provider->low && call->caller.pc < provider->high) call->caller.sp = 0;
+}
+
 /* Only a weak reference gets here: the program would have found no such function. */
 word no_library(struct call *call) {
     if (ARG(call, ERRCODE)) *(int32_t *)ARG(call, ERRCODE) = CL_INVALID_OPERATION;
@@ -32,7 +39,7 @@ word pass_or_record(struct call *call) {
     if (!token_names(call->row, call->arguments[1], call->caller.sp)) return call->row->handler(call);
     if (call->route->way == WAY_LAYER) {
         /* A layer above ours may have put in a result pointer of its own, so that is not compared. */
-        if (token.seen_by_layer) return call->row->handler(call);
+        if (token.seen_by_layer || call->route == token.route) return call->row->handler(call);
         token.seen_by_layer = true;
     } else if (token.result_at != result_at(call)) {
         return call->row->handler(call);
@@ -55,7 +62,7 @@ static __attribute__((noinline)) word enter_short(const struct caller *caller, w
 /* With a preload, nearly every call that reaches the layer has been recorded already, so that way is kept short. */
 static word short_entry(word a, word b, word c, word d, word e, word f) {
     const struct route *route = entered_route;
-    if (route->way == WAY_LAYER && !token.seen_by_layer && token_names(route->row, a, (uintptr_t)__builtin_dwarf_cfa())) {
+    if (route->way == WAY_LAYER && !token.seen_by_layer && route != token.route && token_names(route->row, a, (uintptr_t)__builtin_dwarf_cfa())) {
         token.seen_by_layer = true;
         return ((word(*)(word, word, word, word, word, word))route->real)(a, b, c, d, e, f);
     }
@@ -74,3 +81,8 @@ static word long_entry(word first, ...) {
 }
 
 void *routed_entry(const struct row *row) { return row->arity <= REGISTER_ARITY ? (void *)short_entry : (void *)long_entry; }
+
+word on_observe(struct call *call) {
+    recording_thread();
+    return forward(call);
+}

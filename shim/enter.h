@@ -63,11 +63,14 @@ HOT word forward(const struct call *call) {
     return result;
 }
 
+void call_is_drivers(struct call *call);
+
 /* Finds the thread and the site. Returns false if the call is not to be recorded. */
 HOT bool begin(struct call *call) {
     if (UNLIKELY(!(call->thread = recording_thread()))) return false;
     uint32_t stack = stack_of(call->thread, &call->caller, call->route);
     call->site = call->route->site | stack;
+    if (UNLIKELY(stack == STACK_DRIVER)) call_is_drivers(call);
     return stack != STACK_DRIVER;
 }
 

@@ -7,6 +7,8 @@
 
 #include "goside.h"
 #include "loaded.h"
+#include "overtime.h"
+#include "say.h"
 #include "settings.h"
 #include "teardown.h"
 #include "trace.h"
@@ -21,8 +23,6 @@ static int real_on_exit(exit_handler *handler, void *data) {
 
 /* Returns the status that the report asks for, or 0. */
 static int report(void) {
-    /* In glibc this flushes as exit is about to, and closes nothing. fflush(NULL) could wait for ever on a reader. */
-    fcloseall();
     struct request request = {.type = REQUEST_REPORT, .on_terminal = isatty(2)};
     const char *fault = goside_ask(&request);
     if (fault) {
@@ -33,10 +33,7 @@ static int report(void) {
     printed &= write_standard(2, request.standard_error.data, request.standard_error.size);
     free(request.standard_output.data);
     free(request.standard_error.data);
-    if (process.header) {
-        trace_detach();
-        goside_ask(&(struct request){.type = REQUEST_DISPOSE, .argument = !printed && !request.delivered});
-    }
+    if (process.header && trace_detach()) goside_ask(&(struct request){.type = REQUEST_DISPOSE, .argument = !printed && !request.delivered});
     return request.result > 0 ? (int)request.result : 0;
 }
 
@@ -49,6 +46,10 @@ static void finish(int status, void *unused) {
     if (PEEK(process.phase) == PHASE_IDLE) return;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     if (process.header) process.header->exited = now_ms() - process.started_ms + 1;
+    if (settings.run && !settings.ask_driver && !settings.release_leaks) return;
+    /* In glibc this flushes as exit is about to, and closes nothing. fflush(NULL) could wait for ever on a reader. */
+    fcloseall();
+    overtime_begin(status);
     teardown_driver(LOADER_OPEN);
     if (settings.run) return;
     trace_stop();
@@ -76,6 +77,3 @@ __attribute__((destructor)) static void at_unload(void) {
     destructors_due = false;
     if (came_early) exit_register();
 }
-
-/* AddressSanitizer refuses to start behind a preload unless it is told otherwise. A program's own definition wins. */
-EXPORT const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }

@@ -30,7 +30,8 @@ HOT void journal_append(struct thread *thread, enum record_type type, const uint
     if (UNLIKELY(!__atomic_load_n(&process.epoch, __ATOMIC_RELAXED))) return;
     struct slot *slot = thread->slot;
     uint64_t *ring = process.ring, mask = process.ring_mask, length = count + 1;
-    __atomic_store_n(&slot->writing, length, __ATOMIC_RELAXED);
+    uint64_t interrupted = slot->writing; /* not 0 in a signal handler that cleans up */
+    __atomic_store_n(&slot->writing, interrupted + length, __ATOMIC_RELAXED);
     uint64_t at = __atomic_fetch_add(&process.header->head, length, __ATOMIC_ACQ_REL);
     if (UNLIKELY(at + length > PEEK(process.writable)) && !journal_make_room(thread, at + length)) return;
     /* The driver's next lock would otherwise wait for our stores to fetch their cache line. */
@@ -42,7 +43,7 @@ HOT void journal_append(struct thread *thread, enum record_type type, const uint
         sum = sum_add(sum, fields[i]);
     }
     PUBLISH(ring[at & mask], sum_seal(sum, label));
-    PUBLISH(slot->writing, 0);
+    PUBLISH(slot->writing, interrupted);
 }
 
 /* A record's fields, as the pointer and count that the functions here take. */

@@ -21,10 +21,13 @@ static bool sounds_like_creator(const char *name) {
            (strstr(name, "Alloc") && strncmp(name, "clGet", 5) != 0);
 }
 
+/* We can't tell where such a function puts its event, so it is only noted. clEnqueueBarrier has none. */
+static bool sounds_like_command(const char *name) { return !strncmp(name, "clEnqueue", 9) && strcmp(name, "clEnqueueBarrier") != 0; }
+
 bool name_matters(const char *name) {
     if (name[0] != 'c' || name[1] != 'l' || name[2] < 'A' || name[2] > 'Z') return false;
     const struct row *row = row_named(name);
-    return row ? row->handler != NULL : sounds_like_creator(name);
+    return row ? row->handler != NULL : sounds_like_creator(name) || sounds_like_command(name);
 }
 
 static bool is_in_opencl_library(const void *function) {
@@ -43,6 +46,7 @@ void *wrap_by_name(const char *name, void *real, struct provider *provider, word
         struct thread *thread = recording_thread();
         size_t bytes = strnlen(name, 256);
         if (thread) journal_append_long(thread, RECORD_STRANGER, FIELDS(stranger, bytes), name, bytes, NULL, 0);
+        if (sounds_like_command(name)) return real;
         row = &stranger;
     }
     return route_wrap(row, real, provider, platform, WAY_POINTER);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "goside.h"
+#include "say.h"
 #include "settings.h"
 
 enum { STATUS_MISUSE = 125 };

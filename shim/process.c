@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -30,14 +31,24 @@ void process_guard(void) {
 
 enum { FREE, TAKEN, CONTENDED };
 
+static uint64_t swap_signal_mask(uint64_t mask) {
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &mask, sizeof mask);
+    return mask;
+}
+
 void lock(struct lock *which) {
+    /* Signals 32 and 33 are glibc's own: setuid in another thread waits for this one to take them. */
+    uint64_t mask = swap_signal_mask(~(UINT64_C(3) << 31));
     int expected = FREE;
-    if (__atomic_compare_exchange_n(&which->state, &expected, TAKEN, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) return;
-    while (__atomic_exchange_n(&which->state, CONTENDED, __ATOMIC_ACQUIRE) != FREE) futex_wait(&which->state, CONTENDED, 100);
+    if (!__atomic_compare_exchange_n(&which->state, &expected, TAKEN, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+        while (__atomic_exchange_n(&which->state, CONTENDED, __ATOMIC_ACQUIRE) != FREE) futex_wait(&which->state, CONTENDED, 100);
+    which->holders_mask = mask;
 }
 
 void unlock(struct lock *which) {
+    uint64_t mask = which->holders_mask;
     if (__atomic_exchange_n(&which->state, FREE, __ATOMIC_RELEASE) == CONTENDED) futex_wake(&which->state);
+    swap_signal_mask(mask);
 }
 
 void *allocate(size_t bytes) {

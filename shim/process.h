@@ -19,8 +19,10 @@
 #define PUBLISH(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
+/* Its holder has all signals blocked, because programs release objects and exit from their handlers. */
 struct lock {
     int state;
+    uint64_t holders_mask;
 };
 
 /* Numbers by 96-bit key. See intern.h. */

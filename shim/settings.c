@@ -2,24 +2,19 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "exit.h"
 #include "layer.h"
 #include "loaded.h"
+#include "say.h"
 
 struct settings settings;
-
-static struct stat standard_files[3];
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
@@ -85,7 +80,7 @@ static void load(void) {
     settings.loaded_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
     settings.loaded_pid = getpid();
     if (!getcwd(settings.folder, sizeof settings.folder)) strcpy(settings.folder, ".");
-    for (int fd = 1; fd <= 2; fd++) fstat(fd, &standard_files[fd]);
+    say_remember_files();
     if (!settings.duplicate) {
         layer_enlist();
         exit_register();
@@ -111,35 +106,4 @@ void environment_append(const char *name, const char *item) {
     char *entry = list[at == SIZE_MAX ? count : at] = (char *)list + list_bytes;
     snprintf(entry, entry_bytes, "%s%s%s%s", name, others, *others ? ":" : "", item);
     environ = list;
-}
-
-bool write_standard(int fd, const char *text, size_t size) {
-    struct stat now;
-    if (!size) return true;
-    if (fstat(fd, &now) != 0 || now.st_dev != standard_files[fd].st_dev || now.st_ino != standard_files[fd].st_ino) return false;
-
-    /* A closed pipe or a file at its size limit must not kill the program on our account. */
-    sigset_t deadly, before;
-    sigemptyset(&deadly);
-    sigaddset(&deadly, SIGPIPE);
-    sigaddset(&deadly, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &deadly, &before);
-    bool written = file_write(fd, text, size);
-    if (!written && (errno == EPIPE || errno == EFBIG))
-        syscall(SYS_rt_sigtimedwait, &deadly, NULL, &(struct timespec){0, 0}, sizeof(uint64_t));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return written;
-}
-
-void warn(const char *format, ...) {
-    char line[1024] = "cltrace: ";
-    size_t length = strlen(line);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
-    va_end(arguments);
-    for (; line[length]; length++)
-        if ((unsigned char)line[length] < ' ') line[length] = '?';
-    line[length++] = '\n';
-    write_standard(2, line, length);
 }

@@ -1,5 +1,5 @@
-/* What the process looked like when the library was loaded. Programs go on to change their folder, their environment
- * and their descriptors, so nothing is read from those later. */
+/* What the process looked like when the library was loaded. Programs go on to change their folder and their
+ * environment, so nothing is read from those later. */
 #ifndef CLTRACE_SETTINGS_H
 #define CLTRACE_SETTINGS_H
 
@@ -30,12 +30,6 @@ void settings_load(void);
 
 /* Adds an item to a variable that is a list with colons. The name is given with its "=". */
 void environment_append(const char *name, const char *item);
-
-/* Writes to descriptor 1 or 2, unless the program has since put another file there. */
-bool write_standard(int fd, const char *text, size_t size);
-
-/* Prints one line on standard error. */
-void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #pragma GCC visibility pop
 #endif

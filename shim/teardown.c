@@ -6,6 +6,7 @@
 #include "describe.h"
 #include "goside.h"
 #include "loaded.h"
+#include "say.h"
 #include "settings.h"
 #include "trace.h"
 

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "beacon.h"
+#include "say.h"
 #include "settings.h"
 
 enum { RING_WORDS = 1 << 20, SMALLEST_RING_WORDS = 1 << 14 };
@@ -83,7 +84,7 @@ static bool create_trace(void) {
  * needs no descriptor and no space; the message reaches the CLI even where the folder is out of reach. */
 static void tell_cli(void) {
     static char whole[PATH_MAX];
-    if (make_path(whole, "%s/whole", settings.run) && truncate(whole, 0) != 0) errno = 0;
+    if (make_path(whole, "%s/whole", settings.run) && truncate(whole, 0) != 0) errno = 0; /* the message may still arrive */
     struct sockaddr_un cli = {.sun_family = AF_UNIX};
     const char *name = strrchr(settings.run, '/');
     int length = snprintf(cli.sun_path + 1, sizeof cli.sun_path - 1, "cltrace%.80s", name ? name : "");
@@ -161,8 +162,8 @@ void trace_lose(enum record_lost why, int error) {
          error ? strerror(error) : "the trace is at its limit");
 }
 
-void trace_detach(void) {
-    mmap(process.header, journal_bytes(process.ring_mask + 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+bool trace_detach(void) {
+    return mmap(process.header, journal_bytes(process.ring_mask + 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 
 /* The CLI reads this from the file before it preloads it. */

@@ -19,7 +19,7 @@ void trace_stop(void);
 void trace_lose(enum record_lost why, int error);
 
 /* Lets go of the journal's file, so that it can be cut short under threads that are still writing. */
-void trace_detach(void);
+bool trace_detach(void);
 
 /* Sets process.run_folder and creates it. Returns NULL, or what is wrong with that folder. */
 const char *folder_prepare(void);

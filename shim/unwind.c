@@ -14,7 +14,7 @@ union rule_words {
 
 _Static_assert(sizeof(struct rule) == sizeof(uint64_t[2]), "a rule is copied as two words");
 
-static struct slot {
+static struct rule_slot {
     uint32_t sequence; /* odd during a write */
     uint32_t epoch;
     uintptr_t pc;
@@ -29,9 +29,9 @@ static uint32_t current_epoch = 1;
 
 void unwind_forget(void) { __atomic_add_fetch(&current_epoch, 1, __ATOMIC_RELEASE); }
 
-static inline struct slot *home_of(uintptr_t pc) { return &slots[pc * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)]; }
+static inline struct rule_slot *home_of(uintptr_t pc) { return &slots[pc * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)]; }
 
-static inline bool read_slot(const struct slot *slot, uintptr_t pc, uint32_t epoch, union rule_words *out) {
+static inline bool read_slot(const struct rule_slot *slot, uintptr_t pc, uint32_t epoch, union rule_words *out) {
     uint32_t sequence = __atomic_load_n(&slot->sequence, __ATOMIC_ACQUIRE);
     if (LOAD(slot->pc) != pc || LOAD(slot->epoch) != epoch) return false;
     out->words[0] = LOAD(slot->words[0]);
@@ -40,7 +40,7 @@ static inline bool read_slot(const struct slot *slot, uintptr_t pc, uint32_t epo
     return LOAD(slot->sequence) == (sequence & ~1u);
 }
 
-static void write_slot(struct slot *slot, uintptr_t pc, uint32_t epoch, union rule_words rule) {
+static void write_slot(struct rule_slot *slot, uintptr_t pc, uint32_t epoch, union rule_words rule) {
     uint32_t sequence = LOAD(slot->sequence) & ~1u;
     if (!__atomic_compare_exchange_n(&slot->sequence, &sequence, sequence + 1, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
         return;
@@ -54,7 +54,7 @@ static void write_slot(struct slot *slot, uintptr_t pc, uint32_t epoch, union ru
 
 static __attribute__((noinline)) union rule_words find_rule(uintptr_t pc, uint32_t epoch) {
     union rule_words found;
-    struct slot *home = home_of(pc), *slot = home;
+    struct rule_slot *home = home_of(pc), *slot = home;
     for (; slot < home + MAX_PROBES; slot++) {
         if (read_slot(slot, pc, epoch, &found)) return found;
         if (LOAD(slot->epoch) != epoch && LOAD(slot->sequence) % 2 == 0) break;

@@ -1,6 +1,8 @@
 package tracker
 
 import (
+	"strings"
+
 	"cltrace/internal/calls"
 	"cltrace/internal/record"
 	"cltrace/internal/snapshot"
@@ -91,6 +93,10 @@ func (t *Table) release(handle uint64, place snapshot.Place) {
 	o.flags &^= revived | overReleased
 	if o.references == 0 {
 		o.flags |= overReleased
+		if o.kind == calls.Event && t.hasUnseenEvents() {
+			t.unseen[calls.Event]++
+			return
+		}
 		t.errors[snapshot.Misuse{Fault: snapshot.OverRelease, At: place, Life: o.life(), Earlier: o.earlier}]++
 		return
 	}
@@ -115,11 +121,22 @@ func (t *Table) releaseUnknown(handle uint64, place snapshot.Place) {
 	_, o := t.find(handle)
 	switch family := familyOf(place); {
 	case o != nil && o.is(unowned), family == calls.Device: // root devices are never created
-	case o != nil && t.wasOf(o.earlier, family):
+	case o != nil && t.wasOf(o.earlier, family) && !(family == calls.Event && t.hasUnseenEvents()):
 		t.errors[snapshot.Misuse{Fault: snapshot.OverRelease, At: place, Life: o.earlier}]++
 	default:
 		t.unseen[family]++
 	}
+}
+
+// hasUnseenEvents reports whether the program has a command that cltrace does not know.
+// Its events take the addresses of dead ones, so no release of an event is surely an error.
+func (t *Table) hasUnseenEvents() bool {
+	for name := range t.strangers {
+		if strings.HasPrefix(name, "clEnqueue") {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *Table) wasOf(life snapshot.Life, family calls.Kind) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -116,6 +117,10 @@ func (f *Follower) Wake() {
 func (f *Follower) Seal() error {
 	if f.Damage != nil || f.Header.Sealed != 0 {
 		return f.Damage
+	}
+	// Locks may not cross machines, and cutting the file under a writer would kill it.
+	if host, _ := os.Hostname(); !strings.HasPrefix(host, f.Host()) {
+		return nil
 	}
 	if _, err := f.writeCheckpoint(); err != nil {
 		return err

@@ -15,7 +15,9 @@ var update = flag.Bool("update", false, "rewrite the golden reports")
 
 // unstable is what differs from run to run, and what stands for it.
 var unstable = [][2]string{
-	{`(pid|thread) \d+`, "$1 N"}, {`0x[0-9a-f]{6,}`, "0xHANDLE"}, {`[\d.]+ s\b`, "T s"}, {`[\d.,]+ a second`, "R a second"},
+	{`(pid|thread) \d+`, "$1 N"}, {`0x[0-9a-f]{6,}`, "0xHANDLE"}, {`[\d.]+ s\b`, "T s"},
+	// A run shorter than the clock's tick has no rate per second.
+	{`[\d.,]+ a second and `, ""}, {`,( by)? [\d.,]+ a second`, ""},
 	{`(?m)(devices?|platform): .*$`, "$1: NAME"},
 }
 

@@ -21,6 +21,7 @@ var features = map[string]want{
 	"crashing_retain":            {findings: []string{"retain-after-release context crashing_retain"}, status: 134, modes: []harness.Mode{harness.ByRun}},
 	"borrowed_sub_device":        finds("device 1 0 borrowed_sub_device"),
 	"unknown_creator":            finds("unknown-function"),
+	"unknown_command":            finds("unknown-function", "unknown-handle"),
 	"unknown_handle":             finds("unknown-handle"),
 	"missing_extensions":         finds("buffer 1 24 missing_extensions"),
 	"many_arguments":             finds("event 1 0 many_arguments"),

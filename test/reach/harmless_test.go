@@ -47,6 +47,22 @@ func TestExitWhileOtherThreadsCall(t *testing.T) {
 	}
 }
 
+func TestEndings(t *testing.T) {
+	each(t, map[string]want{
+		"thread_outlives_its_state":  finds("buffer 1 8 leak"),
+		"exit_from_a_signal_handler": finds(),
+	}, func(t *testing.T, scenario string, w want) {
+		for _, mode := range harness.Modes {
+			for range 5 {
+				result, r := harness.Trace(t, mode, habits(t), scenario)
+				if got := findingsOf(r); !slices.Equal(got, w.findings) || len(r.Doubts) > 0 || mode == harness.ByPreload && result.Status > 23 {
+					t.Fatalf("%s: found %q; %+v", mode, got, result)
+				}
+			}
+		}
+	})
+}
+
 func TestHandlersAtExitAndExceptions(t *testing.T) {
 	owner := library(t, "libowner.so", "lifetimes.cpp", "-DLIBRARY", "-lOpenCL")
 	orders := map[string][]string{"library first": {owner, "-lOpenCL"}, "loader first": {"-lOpenCL", owner}}

@@ -65,6 +65,15 @@ func TestStubLibrary(t *testing.T) {
 	})
 }
 
+func TestStubsInsideTheirUser(t *testing.T) {
+	t.Parallel()
+	program := build(t, "stub_user", "stub_user.c", library(t, "libstubbed.so", "stub.c", "-DWITH_USER"))
+	result, r := harness.Trace(t, harness.ByRun, icd(mock(t)), "STUB_TARGET="+loader, program)
+	if len(r.Leaks) != 1 || r.Leaks[0].Bytes != 64 || len(r.Errors) > 0 {
+		t.Errorf("%+v", result)
+	}
+}
+
 // The mock driver aborts if it is given the other one's handle.
 func TestPrivatePluginsWithDifferentLibraries(t *testing.T) {
 	t.Parallel()

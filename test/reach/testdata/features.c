@@ -140,6 +140,21 @@ SCENARIO(unknown_creator) {
     ok(clReleaseContext(context));
 }
 
+/* The second event lies where the first did. */
+SCENARIO(unknown_command) {
+    cl_context context = new_context();
+    cl_command_queue queue = new_queue(context);
+    cl_int (*enqueue)(cl_command_queue, cl_event *) = clGetExtensionFunctionAddressForPlatform(platform(), "clEnqueueWidgetMOCK");
+    cl_event first, second;
+    ok(clEnqueueMarker(queue, &first));
+    ok(clReleaseEvent(first));
+    ok(enqueue(queue, &second));
+    need(second == first);
+    ok(clReleaseEvent(second));
+    ok(clReleaseCommandQueue(queue));
+    ok(clReleaseContext(context));
+}
+
 SCENARIO(unknown_handle) {
     cl_context context = new_context();
     ok(clReleaseMemObject(extension(clObtainBufferMOCK)(context)));

@@ -198,6 +198,44 @@ SCENARIO(exit_while_busy) {
     exit(7);
 }
 
+static int *volatile ticks;
+static void drop_ticks(void) { ticks = NULL; }
+
+static void *tick(void *unused) {
+    /* Untraced, the process is gone long before this thread looks again. */
+    while (ticks) usleep(1000);
+    usleep(5000);
+    ++*ticks;
+    return unused;
+}
+
+SCENARIO(thread_outlives_its_state) {
+    static int count;
+    pthread_t thread;
+    ticks = &count;
+    context = new_context();
+    churn(context, 50000); /* gives the report something to read */
+    leak(NULL);
+    ok(clReleaseContext(context));
+    atexit(drop_ticks);
+    ok(pthread_create(&thread, NULL, tick, NULL));
+}
+
+static void clean_up(int number) {
+    (void)number;
+    ok(clReleaseContext(context));
+    exit(0);
+}
+
+/* Nearly all of the loop's time is spent recording, so that is where the signal lands. */
+SCENARIO(exit_from_a_signal_handler) {
+    cl_device_id root = device();
+    context = new_context();
+    signal(SIGALRM, clean_up);
+    ualarm(2000, 0);
+    for (;;) ok(clRetainDevice(root));
+}
+
 SCENARIO(spawning) {
     char *command[] = {"echo", "a child", NULL};
     pid_t child;

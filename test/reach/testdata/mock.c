@@ -306,6 +306,7 @@ static void *create_on(int platform, cl_context context, cl_int *error) {
 
 static void *create_on_a(cl_context context, cl_mem_flags flags, cl_bitfield more, size_t size, void *host, cl_int *error) { return create_on(0, context, error); }
 static void *create_on_b(cl_context context, cl_mem_flags flags, cl_bitfield more, size_t size, void *host, cl_int *error) { return create_on(1, context, error); }
+static cl_int enqueue_unknown(cl_command_queue queue, cl_event *event) { return enqueue(queue, event); }
 static void *create_unknown(cl_context context) { return make("buffer", context, NULL); }
 
 /* The second platform has one extension only. */
@@ -328,6 +329,7 @@ static void *extension(void *platform, const char *name) {
         {"clImportMemoryARM", {import_memory}},
         {"clCreateBufferNV", {create_on_a, create_on_b}},
         {"clCreateWidgetMOCK", {create_unknown}},
+        {"clEnqueueWidgetMOCK", {enqueue_unknown}},
         {"clObtainBufferMOCK", {create_unknown}},
     };
     for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)

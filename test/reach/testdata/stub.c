@@ -5,7 +5,11 @@ static void *real(const char *name) {
     static void *library;
     if (!library) library = dlopen(getenv("STUB_TARGET"), RTLD_NOW);
     need(library);
+#ifdef WITH_USER
+    return dlvsym(library, name, "OPENCL_1.0");
+#else
     return dlsym(library, name);
+#endif
 }
 
 #define FORWARD(result, name, parameters, ...) \
@@ -20,3 +24,12 @@ FORWARD(cl_int, clReleaseContext, (cl_context a), a)
 FORWARD(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, size_t c, void *d, cl_int *e), a, b, c, d, e)
 FORWARD(cl_int, clRetainMemObject, (cl_mem a), a)
 FORWARD(cl_int, clReleaseMemObject, (cl_mem a), a)
+
+/* A plugin with the stubs built in and no import of dlsym looks like a driver that calls itself. */
+#ifdef WITH_USER
+void leak_through_stubs(void) {
+    cl_context context = new_context();
+    need(clCreateBuffer(context, CL_MEM_READ_WRITE, 64, NULL, NULL));
+    ok(clReleaseContext(context));
+}
+#endif

@@ -1,0 +1,3 @@
+void leak_through_stubs(void);
+
+int main(void) { leak_through_stubs(); }
