@@ -32,7 +32,7 @@ var sections = map[string]func(*bench){
 func main() {
 	log.SetFlags(0)
 	build := flag.String("build", "build", "the folder with bin/cltrace and lib/libcltrace.so")
-	rounds := flag.Int("rounds", 5, "the runs behind each median")
+	rounds := flag.Int("rounds", 9, "the runs behind each median")
 	flag.Parse()
 	chosen := flag.Args()
 	if len(chosen) == 0 {

@@ -37,41 +37,43 @@ func wallSeconds(cmd *exec.Cmd) float64 {
 	return time.Since(start).Seconds()
 }
 
-// medians takes the tools in turn, so that a drift in the machine's speed falls on all alike.
-func (b *bench) medians(r row, tools []tool, rounds int) []float64 {
-	times := make([][]float64, len(tools))
+// compare returns the median untraced time, and each tool's median ratio to it. Each
+// traced run is divided by an untraced one just before it, because a shared machine's speed drifts.
+func (b *bench) compare(r row, tools []tool, rounds int) (plain float64, ratios []float64) {
+	var plains []float64
+	byTool := make([][]float64, len(tools))
 	for range rounds {
 		for i, t := range tools {
-			times[i] = append(times[i], r.measure(b.command(t, r.words...)))
+			plains = append(plains, r.measure(b.command(untraced, r.words...)))
+			byTool[i] = append(byTool[i], r.measure(b.command(t, r.words...))/plains[len(plains)-1])
 		}
 	}
-	var result []float64
-	for _, series := range times {
-		result = append(result, median(series))
+	for _, series := range byTool {
+		ratios = append(ratios, median(series))
 	}
-	return result
+	return median(plains), ratios
 }
 
 func (b *bench) ratios(rows []row, peers []tool) {
 	run, preload := b.ownTools()
-	tools := append([]tool{untraced, run, preload}, peers...)
+	tools := append([]tool{run, preload}, peers...)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "time ÷ untraced")
+	fmt.Fprint(table, "time ÷ untraced\tuntraced")
 	for _, t := range tools {
 		fmt.Fprintf(table, "\t%s", t.name)
 	}
 	for _, r := range rows {
-		times := b.medians(r, tools, b.rounds)
-		fmt.Fprintf(table, "\n%s\t%.5g", r.name, times[0])
-		for _, traced := range times[1:] {
-			fmt.Fprintf(table, "\t%.2f", traced/times[0])
+		plain, ratios := b.compare(r, tools, b.rounds)
+		fmt.Fprintf(table, "\n%s\t%.5g", r.name, plain)
+		for _, ratio := range ratios {
+			fmt.Fprintf(table, "\t%.2f", ratio)
 		}
 	}
 	fmt.Fprintln(table)
 	table.Flush()
 }
 
-// callRow sizes a workload to take a quarter of a second untraced, on whichever device this is.
+// callRow sizes a workload to take a tenth of a second untraced, on whichever device this is.
 func (b *bench) callRow(workload string, threads int) row {
 	words := func(iterations int) []string {
 		return []string{b.calls, workload, strconv.Itoa(iterations), strconv.Itoa(threads)}
@@ -81,7 +83,7 @@ func (b *bench) callRow(workload string, threads int) row {
 	if threads > 1 {
 		name += fmt.Sprintf(", %d threads", threads)
 	}
-	return row{name + " (ns)", words(max(5000, int(0.25e9/each))), printed}
+	return row{name + " (ns)", words(max(5000, int(0.1e9/each))), printed}
 }
 
 func (b *bench) callCosts() {
@@ -93,7 +95,7 @@ func (b *bench) callCosts() {
 
 func (b *bench) programs() {
 	ffmpeg := strings.Fields(`ffmpeg -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi
-		-i testsrc=s=320x240:r=30:d=20 -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -`)
+		-i testsrc=s=320x240:r=30:d=32 -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -`)
 	output(b.command(untraced, ffmpeg...)) // fills the driver's kernel cache
 	b.ratios([]row{
 		{"ffmpeg, with the report (s)", ffmpeg, wallSeconds},
@@ -104,7 +106,7 @@ func (b *bench) programs() {
 func (b *bench) startup() {
 	_, preload := b.ownTools()
 	inherited := tool{environment: append(preload.environment, "CLTRACE_RUN="+b.scratch)}
-	times := b.medians(row{words: []string{"true"}, measure: wallSeconds}, []tool{untraced, inherited, preload}, 200*b.rounds)
+	plain, ratios := b.compare(row{words: []string{"true"}, measure: wallSeconds}, []tool{inherited, preload}, 200*b.rounds)
 	fmt.Printf("a process that never uses OpenCL: %.2f ms untraced; %+.2f ms below cltrace run; %+.2f ms with LD_PRELOAD\n",
-		1e3*times[0], 1e3*(times[1]-times[0]), 1e3*(times[2]-times[0]))
+		1e3*plain, 1e3*plain*(ratios[0]-1), 1e3*plain*(ratios[1]-1))
 }

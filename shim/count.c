@@ -16,11 +16,11 @@ word on_count(struct call *call) {
         struct slot *slot = thread->slot;
         __atomic_store_n(&slot->retaining, handle, __ATOMIC_RELAXED);
         journal_append(thread, RECORD_RETAIN, FIELDS(retain, handle, call->site));
-        status = forward(call);
+        status = forward_handle(call, handle);
         __atomic_store_n(&slot->retaining, 0, __ATOMIC_RELAXED);
     } else {
         journal_append(thread, RECORD_RELEASE, FIELDS(release, handle, call->site));
-        status = forward(call);
+        status = forward_handle(call, handle);
     }
     if (UNLIKELY((int32_t)status != CL_SUCCESS)) journal_append(thread, RECORD_REFUSED, FIELDS(refused, handle, call->site));
     return status;

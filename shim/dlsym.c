@@ -54,8 +54,8 @@ __attribute__((visibility("hidden"))) lookup_function *dlsym_intercept(void *han
 
 EXPORT int dlclose(void *handle) {
     providers_pin();
-    uint64_t before = loaded_unloads();
+    uint64_t before = loaded_tally().unloads;
     int result = real_dlclose(handle);
-    if (loaded_unloads() != before) stacks_forget();
+    if (loaded_tally().unloads != before) stacks_forget();
     return result;
 }

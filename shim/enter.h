@@ -63,6 +63,15 @@ HOT word forward(const struct call *call) {
     return result;
 }
 
+/* The same for a retain or a release, which has one argument and no result but its status. */
+HOT word forward_handle(const struct call *call, word handle) {
+    if (UNLIKELY(token.route)) return forward_nested(call);
+    token = (struct token){call->route, handle, 0, call->caller.sp, false};
+    word status = ((word(*)(word))call->route->real)(handle);
+    token.route = NULL;
+    return status;
+}
+
 void call_is_drivers(struct call *call);
 
 /* Finds the thread and the site. Returns false if the call is not to be recorded. */

@@ -137,16 +137,16 @@ void *loaded_next(const char *name) {
     return earlier;
 }
 
-static int count_unloads(struct dl_phdr_info *info, size_t size, void *count) {
+static int read_tally(struct dl_phdr_info *info, size_t size, void *tally) {
     (void)size;
-    *(uint64_t *)count = info->dlpi_subs;
+    *(struct loaded_tally *)tally = (struct loaded_tally){info->dlpi_adds, info->dlpi_subs};
     return 1;
 }
 
-uint64_t loaded_unloads(void) {
-    uint64_t count = 0;
-    dl_iterate_phdr(count_unloads, &count);
-    return count;
+struct loaded_tally loaded_tally(void) {
+    struct loaded_tally tally = {0, 0};
+    dl_iterate_phdr(read_tally, &tally);
+    return tally;
 }
 
 static bool needs(const struct loaded *module, const struct loaded *other) {

@@ -36,8 +36,12 @@ void *loaded_find_for(const struct loaded *module, const char *name);
  * wraps libc is still starting. */
 void *loaded_next(const char *name);
 
-/* How many modules have been unloaded so far. */
-uint64_t loaded_unloads(void);
+/* How many modules have been loaded and unloaded so far. */
+struct loaded_tally {
+    uint64_t loads, unloads;
+};
+
+struct loaded_tally loaded_tally(void);
 
 /* The module's GNU build id, or NULL. */
 const unsigned char *loaded_build_id(const struct loaded *module, size_t *length);

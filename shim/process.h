@@ -54,6 +54,7 @@ struct __attribute__((aligned(1 << 16))) process {
     uint32_t thread_count, stack_count, module_count, script_count, span_count;
     struct intern by_address; /* stacks and routes by raw addresses, good until a module is unloaded */
     struct intern by_content; /* stacks, modules and script frames as the journal has them */
+    uint64_t loads_searched;  /* how many modules had been loaded when Python and Java were last looked for */
     uint64_t stalled_at;      /* the follower's position plus 1, when it last made a writer wait in vain */
     int go_state;
     bool go_follows, driver_done;

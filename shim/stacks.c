@@ -77,9 +77,11 @@ static void remember(struct thread *thread, const struct caller *caller, uint32_
 
 /* A runtime that is loaded late brings new native stacks with it, so a new stack is the time to look. */
 static void look_for_runtimes(void) {
-    if (!settings.script_frames) return;
+    uint64_t loads = loaded_tally().loads;
+    if (!settings.script_frames || loads == PEEK(process.loads_searched)) return;
     if (!process.has_python && python_present()) PUBLISH(process.has_python, true);
     if (!process.has_java && java_present()) PUBLISH(process.has_java, true);
+    PUBLISH(process.loads_searched, loads);
 }
 
 uint32_t stack_walk(struct thread *thread, const struct caller *caller, const struct route *route) {

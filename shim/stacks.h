@@ -19,7 +19,7 @@ uint32_t stack_with_scripts(struct thread *thread, const struct caller *caller, 
 void stacks_forget(void);
 
 static inline struct cached_stack *cache_set(struct thread *thread, const struct caller *caller) {
-    return thread->cache[((caller->pc ^ caller->sp << 8) * TRACE_MIXER >> 32) % CACHE_SETS];
+    return thread->cache[(caller->pc ^ caller->pc >> 7 ^ caller->sp >> 4) % CACHE_SETS];
 }
 
 /* Checks go four at a time; their number is padded to suit. */

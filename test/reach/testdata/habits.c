@@ -221,7 +221,7 @@ SCENARIO(thread_outlives_its_state) {
     ok(pthread_create(&thread, NULL, tick, NULL));
 }
 
-static void clean_up(int number) {
+static void release_and_exit(int number) {
     (void)number;
     ok(clReleaseContext(context));
     exit(0);
@@ -231,7 +231,7 @@ static void clean_up(int number) {
 SCENARIO(exit_from_a_signal_handler) {
     cl_device_id root = device();
     context = new_context();
-    signal(SIGALRM, clean_up);
+    signal(SIGALRM, release_and_exit);
     ualarm(2000, 0);
     for (;;) ok(clRetainDevice(root));
 }
