@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"cltrace/test/harness"
@@ -30,15 +29,18 @@ func TestGoldenReports(t *testing.T) {
 	for _, source := range sources {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
-			program := harness.Compile(t, source, "-O0", "-lOpenCL")
+			// All the sources lie in one folder, so that the columns don't depend on where the project does.
+			folder := t.TempDir()
+			harness.Must(t, harness.Command(t, "cp", source, filepath.Join(harness.Root(), "test/harness/include/case.h"), folder))
+			program := harness.Compile(t, filepath.Join(folder, filepath.Base(source)), "-O0", "-lOpenCL")
 			name := filepath.Base(program)
 			cmd := harness.Command(t, "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH"), harness.CLI(), "run", name)
-			cmd.Dir = filepath.Dir(source)
-			got := strings.ReplaceAll(harness.Wait(t, cmd).Err, harness.Root()+"/test/harness/include/", "")
+			cmd.Dir = folder
+			got := harness.Wait(t, cmd).Err
 			for _, pair := range unstable {
 				got = regexp.MustCompile(pair[0]).ReplaceAllString(got, pair[1])
 			}
-			golden := filepath.Join(cmd.Dir, name+".txt")
+			golden := filepath.Join(filepath.Dir(source), name+".txt")
 			if *update {
 				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
 					t.Fatal(err)
