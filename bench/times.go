@@ -54,7 +54,7 @@ func (b *bench) compare(r row, tools []tool, rounds int) (plain float64, ratios 
 	return median(plains), ratios
 }
 
-func (b *bench) ratios(rows []row, peers []tool) {
+func (b *bench) ratios(rows []row, peers []tool, rounds int) {
 	run, preload := b.ownTools()
 	tools := append([]tool{run, preload}, peers...)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
@@ -63,7 +63,7 @@ func (b *bench) ratios(rows []row, peers []tool) {
 		fmt.Fprintf(table, "\t%s", t.name)
 	}
 	for _, r := range rows {
-		plain, ratios := b.compare(r, tools, b.rounds)
+		plain, ratios := b.compare(r, tools, rounds)
 		fmt.Fprintf(table, "\n%s\t%.5g", r.name, plain)
 		for _, ratio := range ratios {
 			fmt.Fprintf(table, "\t%.2f", ratio)
@@ -90,17 +90,17 @@ func (b *bench) callCosts() {
 	b.ratios([]row{
 		b.callRow("retain", 1), b.callRow("buffer", 1), b.callRow("buffer", min(16, max(2, runtime.NumCPU()))),
 		b.callRow("launch", 1), b.callRow("spread", 1), b.callRow("deep", 1),
-	}, b.peers())
+	}, b.peers(), b.rounds)
 }
 
 func (b *bench) programs() {
 	ffmpeg := strings.Fields(`ffmpeg -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi
-		-i testsrc=s=320x240:r=30:d=32 -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -`)
+		-i testsrc=s=320x240:r=30:d=26 -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -`)
 	output(b.command(untraced, ffmpeg...)) // fills the driver's kernel cache
 	b.ratios([]row{
 		{"ffmpeg, with the report (s)", ffmpeg, wallSeconds},
 		{"PyOpenCL launch (ns)", []string{"/usr/bin/python3", filepath.Join(b.scratch, "workloads", "launch.py"), "100000"}, printed},
-	}, nil)
+	}, nil, (b.rounds+1)/2) // these runs are long
 }
 
 func (b *bench) startup() {
