@@ -9,6 +9,7 @@
 #include <setjmp.h>
 #include <spawn.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <ucontext.h>
 
 /* Enough to fill the journal, which starts the Go side under a bare preload. */
@@ -202,9 +203,9 @@ static int *volatile ticks;
 static void drop_ticks(void) { ticks = NULL; }
 
 static void *tick(void *unused) {
-    /* Untraced, the process is gone long before this thread looks again. */
-    while (ticks) usleep(1000);
-    usleep(5000);
+    /* The folder has two links and one for each thread. More threads mean that the exit is being held up for a report. */
+    struct stat tasks;
+    while (ticks || stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink <= 4) usleep(100);
     ++*ticks;
     return unused;
 }
