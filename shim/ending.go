@@ -82,8 +82,7 @@ func (s *session) finalState(failure string) *snapshot.Process {
 		}
 		failure = err.Error()
 	}
-	line, _ := os.ReadFile("/proc/self/cmdline") // it is only a label
-	command := strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
+	command, _ := store.CommandOf("self") // it is only a label
 	return &snapshot.Process{PID: os.Getpid(), Command: command, Exited: true, Incomplete: failure}
 }
 

@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -86,7 +85,7 @@ func (r *Reader) readHeader() error {
 func (r *Reader) Command() []string {
 	text := make([]byte, r.Header.CommandBytes)
 	size, _ := r.file.ReadAt(text, record.CommandAt*wordBytes) // a cut file has been noticed already
-	return strings.Split(record.Trim(string(text[:size])), "\x00")
+	return record.SplitCommand(text[:size])
 }
 
 // Host returns the name of the machine that it ran on.

@@ -79,3 +79,6 @@ func SplitFrame(frame uint64) (module uint32, address uint64) {
 
 // Trim takes the zero byte off a string that a driver gave.
 func Trim(text string) string { return strings.TrimRight(text, "\x00") }
+
+// SplitCommand takes apart arguments that are each ended by a zero byte, as the header and /proc have them.
+func SplitCommand(line []byte) []string { return strings.Split(Trim(string(line)), "\x00") }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -114,8 +115,7 @@ func (r *Result) addStragglers(f *family) {
 	host, _ := os.Hostname() // it is only a label
 	for _, straggler := range f.stragglers {
 		pid := straggler.PID
-		if line, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); err == nil && !traced[pid] {
-			command := strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
+		if command, err := store.CommandOf(strconv.Itoa(pid)); err == nil && !traced[pid] {
 			process := &snapshot.Process{PID: pid, Command: command, Host: host, Running: true, Outlived: true}
 			r.Processes, r.Untraced, r.Outlived = append(r.Processes, process), append(r.Untraced, process), true
 		}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cltrace/internal/journal"
+	"cltrace/internal/record"
 )
 
 // Process names a process for good, which a pid alone does not.
@@ -71,4 +72,10 @@ func Descendants(ancestor int, leftOut []Process) []Process {
 		}
 	}
 	return living
+}
+
+// CommandOf returns the arguments of a process, given its name in /proc: a pid, or "self".
+func CommandOf(process string) ([]string, error) {
+	line, err := os.ReadFile("/proc/" + process + "/cmdline")
+	return record.SplitCommand(line), err
 }
