@@ -45,8 +45,7 @@ HOT word count_ordinary(const struct route *route, const struct caller *caller, 
                         struct thread *thread, uint64_t site) {
     uint64_t outer_site = show_call(thread, site);
     record_count(&thread->writer, route->row, is_retain, handle, site);
-    before_ordinary(route, caller, handle, 0);
-    word status = ((word(*)(word))route->real)(handle);
+    word status = ((word(*)(word))token_leave(route, handle, 0, caller->sp))(handle);
     after_ordinary(thread, outer_site);
     if (is_retain) end_retain(&thread->writer);
     if (UNLIKELY((int32_t)status != CL_SUCCESS)) record_refusal(thread, route, site, handle, status);

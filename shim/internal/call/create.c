@@ -65,8 +65,8 @@ word shortcut_buffer(const struct route *route, const struct caller *caller, wor
     int32_t spare = CL_SUCCESS;
     const int32_t *error = supply(&error_at, &spare);
     uint64_t outer_site = show_call(thread, site);
-    before_ordinary(route, caller, context, error_at);
-    word handle = ((word(*)(word, word, word, word, word))route->real)(context, flags, size, host, error_at);
+    void *next = token_leave(route, context, error_at, caller->sp);
+    word handle = ((word(*)(word, word, word, word, word))next)(context, flags, size, host, error_at);
     after_ordinary(thread, outer_site);
     if (UNLIKELY(!handle || *error != CL_SUCCESS)) {
         struct call call = {route, route->row, thread, site, *caller, {0, context, flags, size}, 0};

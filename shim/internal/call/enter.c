@@ -2,22 +2,23 @@
 
 #include <stdarg.h>
 
+#include "skip.h"
+
 THREAD_LOCAL struct token token;
 
-word forward_long(const struct call *call) {
-    typedef word function(word, word, word, word, word, word, word, word, word, word, word, word, word, word, word,
-                          word, word);
+word invoke_long(const struct call *call, void *function) {
+    typedef word longest(word, word, word, word, word, word, word, word, word, word, word, word, word, word, word, word,
+                         word);
     const word *a = call->arguments + 1;
-    return ((function *)call->route->real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
-                                           a[12], a[13], a[14], a[15], a[16]);
+    return ((longest *)function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13],
+                                 a[14], a[15], a[16]);
 }
 
 word forward_with_care(const struct call *call) {
     bool is_measured = call->thread && PEEK(memory_is_measured);
     if (is_measured) memory_measure(&call->thread->writer, call->site, EDGE_ENTRY);
     struct token outer = token;
-    token_set((struct token){call->route, call->arguments[1], result_at(call), call->caller.sp, false});
-    word result = invoke(call);
+    word result = invoke_with_token(call);
     token_set(outer);
     end_call(call);
     if (is_measured) memory_measure(&call->thread->writer, call->site, EDGE_RETURN);
@@ -43,6 +44,7 @@ word pass_or_record(struct call *call) {
         /* A layer above ours may have put in a result pointer of its own, so that is not compared. */
         if (token.seen_by_layer || call->route == token.route) return call->row->handler(call);
         token.seen_by_layer = true;
+        skip_learn(token.route, call->route, call->caller.pc);
     } else if (token.result_at != result_at(call)) {
         return call->row->handler(call);
     } else if (call->route->real == token.route->real ||
@@ -53,9 +55,8 @@ word pass_or_record(struct call *call) {
         const struct route *beyond = route_beyond(call->route, call->caller.pc, &spare);
         if (!beyond) return call->row->handler(call);
         call->route = beyond;
-        return invoke(call);
     }
-    return invoke(call);
+    return invoke(call, call->route->real);
 }
 
 /* A route's address, as its stub passes it. */
@@ -75,16 +76,9 @@ word enter_short(const struct route *route, const struct caller *caller, word a,
     return pass_or_record(&call);
 }
 
-/* With a preload, nearly every call that reaches the layer has been recorded already, so that way is kept short. */
 static word short_entry(stub_argument from, word a, word b, word c, word d, word e, word f) {
-    const struct route *route = route_of(from);
-    if (LIKELY(route->way == WAY_LAYER && !token.seen_by_layer && route != token.route) &&
-        LIKELY(token_names(route->row, a, (uintptr_t)__builtin_dwarf_cfa()))) {
-        token.seen_by_layer = true;
-        return ((word(*)(word, word, word, word, word, word))route->real)(a, b, c, d, e, f);
-    }
-    struct caller caller = THIS_CALLER();
-    return enter_short(route, &caller, a, b, c, d, e, f);
+    struct call call = {route_of(from), route_of(from)->row, NULL, 0, THIS_CALLER(), {0, a, b, c, d, e, f}, 0};
+    return pass_or_record(&call);
 }
 
 /* Variable arguments, so that no more of the caller's stack is read than it passed. */

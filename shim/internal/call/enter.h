@@ -56,14 +56,25 @@ static inline bool token_names(const struct row *row, word first, uintptr_t sp) 
     return token.route && token.route->row == row && (uint32_t)token.first == (uint32_t)first && sp < token.sp;
 }
 
-word forward_long(const struct call *call);
+/* Leaves the token for a call that is about to take a route. Returns the function to call. */
+HOT void *token_leave(const struct route *route, word first, word result_at, uintptr_t sp) {
+    void *next = __atomic_load_n(&route->next, __ATOMIC_RELAXED);
+    token_set((struct token){route, first, result_at, sp, next != route->real});
+    return next;
+}
+
+word invoke_long(const struct call *call, void *function);
 word pass_or_record(struct call *call);
 word no_library(struct call *call);
 
-HOT word invoke(const struct call *call) {
+HOT word invoke(const struct call *call, void *function) {
     const word *a = call->arguments + 1;
-    if (call->row->arity > REGISTER_ARITY) return forward_long(call);
-    return ((word(*)(word, word, word, word, word, word))call->route->real)(a[0], a[1], a[2], a[3], a[4], a[5]);
+    if (call->row->arity > REGISTER_ARITY) return invoke_long(call, function);
+    return ((word(*)(word, word, word, word, word, word))function)(a[0], a[1], a[2], a[3], a[4], a[5]);
+}
+
+HOT word invoke_with_token(const struct call *call) {
+    return invoke(call, token_leave(call->route, call->arguments[1], result_at(call), call->caller.sp));
 }
 
 /* Shows a call's site in its thread's slot, in case the process dies in it. Returns the site that was there. */
@@ -91,8 +102,7 @@ word forward_with_care(const struct call *call);
 /* Makes the real call. */
 HOT word forward(const struct call *call) {
     if (UNLIKELY(needs_care())) return forward_with_care(call);
-    token_set((struct token){call->route, call->arguments[1], result_at(call), call->caller.sp, false});
-    word result = invoke(call);
+    word result = invoke_with_token(call);
     token.route = NULL;
     end_call(call);
     return result;

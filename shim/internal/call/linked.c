@@ -33,7 +33,7 @@ static bool provides(const struct loaded *module, void *data) {
 }
 
 static const struct route *route_to(const struct row *row, void *real, struct route *spare) {
-    *spare = (struct route){.real = real, .row = row, .provider = provider_of(real), .way = WAY_LINKED};
+    *spare = (struct route){.real = real, .next = real, .row = row, .provider = provider_of(real), .way = WAY_LINKED};
     const struct route *route = route_for(*spare);
     return route ? route : spare;
 }

@@ -7,8 +7,8 @@
 #include "../base/lock.h"
 #include "enter.h"
 
-struct route routes[MAX_ROUTES];
-static uint32_t route_count;
+struct route routes[MAX_ROUTES] __attribute__((aligned(ROUTE_BYTES)));
+uint32_t route_count;
 RESET_BY_FORK static struct lock route_lock;
 
 extern const char route_stubs[] __attribute__((visibility("hidden")));
@@ -38,6 +38,7 @@ const struct route *route_for(struct route wanted) {
     lock(&route_lock);
     if (!(route = find_route(&wanted)) && route_count < MAX_ROUTES) {
         wanted.entry = routed_entry(wanted.row);
+        wanted.next = wanted.real;
         wanted.site = (uint64_t)route_count << TRACE_ROUTE_SHIFT | (uint64_t)wanted.row->id << TRACE_CALL_SHIFT;
         routes[route_count] = wanted;
         route = &routes[route_count];

@@ -4,7 +4,7 @@
 
 #define MAX_ROUTES 4096
 #define STUB_BYTES 16
-#define ROUTE_BYTES 56
+#define ROUTE_BYTES 64
 
 #ifndef __ASSEMBLER__
 
@@ -45,6 +45,7 @@ enum way { WAY_LINKED, WAY_POINTER, WAY_LAYER };
 struct route {
     void *entry; /* where this route's stub jumps */
     void *real;
+    void *next; /* the function to call: `real`, or what lies below our layer (see skip.h) */
     const struct row *row;
     struct provider *provider;
     word platform; /* that gave out an extension pointer */
@@ -55,6 +56,7 @@ struct route {
 _Static_assert(sizeof(struct route) == ROUTE_BYTES, "stubs.S steps through the routes");
 
 extern struct route routes[MAX_ROUTES];
+extern uint32_t route_count;
 
 /* The routes of exported symbols, where every caller has the same one. */
 extern const struct route *linked_routes[CALL_TOTAL];

@@ -18,11 +18,7 @@ HOT uint64_t ordinary_site(struct thread *thread, const struct route *route, con
     return UNLIKELY(stack == STACK_DRIVER) ? 0 : route->site | stack;
 }
 
-/* These two stand on either side of the real call, in place of `forward`. */
-HOT void before_ordinary(const struct route *route, const struct caller *caller, word first, word result_at) {
-    token_set((struct token){route, first, result_at, caller->sp, false});
-}
-
+/* What `forward` does after the real call. */
 HOT void after_ordinary(struct thread *thread, uint64_t outer_site) {
     token.route = NULL;
     show_outer_call(thread, outer_site);

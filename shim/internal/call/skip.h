@@ -1,0 +1,20 @@
+/* Skipping the second pass. A loader's function does nothing but call the top layer. When that layer is ours, a call
+ * that we have recorded would only come back to be passed on, so its route goes straight to what lies below. */
+#ifndef CLTRACE_SKIP_H
+#define CLTRACE_SKIP_H
+
+#include "routes.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Says that ours is a loader's top layer. */
+void skip_allow(const struct provider *loader);
+
+/* Call this when a call that took one route has reached the layer by another, with this return address. */
+void skip_learn(const struct route *outer, const struct route *layer, uintptr_t caller);
+
+/* Sends all calls through the loader again. Call it before a loader shuts down, after which it refuses them. */
+void skip_stop(void);
+
+#pragma GCC visibility pop
+#endif
