@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-#include "trace.h"
+#include "views.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -13,6 +13,7 @@
 struct writer {
     uint64_t id; /* the thread's, placed as in a record's `when` */
     struct slot *slot;
+    struct viewer viewer;
     struct slot private_slot; /* for when the journal has none left */
 };
 
@@ -38,9 +39,6 @@ static inline void prefetch_to_write(const uint64_t *word) {
 /* The position up to which the ring has room. */
 uint64_t journal_room_until(void);
 
-/* Waits until the ring has room up to a position. Returns false if recording has stopped. */
-bool journal_make_room(uint64_t end);
-
 /* The most that a record's tail can hold. */
 enum { MAX_TAIL_BYTES = (TRACE_MAX_WORDS - 8) * 8 };
 
@@ -48,11 +46,17 @@ enum { MAX_TAIL_BYTES = (TRACE_MAX_WORDS - 8) * 8 };
 void journal_append_long(struct writer *writer, enum record_type type, const uint64_t *fields, size_t count,
                          const void *first, size_t first_bytes, const void *second, size_t second_bytes);
 
-/* Takes a record's place, by the one atomic addition that gives all threads' records a single order. Returns false if
- * recording has stopped. */
-HOT bool journal_reserve(uint64_t length, uint64_t *at) {
-    *at = __atomic_fetch_add(&trace.header->head, length, __ATOMIC_ACQ_REL);
-    return LIKELY(*at + length <= PEEK(trace.writable)) || journal_make_room(*at + length);
+#define NO_PLACE UINT64_MAX
+
+/* Finishes journal_reserve when the view has been closed, or the place is not known to be free. */
+uint64_t journal_reserve_slowly(struct writer *writer, struct header *view, uint64_t at, uint64_t length);
+
+/* Takes a record's place. Returns false if recording has stopped. */
+HOT bool journal_reserve(struct writer *writer, uint64_t length, uint64_t *at) {
+    struct header *view = PEEK(writer->viewer.view);
+    *at = view_add(&writer->viewer, view, length);
+    if (LIKELY(!view_is_closed(view)) && LIKELY(*at + length <= PEEK(trace.writable))) return true;
+    return (*at = journal_reserve_slowly(writer, view, *at, length)) != NO_PLACE;
 }
 
 /* Gives up on the trace if a record was finished after its place had been taken for a hole. */
@@ -77,7 +81,7 @@ HOT void journal_append(struct writer *writer, enum record_type type, const uint
     }
     uint64_t length = count + 1, at;
     __atomic_store_n(&slot->writing, length, __ATOMIC_RELAXED);
-    if (UNLIKELY(!journal_reserve(length, &at))) return;
+    if (UNLIKELY(!journal_reserve(writer, length, &at))) return;
     uint64_t *ring = trace.ring, mask = trace.ring_mask; /* only now, because the ring may just have grown */
     /* The driver's next lock would otherwise wait for our stores to fetch their cache line. */
     prefetch_to_write(&ring[(at + PREFETCH_WORDS) & mask]);

@@ -82,9 +82,11 @@ static void make_room_alone(uint64_t limit) {
     else spill(limit - (trace.ring_mask + 1));
 }
 
-/* Writers come here eight times a lap, because `writable` is raised by an eighth at a time. That is also when the
+/* Waits until the ring has room up to a position. Returns false if recording has stopped.
+ *
+ * Writers come here eight times a lap, because `writable` is raised by an eighth at a time. That is also when the
  * follower is woken, so the fast path needs no second test. */
-bool journal_make_room(uint64_t end) {
+static bool make_room(uint64_t end) {
     int saved = errno;
     uint64_t limit = journal_room_until(), since = now_ms();
     follower_ring();
@@ -111,4 +113,15 @@ bool journal_make_room(uint64_t end) {
     if (end <= limit) PUBLISH(trace.writable, next < limit ? next : limit);
     errno = saved;
     return end <= limit;
+}
+
+uint64_t journal_reserve_slowly(struct writer *writer, struct header *view, uint64_t at, uint64_t length) {
+    while (view_missed(view, at)) {
+        if (!view_join(&writer->viewer)) return NO_PLACE;
+        view = PEEK(writer->viewer.view);
+        at = view_add(&writer->viewer, view, length);
+    }
+    if (at + length <= PEEK(trace.writable)) return at;
+    view_consider(&writer->viewer, at);
+    return make_room(at + length) ? at : NO_PLACE;
 }

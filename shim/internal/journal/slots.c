@@ -30,6 +30,7 @@ static struct slot *new_slot(struct writer *writer) {
 
 void writer_adopt(struct writer *writer) {
     if (!writer->slot) writer->slot = new_slot(writer);
+    view_join(&writer->viewer);
     writer->id = (uint64_t)syscall(SYS_gettid) << TRACE_THREAD_SHIFT;
     own.slot = writer->slot;
     own.first_epoch = trace.first_epoch;

@@ -23,6 +23,7 @@
 #include "complaint.h"
 #include "follower.h"
 #include "go_host.h"
+#include "views.h"
 
 enum { LARGEST_RING_WORDS = 1 << 20, SMALLEST_RING_WORDS = 2 * TRACE_FIRST_RING_WORDS };
 
@@ -77,6 +78,7 @@ static bool map_journal(int fd) {
         trace.header = (struct header *)words;
         trace.ring = words + TRACE_RING_AT;
         trace.ring_mask = TRACE_FIRST_RING_WORDS - 1;
+        views_map(fd);
         return true;
     }
     return false;

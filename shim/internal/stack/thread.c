@@ -88,6 +88,7 @@ struct thread *thread_for_handler(struct thread *thread) {
     }
     second->writer.id = thread->writer.id;
     second->writer.slot = thread->writer.slot;
+    second->writer.viewer = thread->writer.viewer;
     return second;
 }
 

@@ -1,0 +1,70 @@
+#include "views.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "../base/checkers.h"
+#include "../base/lock.h"
+
+/* Those with an odd number are for one thread alone. */
+#ifdef __x86_64__
+enum { MOST_VIEWS = 8 };
+#else
+enum { MOST_VIEWS = 0 };
+#endif
+
+/* How many words a thread must record alone for the first such view. Each later one takes sixteen times as many. */
+enum { FIRST_WORDS_ALONE = 1 << 14 };
+
+RESET_BY_FORK static struct lock view_lock;
+RESET_BY_FORK static struct header *views[MOST_VIEWS + 1];
+RESET_BY_FORK static int open_view, last_view;
+
+/* The thread that has been the only one to come to view_consider, and since which place. */
+RESET_BY_FORK static const struct viewer *leader;
+RESET_BY_FORK static uint64_t leading_since;
+
+/* Valgrind's thread checkers would take the plain addition for a race. */
+void views_map(int fd) {
+    int count = 0;
+    for (; count < MOST_VIEWS && !valgrind_may_run; count++) {
+        views[count] = mmap(NULL, sizeof(struct header), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        if (views[count] == MAP_FAILED) break;
+        madvise(views[count], sizeof(struct header), MADV_DONTFORK);
+    }
+    last_view = count - count % 2;
+    views[last_view] = trace.header;
+}
+
+static bool open_next(void) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+    if (mmap(views[open_view], sizeof(struct header), PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED) return false;
+    open_view++;
+    return true;
+}
+
+bool view_join(struct viewer *viewer) {
+    int saved = errno;
+    lock(&view_lock);
+    bool has_joined = open_view % 2 == 0 || viewer->own == views[open_view] || open_next();
+    viewer->view = views[has_joined ? open_view : open_view - 1];
+    unlock(&view_lock);
+    if (!has_joined) trace_lose(LOST_MEMORY, errno);
+    errno = saved;
+    return has_joined;
+}
+
+void view_consider(struct viewer *viewer, uint64_t at) {
+    if (viewer->view == viewer->own || viewer->view == trace.header) return;
+    int saved = errno;
+    lock(&view_lock);
+    if (leader != viewer || viewer->view != views[open_view]) {
+        leader = viewer;
+        leading_since = at;
+    } else if (at >= leading_since + ((uint64_t)FIRST_WORDS_ALONE << 2 * open_view) && open_next()) {
+        viewer->own = viewer->view = views[open_view];
+        leader = NULL;
+    }
+    unlock(&view_lock);
+    errno = saved;
+}
