@@ -24,12 +24,6 @@ func (t *Table) listBlock(r ref, o *object) {
 	t.blocks.Set(o.handle, r)
 }
 
-func (t *Table) unlistBlock(o *object) {
-	if o.isListedBlock() {
-		t.blocks.Delete(o.handle)
-	}
-}
-
 // blockFrom returns the last block that starts at or before an address.
 func (t *Table) blockFrom(address uint64) (found ref, block *object) {
 	t.blocks.Descend(address, func(_ uint64, r ref) bool {

@@ -6,44 +6,50 @@ import (
 	"cltrace/internal/trace/record"
 )
 
-const countWords = 3
-
-// isCount reports whether a seal is that of a retain or a release.
-func isCount(seal uint64) bool {
-	what := record.Type(seal)
-	return (what == record.TypeRetain || what == record.TypeRelease) && record.Length(seal) == countWords
-}
-
 // repeatSteps is the short way for the commonest retains and releases: those that an object has had from the
 // same place before, and that leave it owned. It returns the number of words that it has taken in.
 func (t *Table) repeatSteps(words []uint64) (taken int) {
-	var o *object
-	var history *history
-	for ; taken+countWords <= len(words) && isCount(words[taken]); taken += countWords {
-		r := record.Record(words[taken : taken+countWords])
+	for taken+countWords <= len(words) {
+		_, o := t.find(words[taken+1])
+		if o == nil || o.extra == 0 || o.references == 0 || o.is(revived|overReleased) {
+			break
+		}
+		repeated := t.extras.all[o.extra].history.repeat(o, words[taken:])
+		if repeated == 0 {
+			break
+		}
+		taken += repeated
+	}
+	return taken
+}
+
+// repeat does that for the records at the start of words that are about this history's object.
+func (h *history) repeat(o *object, words []uint64) (taken int) {
+	if h.lookup != nil {
+		return 0
+	}
+	references := o.references
+	for ; taken+countWords <= len(words); taken += countWords {
+		r := record.Record(words[taken : taken+countWords : taken+countWords])
+		after := references + 1
+		if r.Label() != retainLabel {
+			if after -= 2; r.Label() != releaseLabel || after == 0 {
+				break
+			}
+		}
 		c := r.AsRetain() // a release has the same fields
-		if o == nil || o.handle != c.Handle {
-			_, o = t.find(c.Handle)
-			if o == nil || o.extra == 0 || o.references == 0 || o.is(revived|overReleased) {
-				break
-			}
-			history = &t.extras.all[o.extra].history
-			if history.lookup != nil {
-				break
-			}
-		}
-		after := o.references + 1
-		if r.Type() == record.TypeRelease {
-			after -= 2
-		}
 		place, valid := placeOf(c.Site)
-		step := history.scan(place)
-		if !valid || after == 0 || step == nil {
+		if c.Handle != o.handle || !valid {
+			break
+		}
+		step := h.scan(place)
+		if step == nil {
 			break
 		}
 		step.Count++
-		step.Reach, history.latest, o.references = uint32(len(history.steps)), place, after
+		step.Reach, h.latest, references = uint32(len(h.steps)), place, after
 	}
+	o.references = references
 	return taken
 }
 
@@ -61,26 +67,16 @@ func (t *Table) applyCount(what record.Type, c record.Retain) bool {
 	return valid
 }
 
-var families = func() (byCall [len(calls.Table)]calls.Kind) {
-	for id, call := range calls.Table {
-		byCall[id] = call.Kind.Family()
-	}
-	return byCall
-}()
+func familyOf(place snapshot.Place) calls.Kind { return calls.Table[place.Call()].Kind.Family() }
 
-func familyOf(place snapshot.Place) calls.Kind { return families[place.Call()] }
-
-// counted returns the object that a retain or release acts on, or nil if there is none to count.
-func (t *Table) counted(handle uint64, place snapshot.Place) (ref, *object) {
-	if r, o := t.find(handle); o != nil && !o.is(unowned) && o.kind.Family() == familyOf(place) {
-		return r, o
-	}
-	return 0, nil
+// isCountedBy reports whether a retain or a release acts on this record, which may be nil.
+func (o *object) isCountedBy(place snapshot.Place) bool {
+	return o != nil && !o.is(unowned) && o.kind.Family() == familyOf(place)
 }
 
 func (t *Table) retain(handle uint64, place snapshot.Place) {
-	_, o := t.counted(handle, place)
-	if o == nil {
+	_, o := t.find(handle)
+	if !o.isCountedBy(place) {
 		t.inherited.note(handle, place, 1)
 		return
 	}
@@ -105,8 +101,8 @@ func (t *Table) retain(handle uint64, place snapshot.Place) {
 }
 
 func (t *Table) release(handle uint64, place snapshot.Place) {
-	r, o := t.counted(handle, place)
-	if o == nil {
+	r, o := t.find(handle)
+	if !o.isCountedBy(place) {
 		t.inherited.note(handle, place, 1)
 		t.releaseUnknown(handle, place)
 		return
@@ -159,11 +155,10 @@ func (t *Table) wasOf(life snapshot.Life, family calls.Kind) bool {
 
 // refuse takes back a retain or a release that the driver turned down.
 func (t *Table) refuse(handle uint64, place snapshot.Place) {
-	r, o := t.counted(handle, place)
+	r, o := t.find(handle)
 	isRelease := snapshot.Step{Place: place}.IsRelease()
-	if o == nil {
+	if !o.isCountedBy(place) {
 		t.inherited.note(handle, place, -1)
-		_, o = t.find(handle)
 		if !isRelease && o != nil && t.wasOf(o.earlier, familyOf(place)) {
 			t.errors[snapshot.Misuse{Fault: snapshot.RetainAfterRelease, At: place, Life: o.earlier}]++
 		}

@@ -7,15 +7,17 @@ const deadKept = 1 << 16
 // rememberDead puts a gone record in the queue of those to be forgotten. A record whose address
 // comes back keeps its place, so a loop that reuses a few addresses never touches the queue.
 func (t *Table) rememberDead(r ref, o *object) {
-	switch {
-	case o.is(queued):
+	if o.flags&queued != 0 {
 		o.flags |= diedAgain
-	case o.pins == 0:
+	} else {
 		t.enqueueDead(r, o)
 	}
 }
 
 func (t *Table) enqueueDead(r ref, o *object) {
+	if o.pins > 0 {
+		return // unpin brings it here again
+	}
 	if o.is(displaced) && o.children == 0 {
 		t.objects.remove(r) // nothing can find it
 		return
@@ -39,7 +41,9 @@ func (t *Table) forgetOldest() {
 	default:
 		if !o.is(displaced) {
 			t.index.remove(o.handle, r)
-			t.unlistBlock(o)
+		}
+		if o.isListedBlock() {
+			t.blocks.Delete(o.handle)
 		}
 		t.objects.remove(r)
 	}

@@ -175,7 +175,7 @@ func (d decoder) relink() {
 			if other, _ := d.find(o.handle); other != 0 {
 				d.Fail("two objects have one handle")
 			}
-			d.index.insert(o.handle, r)
+			d.index.insert(r, o)
 			if o.isListedBlock() {
 				d.blocks.Set(o.handle, r)
 			}

@@ -13,10 +13,14 @@ type index struct {
 	entries []uint64
 	used    int
 	// The latest answers of find and of existing.
-	last, lastParent struct {
-		ref    ref
-		object *object
-	}
+	last, lastParent found
+}
+
+// found is what a handle has in the index: a record, or 0 and nil.
+type found struct {
+	handle uint64
+	ref    ref
+	object *object
 }
 
 func newIndex(objects int) index {
@@ -31,12 +35,18 @@ func (x *index) home(hash uint64) int { return int(hash * uint64(len(x.entries))
 func (x *index) next(at int) int { return (at + 1) & (len(x.entries) - 1) }
 
 // find remembers its answer, because the next record is usually about the same object.
+// It is just small enough to be inlined.
 func (t *Table) find(handle uint64) (ref, *object) {
-	last := &t.index.last
-	if last.object == nil || last.object.handle != handle {
-		last.ref, last.object = t.search(handle)
+	if t.index.last.handle != handle {
+		t.findAnew(handle)
 	}
-	return last.ref, last.object
+	return t.index.last.ref, t.index.last.object
+}
+
+//go:noinline
+func (t *Table) findAnew(handle uint64) {
+	r, o := t.search(handle)
+	t.index.last = found{handle, r, o}
 }
 
 func (t *Table) search(handle uint64) (ref, *object) {
@@ -57,7 +67,8 @@ func (x *index) isCrowded() bool {
 	return x.used > len(x.entries)*2/3 || len(x.entries) < small && x.used > len(x.entries)/8
 }
 
-func (x *index) insert(handle uint64, r ref) {
+func (x *index) insert(r ref, o *object) {
+	x.last = found{o.handle, r, o}
 	x.used++
 	if x.isCrowded() {
 		old := x.entries
@@ -68,7 +79,7 @@ func (x *index) insert(handle uint64, r ref) {
 			}
 		}
 	}
-	x.place(hash(handle)<<32 | uint64(r))
+	x.place(hash(o.handle)<<32 | uint64(r))
 }
 
 func (x *index) place(entry uint64) {
@@ -81,7 +92,7 @@ func (x *index) place(entry uint64) {
 
 // remove closes the gap by moving later entries back, so that no search ends early.
 func (x *index) remove(handle uint64, r ref) {
-	x.last.object = nil
+	x.last = found{handle: handle}
 	gap, mask := x.home(hash(handle)), len(x.entries)-1
 	for ref(x.entries[gap]) != r {
 		gap = x.next(gap)

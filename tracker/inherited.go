@@ -44,8 +44,8 @@ func (t *Table) HandOver(daemon *Table) {
 	for handle, count := range daemon.inherited {
 		place := snapshot.PlaceOf(0, count.call) // the daemon's stacks mean nothing here
 		for range max(count.change, -count.change) {
-			switch _, o := t.counted(handle, place); {
-			case o == nil:
+			switch _, o := t.find(handle); {
+			case !o.isCountedBy(place):
 				t.inherited.note(handle, place, 1) // it is an earlier ancestor's
 			case o.references > 0 && count.change > 0:
 				t.retain(handle, place)

@@ -29,13 +29,13 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 		}
 	}
 	r, o := t.claim(position, c.Handle)
-	t.start(o, c.Site, call.Kind, c.Bytes, c.When)
 	o.flags |= inherited
+	t.start(o, c.Site, call.Kind, c.Bytes, c.When)
 	parent, p := t.existing(c.Parent)
-	switch {
-	case call.Kind.Family() == calls.Buffer:
+	switch family := call.Kind.Family(); {
+	case family == calls.Buffer:
 		o.detail = uint32(c.Flags)
-	case call.Kind.Family() == calls.SVM:
+	case family == calls.SVM:
 		o.detail = uint32(c.Flags)
 		t.listBlock(r, o)
 	case call.Operation == calls.OpClone && p != nil:
@@ -46,10 +46,10 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 	}
 	if p.adopt(o) {
 		o.parent = parent
-		t.noteReuse(p)
 		if p.kind == calls.Context {
 			p.used = place // the shim leaves out the use record where it can
 		}
+		t.noteReuse(p)
 	}
 	return true
 }
@@ -58,12 +58,16 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 func (t *Table) start(o *object, site uint64, kind calls.Kind, bytes, when uint64) {
 	place, _ := placeOf(site)
 	_, _, o.route = record.SplitSite(site)
-	o.site, o.kind, o.bytes, o.when, o.references = t.site(place, kind), kind, bytes, when, 1
+	o.kind, o.bytes, o.when, o.references = kind, bytes, when, 1
+	var known bool
+	if o.site, known = t.latestSite(place, kind); !known {
+		o.site = t.site(place, kind)
+	}
 	made := &t.sites[o.site]
 	made.Made++
-	made.MadeBytes += bytes
-	t.tick(when)
-	t.timeline.Create(o.site, bytes)
+	made.MadeBytes += o.bytes
+	t.tick(o.when)
+	t.timeline.Create(o.site, o.bytes)
 }
 
 // claim returns a blank record for a handle that the driver has just given out.
@@ -71,37 +75,45 @@ func (t *Table) start(o *object, site uint64, kind calls.Kind, bytes, when uint6
 func (t *Table) claim(position, handle uint64) (ref, *object) {
 	r, o := t.find(handle)
 	if o != nil && !o.is(gone) {
-		if o.references > 0 {
-			t.replaced++
-			t.sites[o.site].Released++
-			t.timeline.Change(o.site, -1, 0)
-			o.references = 0
-		}
-		t.destroy(r, o, 0)
+		t.replace(r, o)
 		r, o = t.find(handle)
 	}
 	var earlier snapshot.Life
-	if o != nil && !o.is(unowned) && o.released != 0 {
-		earlier = o.life()
-	}
 	if o != nil {
-		t.unlistBlock(o)
-	}
-	if o != nil && o.isReferredTo() {
-		t.index.remove(handle, r)
-		o.flags |= displaced
-		o = nil
+		if !o.is(unowned) && o.released != 0 {
+			earlier = o.life()
+		}
+		if o.isListedBlock() {
+			t.blocks.Delete(handle)
+		}
+		if o.isReferredTo() {
+			t.index.remove(handle, r)
+			o.flags |= displaced
+			o = nil
+		}
 	}
 	if o == nil {
 		r = t.objects.add()
 		o = t.objects.at(r)
-		t.index.insert(handle, r)
+		o.handle = handle
+		t.index.insert(r, o)
 	}
 	// Field by field: a literal would be built on the stack and copied, which stalls.
 	kept := o.flags & queued
 	*o = object{}
 	o.handle, o.born, o.earlier, o.flags = handle, position, earlier, inUse|kept
 	return r, o
+}
+
+// replace ends an object that we believed to be owned or held.
+func (t *Table) replace(r ref, o *object) {
+	if o.references > 0 {
+		t.replaced++
+		t.sites[o.site].Released++
+		t.timeline.Change(o.site, -1, 0)
+		o.references = 0
+	}
+	t.destroy(r, o, 0)
 }
 
 // markUnowned keeps a dead record from being mistaken for the new object at its address.
@@ -166,12 +178,14 @@ func (t *Table) destroy(r ref, o *object, liveChange int64) {
 	if o.is(watched) {
 		t.awaitDestruction(o)
 	}
-	if o.parent != 0 {
-		t.leave(o.parent)
+	if o.parent != 0 && t.objects.at(o.parent).loseChild() {
+		t.abandon(o.parent)
 	}
 	if o.extra != 0 {
 		for _, parent := range t.extras.peek(o).parents {
-			t.leave(parent)
+			if t.objects.at(parent).loseChild() {
+				t.abandon(parent)
+			}
 		}
 		t.extras.drop(o)
 	}
@@ -185,14 +199,17 @@ func (t *Table) destroy(r ref, o *object, liveChange int64) {
 	}
 }
 
-// leave takes a child from a parent.
-func (t *Table) leave(parent ref) {
-	p := t.objects.at(parent)
-	switch p.children--; {
-	case p.children > 0 || p.references > 0:
-	case p.is(gone):
+// loseChild reports whether that was the last thing to keep a parent alive.
+func (p *object) loseChild() bool {
+	p.children--
+	return p.children == 0 && p.references == 0
+}
+
+// abandon ends a parent that nothing keeps alive.
+func (t *Table) abandon(parent ref) {
+	if p := t.objects.at(parent); p.is(gone) {
 		t.rememberDead(parent, p) // it could not be forgotten while it had children
-	default:
+	} else {
 		t.destroy(parent, p, 0)
 	}
 }

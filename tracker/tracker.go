@@ -75,21 +75,49 @@ func New() *Table {
 	return t
 }
 
+// The labels of the commonest records, as the shim writes them.
+const (
+	createWords  = 7
+	countWords   = 3
+	createLabel  = createWords<<record.LengthShift | uint64(record.TypeCreate)
+	retainLabel  = countWords<<record.LengthShift | uint64(record.TypeRetain)
+	releaseLabel = countWords<<record.LengthShift | uint64(record.TypeRelease)
+)
+
 // ApplyAll takes in a run of whole records, the first of which is at a position. It passes over fillers.
 // It stops at a record that no cltrace wrote, and returns the number of words before that.
 func (t *Table) ApplyAll(position uint64, words []uint64) (taken int) {
 	for taken < len(words) {
-		r := record.Record(words[taken : taken+record.Length(words[taken])])
-		if isCount(r[0]) {
-			if repeated := t.repeatSteps(words[taken:]); repeated > 0 {
+		rest := record.Record(words[taken:])
+		t.position = position + uint64(taken)
+		// The commonest records skip the tests of Apply. Their constant lengths let the processor run ahead.
+		switch rest.Label() {
+		case createLabel:
+			if !t.applyCreate(t.position, rest.AsCreate()) {
+				return taken
+			}
+			taken += createWords
+		case releaseLabel:
+			release := rest.AsRelease()
+			place, valid := placeOf(release.Site)
+			if !valid {
+				return taken
+			}
+			t.release(release.Handle, place)
+			taken += countWords
+		case retainLabel:
+			if repeated := t.repeatSteps(rest); repeated > 0 {
 				taken += repeated
 				continue
 			}
+			fallthrough
+		default:
+			r := rest[:record.Length(rest[0])]
+			if !t.Apply(t.position, r) && !r.IsFiller() {
+				return taken
+			}
+			taken += len(r)
 		}
-		if !t.Apply(position+uint64(taken), r) && !r.IsFiller() {
-			break
-		}
-		taken += len(r)
 	}
 	return taken
 }
@@ -201,14 +229,21 @@ func (t *Table) tick(when uint64) {
 	t.timeline.Time(millis)
 }
 
+// latestSite is the quick way to a site's number, for one that is the last to have been made from its stack.
+func (t *Table) latestSite(place snapshot.Place, kind calls.Kind) (id uint32, known bool) {
+	if stack := int(place.Stack()); stack < len(t.siteOfStack) {
+		if id := t.siteOfStack[stack] - 1; int(id) < len(t.sites) {
+			return id, t.sites[id].Place == place && t.sites[id].Kind == kind
+		}
+	}
+	return 0, false
+}
+
 // site returns the number of a site, giving it one if it is new.
 func (t *Table) site(place snapshot.Place, kind calls.Kind) uint32 {
 	stack := int(place.Stack())
 	if stack >= len(t.siteOfStack) {
 		t.siteOfStack = append(t.siteOfStack, make([]uint32, stack+1-len(t.siteOfStack))...)
-	}
-	if id := t.siteOfStack[stack]; id != 0 && t.sites[id-1].Place == place && t.sites[id-1].Kind == kind {
-		return id - 1
 	}
 	id, known := t.siteIDs[siteKey{place, kind}]
 	if !known {

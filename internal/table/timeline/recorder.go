@@ -42,8 +42,12 @@ type site struct {
 // Create records a new object, which advances the clock that growth is judged by.
 func (r *Recorder) Create(site uint32, bytes uint64) {
 	r.now.created++
-	s := r.site(site)
+	if !r.isReady(site) {
+		r.prepare(site)
+	}
+	s := r.sites[site]
 	r.set(s, Level{s.level.Count + 1, s.level.Bytes + bytes})
+	r.notePeak()
 	if r.chart.created.due(r.now.created) {
 		r.addPoint()
 	}
@@ -52,8 +56,12 @@ func (r *Recorder) Create(site uint32, bytes uint64) {
 // Change records any other change: a last release, freed storage or a revival.
 // A level never goes below zero.
 func (r *Recorder) Change(site uint32, count, bytes int64) {
-	s := r.site(site)
+	if !r.isReady(site) {
+		r.prepare(site)
+	}
+	s := r.sites[site]
 	r.set(s, Level{adjust(s.level.Count, count), adjust(s.level.Bytes, bytes)})
+	r.notePeak()
 }
 
 // Command records a command of any sort.
@@ -81,13 +89,6 @@ func (r *Recorder) Device(bytes uint64) { r.samples.latest[Device] = bytes }
 
 // site returns a site that may be changed.
 func (r *Recorder) site(number uint32) *site {
-	if int(number) < len(r.sites) && !r.sites[number].shared {
-		return r.sites[number]
-	}
-	return r.ownSite(number)
-}
-
-func (r *Recorder) ownSite(number uint32) *site {
 	for int(number) >= len(r.sites) {
 		r.sites = append(r.sites, &site{})
 	}
@@ -100,7 +101,18 @@ func (r *Recorder) ownSite(number uint32) *site {
 	return r.sites[number]
 }
 
-func (r *Recorder) set(s *site, level Level) {
+// isReady reports whether prepare has nothing to do. Like set and notePeak, it is small enough to be inlined.
+func (r *Recorder) isReady(number uint32) bool {
+	if int(number) >= len(r.sites) {
+		return false
+	}
+	s := r.sites[number]
+	return !s.shared && s.peaks == r.peaks && s.line.points == len(r.chart.points) && r.now.created < s.ranges.until
+}
+
+// prepare brings a site up to date, before its level changes.
+func (r *Recorder) prepare(number uint32) {
+	s := r.site(number)
 	if s.peaks != r.peaks {
 		s.atPeak, s.peaks = s.level, r.peaks
 	}
@@ -110,11 +122,16 @@ func (r *Recorder) set(s *site, level Level) {
 	if r.now.created >= s.ranges.until {
 		s.ranges.advance(r.now)
 	}
-	s.ranges.open.note(level.Count)
+}
 
+func (r *Recorder) set(s *site, level Level) {
+	s.ranges.open.note(level.Count)
 	r.total.Count += level.Count - s.level.Count
 	r.total.Bytes += level.Bytes - s.level.Bytes
 	s.level, s.mostBytes = level, max(s.mostBytes, level.Bytes)
+}
+
+func (r *Recorder) notePeak() {
 	if r.total.Bytes > r.peak.Bytes || r.peak.Bytes == 0 && r.total.Count > r.peak.Count {
 		r.peak = Peak{r.total, r.now.millis}
 		r.peaks++

@@ -45,12 +45,12 @@ func Named(name string) ID {
 func (k Kind) String() string { return kindNames[k] }
 
 // Family maps the kinds that share a release call to one of them.
-func (k Kind) Family() Kind {
-	switch k {
-	case Image, Pipe:
-		return Buffer
-	case USM:
-		return SVM
+func (k Kind) Family() Kind { return families[k] }
+
+var families = func() (byKind [256]Kind) {
+	for k := range byKind {
+		byKind[k] = Kind(k)
 	}
-	return k
-}
+	byKind[Image], byKind[Pipe], byKind[USM] = Buffer, Buffer, SVM
+	return byKind
+}()

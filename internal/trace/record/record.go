@@ -21,40 +21,52 @@ const labelMask = 1<<LabelBits - 1
 // Type returns the record's type.
 func (r Record) Type() Type { return Type(r[0]) }
 
+// Label returns the record's type and length, as its seal has them.
+func (r Record) Label() uint64 { return r[0] & labelMask }
+
 // Length returns the number of words that a seal claims for its record.
 func Length(seal uint64) int { return int(seal & labelMask >> LengthShift) }
 
 func seal(position, label uint64, fields []uint64) uint64 {
-	sum := position<<LabelBits | label
-	for _, word := range fields {
-		sum = addToSum(sum, word)
-	}
-	return sealOfSum(sum, label)
+	return sealOfSum(addAllToSum(position<<LabelBits|label, fields), label)
 }
 
 func addToSum(sum, word uint64) uint64 { return bits.RotateLeft64(sum, 11) + word }
 
+func addTwoToSum(sum, first, second uint64) uint64 { return addToSum(addToSum(sum, first), second) }
+
+func addAllToSum(sum uint64, words []uint64) uint64 {
+	for _, word := range words {
+		sum = addToSum(sum, word)
+	}
+	return sum
+}
+
 func sealOfSum(sum, label uint64) uint64 { return (sum^sum>>32)*Mixer&^labelMask | label }
 
 // Whole returns the whole records at the start of words, the first of which is at a position.
-// It is the follower's inner loop. The commonest length is spelled out, which lets the processor run ahead.
+// It is the follower's inner loop. The commonest lengths are spelled out, which lets the processor run ahead.
 func Whole(words []uint64, position uint64) []uint64 {
 	at := 0
 	for at < len(words) {
 		first := words[at]
 		length, label := Length(first), first&labelMask
-		sum := (position+uint64(at))<<LabelBits | label
-		if length == 3 && at+2 < len(words) {
-			if first != sealOfSum(addToSum(addToSum(sum, words[at+1]), words[at+2]), label) {
-				break
-			}
-			at += 3
-			continue
+		sum, next := (position+uint64(at))<<LabelBits|label, 0
+		switch {
+		case length == 3 && at+3 <= len(words):
+			sum, next = addTwoToSum(sum, words[at+1], words[at+2]), at+3
+		case length == 7 && at+7 <= len(words):
+			r := (*[7]uint64)(words[at : at+7])
+			sum, next = addTwoToSum(addTwoToSum(addTwoToSum(sum, r[1], r[2]), r[3], r[4]), r[5], r[6]), at+7
+		case length == 0 || length > len(words)-at:
+			return words[:at]
+		default:
+			sum, next = addAllToSum(sum, words[at+1:at+length]), at+length
 		}
-		if length == 0 || length > len(words)-at || first != seal(position+uint64(at), label, words[at+1:at+length]) {
+		if first != sealOfSum(sum, label) {
 			break
 		}
-		at += length
+		at = next
 	}
 	return words[:at]
 }

@@ -6,9 +6,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 
 	"cltrace/internal/trace/record"
-	"math"
 )
 
 const flushAt = 64 << 10
@@ -33,9 +33,11 @@ func (w *Writer) Uint(value uint64) {
 
 // Uints writes several numbers, without their count.
 func (w *Writer) Uints(values ...uint64) {
+	buffer := w.buffer // a local stays in registers
 	for _, value := range values {
-		w.buffer = binary.AppendUvarint(w.buffer, value)
+		buffer = binary.AppendUvarint(buffer, value)
 	}
+	w.buffer = buffer
 	if len(w.buffer) >= flushAt {
 		_ = w.Flush()
 	}
