@@ -5,12 +5,17 @@
 #include "internal/call/shortcut.h"
 #include "start.h"
 
-/* The way in for a function's first call, and for every call of a library that was loaded after the start. */
-static __attribute__((noinline)) word enter_by_caller(struct call *call) {
+static __attribute__((noinline)) word enter_first(struct call *call) {
     struct route spare;
     start_library();
     call->route = route_linked(call->row, call->caller.pc, &spare);
     return call->route->real ? pass_or_record(call) : no_library(call);
+}
+
+/* The way in for a function's first call, and for every call of a library that was loaded after the start. */
+static __attribute__((noinline)) word enter_by_caller(struct call *call) {
+    call->route = route_by_caller(call->row, call->caller.pc);
+    return LIKELY(call->route) ? pass_or_record(call) : enter_first(call);
 }
 
 /* The body of an exported function. */
@@ -25,10 +30,9 @@ static __attribute__((noinline)) word enter_by_caller(struct call *call) {
     return UNLIKELY(token.route) ? pass_or_record(&call) : handler(&call)
 
 /* The same for a function that has a shortcut. */
-#define LINKED_SHORTCUT(name, shortcut, ...)                         \
-    struct caller caller = THIS_CALLER();                            \
-    const struct route *route = PEEK(linked_routes[CALL_##name]);    \
-    if (LIKELY(route)) return shortcut(route, &caller, __VA_ARGS__); \
-    return enter_by_caller(&(struct call){.row = &rows[CALL_##name], .caller = caller, .arguments = {0, __VA_ARGS__}})
+#define LINKED_SHORTCUT(name, shortcut, ...)                                           \
+    const struct route *route = PEEK(linked_routes[CALL_##name]);                      \
+    if (LIKELY(route)) return shortcut(__VA_ARGS__, &(struct entry){route, THIS_CALLER()}); \
+    LINKED(name, pass_or_record, __VA_ARGS__)
 
 #endif

@@ -111,7 +111,7 @@ func (r row) Plain() bool {
 // Shortcut names the function in shim/internal/call/shortcut.h that the exported symbol calls, if there is one.
 func (r row) Shortcut() string {
 	if r.Operation.Handler == "on_count" {
-		return "shortcut_count"
+		return "shortcut_" + r.Operation.Name
 	}
 	return map[string]string{"clCreateBuffer": "shortcut_buffer"}[r.Name]
 }

@@ -26,7 +26,7 @@ struct key {
 };
 
 /* Keys of different sorts of thing start differently, so that they can share a table. */
-enum key_sort { SORT_STACK = 1, SORT_MIXED_STACK, SORT_MODULE, SORT_SCRIPT_FRAME, SORT_CALLER };
+enum key_sort { SORT_STACK = 1, SORT_MIXED_STACK, SORT_MODULE, SORT_SCRIPT_FRAME };
 
 static inline struct key key_add(struct key key, uint64_t word) {
     uint64_t a = (key.a ^ word) * HASH_MULTIPLIER, b = (key.b + word) * UINT64_C(0xd6e8feb86659fd93);
@@ -35,6 +35,12 @@ static inline struct key key_add(struct key key, uint64_t word) {
 
 static inline struct key key_start(enum key_sort sort, uint64_t word) {
     return key_add(key_add((struct key){1, 2}, sort), word);
+}
+
+/* A key that is exact for a word and a 32-bit tag. It has no sort, so it is for tables that hold no other keys. */
+HOT struct key key_exact(uint64_t word, uint64_t tag) {
+    uint64_t spread = (word ^ tag << 16) * HASH_MULTIPLIER;
+    return (struct key){spread ^ spread >> 32, tag << 32};
 }
 
 struct key key_add_bytes(struct key key, const void *bytes, size_t size);

@@ -38,13 +38,6 @@ void deallocate(void *pages, size_t bytes) {
     munmap(pages, bytes);
 }
 
-/* The coarse clock ticks every few milliseconds, and costs a quarter of the exact one. */
-uint64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000;
-}
-
 void nap(unsigned microseconds) {
     struct timespec span = {microseconds / 1000000, microseconds % 1000000 * 1000};
     syscall(SYS_nanosleep, &span, NULL);

@@ -2,6 +2,8 @@
 #ifndef CLTRACE_SYSTEM_H
 #define CLTRACE_SYSTEM_H
 
+#include <time.h>
+
 #include "base.h"
 
 #pragma GCC visibility push(hidden)
@@ -16,7 +18,13 @@ extern struct allocation {
     uintptr_t start, bytes; /* an entry that starts at 0 is free */
 } allocations[MAX_ALLOCATIONS];
 
-uint64_t now_ms(void);
+/* The coarse clock ticks every few milliseconds, and costs a quarter of the exact one. */
+static inline uint64_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000;
+}
+
 void nap(unsigned microseconds);
 void futex_wait(int *address, int while_value, unsigned milliseconds);
 

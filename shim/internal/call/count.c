@@ -41,24 +41,22 @@ word on_count(struct call *call) {
     return status;
 }
 
-HOT word count_ordinary(const struct route *route, const struct caller *caller, word handle, bool is_retain,
-                        struct thread *thread, uint64_t site) {
+HOT word shortcut_count(word handle, const struct entry *entry, bool is_retain) {
+    struct thread *thread = this_thread;
+    uint64_t site = LIKELY(handle) ? ordinary_site(thread, entry) : 0;
+    if (UNLIKELY(!site)) return shortcut_decline(handle, 0, 0, 0, 0, entry);
     uint64_t outer_site = show_call(thread, site);
-    record_count(&thread->writer, route->row, is_retain, handle, site);
-    word status = ((word(*)(word))token_leave(route, handle, 0, caller->sp))(handle);
+    record_count(&thread->writer, entry->route->row, is_retain, handle, site);
+    word status = ((word(*)(word))token_leave(entry->route, handle, 0, entry->caller.sp))(handle);
     after_ordinary(thread, outer_site);
     if (is_retain) end_retain(&thread->writer);
-    if (UNLIKELY((int32_t)status != CL_SUCCESS)) record_refusal(thread, route, site, handle, status);
+    if (UNLIKELY((int32_t)status != CL_SUCCESS)) record_refusal(thread, entry->route, site, handle, status);
     return status;
 }
 
-word shortcut_count(const struct route *route, const struct caller *caller, word handle) {
-    struct thread *thread = this_thread;
-    uint64_t site = LIKELY(handle) ? ordinary_site(thread, route, caller) : 0;
-    if (UNLIKELY(!site)) return enter_short(route, caller, handle, 0, 0, 0, 0, 0);
-    if (route->row->operation == OP_RETAIN) return count_ordinary(route, caller, handle, true, thread, site);
-    return count_ordinary(route, caller, handle, false, thread, site);
-}
+word shortcut_retain(word handle, const struct entry *entry) { return shortcut_count(handle, entry, true); }
+
+word shortcut_release(word handle, const struct entry *entry) { return shortcut_count(handle, entry, false); }
 
 word on_free(struct call *call) {
     word pointer = ARG(call, OBJECT);

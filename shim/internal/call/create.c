@@ -54,22 +54,21 @@ word on_create(struct call *call) {
     return handle;
 }
 
-word shortcut_buffer(const struct route *route, const struct caller *caller, word context, word flags, word size,
-                     word host, word error_at) {
+word shortcut_buffer(word context, word flags, word size, word host, word error_at, const struct entry *entry) {
     struct thread *thread = this_thread;
     bool needs_more =
         may_be_released(context) || is_worth_watching(size) || (flags & CL_MEM_USE_HOST_PTR && settings.scan);
-    uint64_t site = UNLIKELY(needs_more) ? 0 : ordinary_site(thread, route, caller);
-    if (UNLIKELY(!site)) return enter_short(route, caller, context, flags, size, host, error_at, 0);
+    uint64_t site = UNLIKELY(needs_more) ? 0 : ordinary_site(thread, entry);
+    if (UNLIKELY(!site)) return shortcut_decline(context, flags, size, host, error_at, entry);
 
     int32_t spare = CL_SUCCESS;
     const int32_t *error = supply(&error_at, &spare);
     uint64_t outer_site = show_call(thread, site);
-    void *next = token_leave(route, context, error_at, caller->sp);
+    void *next = token_leave(entry->route, context, error_at, entry->caller.sp);
     word handle = ((word(*)(word, word, word, word, word))next)(context, flags, size, host, error_at);
     after_ordinary(thread, outer_site);
     if (UNLIKELY(!handle || *error != CL_SUCCESS)) {
-        struct call call = {route, route->row, thread, site, *caller, {0, context, flags, size}, 0};
+        struct call call = {entry->route, entry->route->row, thread, site, entry->caller, {0, context, flags, size}, 0};
         record_failed_create(&call, handle, *error);
         return handle;
     }

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 
+#include "shortcut.h"
 #include "skip.h"
 
 THREAD_LOCAL struct token token;
@@ -70,9 +71,8 @@ HOT const struct route *route_of(stub_argument argument) {
         .route;
 }
 
-word enter_short(const struct route *route, const struct caller *caller, word a, word b, word c, word d, word e,
-                 word f) {
-    struct call call = {route, route->row, NULL, 0, *caller, {0, a, b, c, d, e, f}, 0};
+word shortcut_decline(word a, word b, word c, word d, word e, const struct entry *entry) {
+    struct call call = {entry->route, entry->route->row, NULL, 0, entry->caller, {0, a, b, c, d, e}, 0};
     return pass_or_record(&call);
 }
 

@@ -129,10 +129,6 @@ HOT bool begin(struct call *call) {
 /* The function to which the stub of a route for this row jumps. */
 void *routed_entry(const struct row *row);
 
-/* Makes a struct call of up to six arguments, and does what pass_or_record does. */
-word enter_short(const struct route *route, const struct caller *caller, word a, word b, word c, word d, word e,
-                 word f);
-
 /* Whether the program has made a user event. */
 extern bool has_user_events;
 

@@ -52,15 +52,17 @@ static const struct route *resolve(const struct row *row, uintptr_t caller, stru
     return route_to(row, own ? own : any.found, spare);
 }
 
+const struct route *route_by_caller(const struct row *row, uintptr_t caller) {
+    uint32_t known = intern_find(&by_caller, key_exact(caller, row->id));
+    return known ? &routes[known - 1] : NULL;
+}
+
 const struct route *route_linked(const struct row *row, uintptr_t caller, struct route *spare) {
-    struct key key = key_add(key_start(SORT_CALLER, caller), row->id);
-    uint32_t known = intern_find(&by_caller, key);
-    if (known) return &routes[known - 1];
     int saved = errno;
     const struct route *route = resolve(row, caller, spare);
     if (route->real && route != spare) {
         lock(&caller_lock);
-        intern_put(&by_caller, key, (uint32_t)(route - routes) + 1);
+        intern_put(&by_caller, key_exact(caller, row->id), (uint32_t)(route - routes) + 1);
         unlock(&caller_lock);
     }
     errno = saved;

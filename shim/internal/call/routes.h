@@ -73,7 +73,10 @@ const struct route *route_for(struct route wanted);
 /* A pointer that records a call and forwards it; or `real` itself, if that is NULL or one of ours. */
 void *route_wrap(const struct row *row, void *real, struct provider *provider, word platform, enum way way);
 
-/* The route that an exported symbol takes for a caller. Its `real` is NULL if no library has the function. With no
+/* The route that route_linked has found for a caller already, or NULL. */
+const struct route *route_by_caller(const struct row *row, uintptr_t caller);
+
+/* Finds the route that an exported symbol takes for a caller. Its `real` is NULL if no library has the function. With no
  * room for another route, the answer is put in `spare`. */
 const struct route *route_linked(const struct row *row, uintptr_t caller, struct route *spare);
 

@@ -2,12 +2,8 @@
 
 #include <string.h>
 
-#include "../base/system.h"
 #include "holes.h"
-#include "sample.h"
 #include "slots.h"
-
-RESET_BY_FORK static uint64_t next_sample_ms;
 
 /* A record that goes into the ring a word at a time. It has no buffer, which a signal handler's record would overwrite.
  */
@@ -60,12 +56,4 @@ void journal_append_long(struct writer *writer, enum record_type type, const uin
 void journal_detail(struct writer *writer, uint64_t handle, enum record_key key, const void *value, size_t bytes) {
     if (bytes > MAX_TAIL_BYTES) bytes = MAX_TAIL_BYTES;
     journal_append_long(writer, RECORD_DETAIL, FIELDS(detail, handle, key, bytes), value, bytes, NULL, 0);
-}
-
-uint64_t journal_when(struct writer *writer) {
-    uint64_t elapsed = now_ms() - trace.started_ms, due = __atomic_load_n(&next_sample_ms, __ATOMIC_RELAXED);
-    if (UNLIKELY(elapsed >= due) && __atomic_compare_exchange_n(&next_sample_ms, &due, elapsed + SAMPLE_EVERY_MS, false,
-                                                                __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        memory_sample(writer, elapsed | writer->id, elapsed - due);
-    return elapsed | writer->id;
 }

@@ -82,16 +82,20 @@ HOT void journal_append(struct writer *writer, enum record_type type, const uint
     uint64_t length = count + 1, at;
     __atomic_store_n(&slot->writing, length, __ATOMIC_RELAXED);
     if (UNLIKELY(!journal_reserve(writer, length, &at))) return;
-    uint64_t *ring = trace.ring, mask = trace.ring_mask; /* only now, because the ring may just have grown */
+    uint64_t *seal = ring_word(at); /* only now, because the ring may just have grown */
     /* The driver's next lock would otherwise wait for our stores to fetch their cache line. */
-    prefetch_to_write(&ring[(at + PREFETCH_WORDS) & mask]);
+    prefetch_to_write(seal + PREFETCH_WORDS);
+    if (LIKELY((at & trace.ring_mask) + count <= trace.ring_mask)) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++) seal[1 + i] = fields[i];
+    } else {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++) *ring_word(at + 1 + i) = fields[i];
+    }
     uint64_t label = length << TRACE_LENGTH_SHIFT | type, sum = sum_start(at, label);
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        ring[(at + 1 + i) & mask] = fields[i];
-        sum = sum_add(sum, fields[i]);
-    }
-    PUBLISH(ring[at & mask], sum_seal(sum, label));
+    for (size_t i = 0; i < count; i++) sum = sum_add(sum, fields[i]);
+    PUBLISH(*seal, sum_seal(sum, label));
     PUBLISH(slot->writing, 0);
     journal_check_in_time(at);
 }
@@ -107,10 +111,6 @@ HOT void journal_append(struct writer *writer, enum record_type type, const uint
 
 /* Appends a detail, cut to MAX_TAIL_BYTES. */
 void journal_detail(struct writer *writer, uint64_t handle, enum record_key key, const void *value, size_t bytes);
-
-/* The time and the thread, for a record's `when`. Now and then it also records the follower's latest sample of memory.
- */
-uint64_t journal_when(struct writer *writer);
 
 #pragma GCC visibility pop
 #endif

@@ -1,9 +1,8 @@
 #include "sample.h"
 
 #include "../base/libc.h"
-#include "../base/system.h"
 
-enum { MAX_MISSED_SAMPLES = 3, PATIENCE_MS = 500 };
+enum { SAMPLE_EVERY_MS = 50, MAX_MISSED_SAMPLES = 3, PATIENCE_MS = 500 };
 
 RESET_BY_FORK bool memory_is_measured;
 
@@ -12,13 +11,17 @@ static THREAD_LOCAL bool is_measuring;
 
 /* Samples are the clock of the rule for memory. A few missed ones are made up for, so that slow calls count as time
  * and idle hours don't. */
-void memory_sample(struct writer *writer, uint64_t when, uint64_t late) {
-    if (!PEEK(trace.epoch)) return;
+void memory_sample(struct writer *writer, uint64_t elapsed, uint64_t due) {
+    if (!__atomic_compare_exchange_n(&trace.next_sample_ms, &due, elapsed + SAMPLE_EVERY_MS, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED) ||
+        !PEEK(trace.epoch))
+        return;
     const struct header *header = trace.header;
-    uint64_t resident = PEEK(header->resident), device = PEEK(header->device), missed = late / SAMPLE_EVERY_MS;
+    uint64_t resident = PEEK(header->resident), device = PEEK(header->device);
+    uint64_t missed = (elapsed - due) / SAMPLE_EVERY_MS;
     if (device) journal_append(writer, RECORD_DEVICE_MEMORY, FIELDS(device_memory, device));
     for (uint64_t i = 0; resident && i <= missed && i <= MAX_MISSED_SAMPLES; i++)
-        journal_append(writer, RECORD_RESIDENT, FIELDS(resident, resident, when));
+        journal_append(writer, RECORD_RESIDENT, FIELDS(resident, resident, elapsed | writer->id));
     if (PEEK(header->round)) PUBLISH(memory_is_measured, true);
 }
 

@@ -3,14 +3,20 @@
 #ifndef CLTRACE_SAMPLE_H
 #define CLTRACE_SAMPLE_H
 
+#include "../base/system.h"
 #include "journal.h"
 
 #pragma GCC visibility push(hidden)
 
-enum { SAMPLE_EVERY_MS = 50 };
+/* Records the follower's latest sample, which was due at a time, unless another thread has just done so. */
+void memory_sample(struct writer *writer, uint64_t elapsed, uint64_t due);
 
-/* Records the follower's latest sample. Late is how many milliseconds ago one was due. */
-void memory_sample(struct writer *writer, uint64_t when, uint64_t late);
+/* The time and the thread, for a record's `when`. Now and then it also records a sample. */
+HOT uint64_t journal_when(struct writer *writer) {
+    uint64_t elapsed = now_ms() - trace.started_ms, due = __atomic_load_n(&trace.next_sample_ms, __ATOMIC_RELAXED);
+    if (UNLIKELY(elapsed >= due)) memory_sample(writer, elapsed, due);
+    return elapsed | writer->id;
+}
 
 /* Whether memory is to be measured around each call. The follower asks for short rounds of that, and only in a process
  * whose memory climbs with no objects to explain it. */

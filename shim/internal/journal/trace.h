@@ -21,6 +21,7 @@ struct trace {
     uint64_t writable;     /* positions below this are known to be free in the ring */
     uint64_t filled_until; /* unfinished records below this have been given up on */
     uint64_t started_ms;
+    uint64_t next_sample_ms; /* since then */
     enum phase phase;
     int pid;                      /* the process that this memory belongs to; 0 after a fork that ran no handlers */
     bool on_terminal;             /* standard error was one at the first call */

@@ -29,12 +29,6 @@ enum { LARGEST_FIBER = 1 << 26 };
 /* A path's last step reads this word. No step expects its value, so that the end needs no test of its own. */
 static const uintptr_t cache_end = UINTPTR_MAX;
 
-/* A key that is exact for a word and a 32-bit tag. */
-HOT struct key cache_key(uint64_t word, uint64_t tag) {
-    uint64_t spread = (word ^ tag << 16) * HASH_MULTIPLIER;
-    return (struct key){spread ^ spread >> 32, tag << 32};
-}
-
 /* Where following the tree has got to. */
 struct search {
     struct stack_cache *cache;
@@ -50,11 +44,11 @@ static struct search search_from(struct stack_cache *cache, const struct caller 
 }
 
 static struct key root_key(const struct search *search) {
-    return cache_key(search->caller->pc, search->on_fiber ? TAG_FIBER_ROOT : search->caller->sp);
+    return key_exact(search->caller->pc, search->on_fiber ? TAG_FIBER_ROOT : search->caller->sp);
 }
 
 static struct key step_key(const struct stack_cache *cache, const struct check *step, uint64_t word, unsigned tag) {
-    return cache_key(word, (uint64_t)(step - cache->steps) << TAG_BITS | tag);
+    return key_exact(word, (uint64_t)(step - cache->steps) << TAG_BITS | tag);
 }
 
 /* The word that a step compares. Memory that cannot be read counts as zero, which ends a walk just the same. */

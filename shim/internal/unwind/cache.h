@@ -36,7 +36,7 @@ struct recent {
     uint32_t id;                 /* of that stack */
     uint32_t root, end;          /* the steps at which its latest way through the tree began and ended */
     uint32_t streak;             /* how many times running it has ended there */
-};
+} __attribute__((aligned(64)));
 
 enum { RECENT_BITS = 8 };
 
