@@ -154,6 +154,7 @@ func (f *Follower) prepare() {
 	}
 	from, size := int64(record.RingAt+f.prepared)*wordBytes, int(ahead)*wordBytes
 	if pages, err := unix.Mmap(int(f.file.Fd()), from, size, unix.PROT_WRITE, unix.MAP_SHARED); err == nil {
+		_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // one fault then maps many pages for the program
 		_ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE)
 		_ = unix.Munmap(pages)
 	}

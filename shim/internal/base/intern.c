@@ -24,19 +24,20 @@ static void place(struct intern_table *table, struct intern_entry entry) {
     PUBLISH(table->entries[at & table->mask].b_and_number, entry.b_and_number);
 }
 
-/* The old table stays mapped, because a reader may be in it. All the old ones add up to less than the new. */
+static size_t table_bytes(uint64_t size) { return sizeof(struct intern_table) + size * sizeof(struct intern_entry); }
+
+/* The old table stays mapped, because a reader may be in it. It gives up its memory, and then reads as empty. */
 static bool grow(struct intern *intern) {
-    const struct intern_table *old = intern->table;
+    struct intern_table *old = intern->table;
     uint64_t size = old ? 2 * (old->mask + 1) : FIRST_SIZE;
-    struct intern_table *table =
-        size <= LARGEST_SIZE ? allocate(sizeof *table + size * sizeof(struct intern_entry)) : NULL;
+    if (size > LARGEST_SIZE) return false;
+    struct intern_table *table = old ? allocate_resident(table_bytes(size)) : allocate(table_bytes(size));
     if (!table) return false;
-    /* A new page that is read before it is written faults twice. */
-    if (old) memset(table->entries, 0, size * sizeof(struct intern_entry));
     table->mask = size - 1;
     for (uint64_t i = 0; old && i <= old->mask; i++)
         if (old->entries[i].b_and_number) place(table, old->entries[i]);
     PUBLISH(intern->table, table);
+    if (old) make_blank(old, table_bytes(size / 2));
     return true;
 }
 

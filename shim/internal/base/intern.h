@@ -45,7 +45,7 @@ HOT struct key key_exact(uint64_t word, uint64_t tag) {
 
 struct key key_add_bytes(struct key key, const void *bytes, size_t size);
 
-/* The number stored for a key, or 0. */
+/* The number stored for a key, or 0. A reader may also get 0 while another thread adds to the table. */
 HOT uint32_t intern_find(const struct intern *intern, struct key key) {
     const struct intern_table *table = PEEK(intern->table);
     if (UNLIKELY(!table)) return 0;

@@ -24,13 +24,24 @@ static struct allocation *relist(uintptr_t from, uintptr_t to) {
     return NULL;
 }
 
-void *allocate(size_t bytes) {
-    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+static void *map_pages(size_t bytes, int flags) {
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     if (pages == MAP_FAILED) return NULL;
     checkers_shared(pages, bytes);
     struct allocation *entry = relist(0, (uintptr_t)pages);
     if (entry) entry->bytes = bytes;
     return pages;
+}
+
+void *allocate(size_t bytes) { return map_pages(bytes, 0); }
+
+void *allocate_resident(size_t bytes) { return map_pages(bytes, MAP_POPULATE); }
+
+bool make_blank(void *pages, size_t bytes) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
+    if (mmap(pages, bytes, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED) return false;
+    checkers_shared(pages, bytes);
+    return true;
 }
 
 void deallocate(void *pages, size_t bytes) {

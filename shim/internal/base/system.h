@@ -12,6 +12,12 @@
 void *allocate(size_t bytes);
 void deallocate(void *pages, size_t bytes);
 
+/* For a table, all of which will be touched. It saves a fault for each page, or two where one is read first. */
+void *allocate_resident(size_t bytes);
+
+/* Puts zeroed pages in the place of others, even while threads use them. Returns false if it cannot. */
+bool make_blank(void *pages, size_t bytes);
+
 /* Under --scan, what `allocate` has handed out, so that the scan does not take it for the program's memory. */
 enum { MAX_ALLOCATIONS = 1 << 14 };
 extern struct allocation {

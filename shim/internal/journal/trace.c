@@ -191,8 +191,7 @@ void trace_lose(enum record_lost why, int error) {
 
 bool trace_detach(void) {
     size_t page = (size_t)getpagesize(), kept = (TRACE_SLOTS_AT * sizeof(uint64_t) + page - 1) & -page;
-    return mmap((char *)trace.header + kept, journal_bytes(trace.header->ring_limit) - kept, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
+    return make_blank((char *)trace.header + kept, journal_bytes(trace.header->ring_limit) - kept);
 }
 
 /* The CLI reads this from the file before it preloads it. */

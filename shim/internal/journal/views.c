@@ -5,6 +5,7 @@
 
 #include "../base/checkers.h"
 #include "../base/lock.h"
+#include "../base/system.h"
 
 /* Those with an odd number are for one thread alone. */
 #ifdef __x86_64__
@@ -37,8 +38,7 @@ void views_map(int fd) {
 }
 
 static bool open_next(void) {
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
-    if (mmap(views[open_view], sizeof(struct header), PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED) return false;
+    if (!make_blank(views[open_view], sizeof(struct header))) return false;
     open_view++;
     return true;
 }

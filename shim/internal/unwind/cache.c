@@ -11,10 +11,10 @@
 enum { FIRST_STEPS = 1 << 10, MOST_STEPS = 1 << 19, MOST_PATHS = 1 << 17 };
 
 /* The low bits of a key's tag. That of a root on the thread's own stack is the stack pointer, which has none. */
-enum { TAG_BRANCH = 1, TAG_TWIN = 2, TAG_FIBER_ROOT = 3, TAG_LAYOUT = 4, TAG_BITS = 3 };
+enum { TAG_BRANCH = 1, TAG_FIBER_ROOT = 2, TAG_LAYOUT = 3, TAG_BITS = 2 };
 
 /* How many times running a caller must keep to a layout before it skips the tree. */
-enum { STREAK_FOR_LAYOUT = 8 };
+enum { STREAK_FOR_LAYOUT = 16 };
 
 /* Any stack but the thread's own is called a fiber here. A program may have thousands, all running the same code, so
  * they share their paths: a step's address is an offset from the stack pointer, with these flags in its low bits. */
@@ -47,8 +47,8 @@ static struct key root_key(const struct search *search) {
     return key_exact(search->caller->pc, search->on_fiber ? TAG_FIBER_ROOT : search->caller->sp);
 }
 
-static struct key step_key(const struct stack_cache *cache, const struct check *step, uint64_t word, unsigned tag) {
-    return key_exact(word, (uint64_t)(step - cache->steps) << TAG_BITS | tag);
+static struct key branch_key(const struct stack_cache *cache, const struct check *step, uint64_t word) {
+    return key_exact(word, (uint64_t)(step - cache->steps) << TAG_BITS | TAG_BRANCH);
 }
 
 /* The word that a step compares. Memory that cannot be read counts as zero, which ends a walk just the same. */
@@ -81,18 +81,18 @@ HOT struct arrival arrive_as_twin(const struct check *step, uintptr_t sp) {
     return (struct arrival){step, difference};
 }
 
-HOT struct key twin_key(const struct stack_cache *cache, struct arrival arrival) {
-    return step_key(cache, arrival.end, arrival.difference, TAG_TWIN);
+HOT uint64_t twin_hash(const struct stack_cache *cache, struct arrival arrival) {
+    return arrival.difference + (uint64_t)(arrival.end - cache->steps) * HASH_MULTIPLIER;
 }
 
-HOT uint32_t number_at(const struct stack_cache *cache, struct arrival arrival) {
+HOT uint32_t number_at(struct stack_cache *cache, struct arrival arrival) {
     if (!arrival.difference) return (uint32_t)arrival.end->value;
-    return intern_find(&cache->paths, twin_key(cache, arrival)) - 1;
+    return twins_find(&cache->twins, twin_hash(cache, arrival)) - 1;
 }
 
 /* The path that branches off at a step which does not hold, or NULL. */
 HOT const struct check *branch_at(const struct stack_cache *cache, const struct check *step) {
-    uint32_t branch = intern_find(&cache->paths, step_key(cache, step, *step->at, TAG_BRANCH));
+    uint32_t branch = intern_find(&cache->paths, branch_key(cache, step, *step->at));
     return branch ? cache->steps + branch : NULL;
 }
 
@@ -111,7 +111,7 @@ HOT uint32_t follow_on_fiber(struct search search) {
         uintptr_t word = 0;
         while (step->at != &cache_end && (word = read_step(&search, step)) == step->value) step++;
         if (step->at == &cache_end) return (uint32_t)step->value;
-        next = intern_find(&cache->paths, step_key(cache, step, word, TAG_BRANCH));
+        next = intern_find(&cache->paths, branch_key(cache, step, word));
     }
     return CACHE_MISS;
 }
@@ -127,7 +127,7 @@ static void forget_recent(struct stack_cache *cache) { memset(cache->recent, 0, 
 
 /* If this moves or drops the steps, it also forgets the recent callers. */
 static bool make_room(struct stack_cache *cache, uint32_t count) {
-    if (cache->used + count > MOST_STEPS || cache->paths.used >= MOST_PATHS) cache_clear(cache);
+    if (cache->used + count > MOST_STEPS || cache->paths.used + cache->twins.used >= MOST_PATHS) cache_clear(cache);
     if (!cache->used) cache->used = 1; /* a path that started at 0 could not be told from none */
     if (cache->used + count <= cache->room) return true;
     int saved = errno;
@@ -146,9 +146,11 @@ static bool make_room(struct stack_cache *cache, uint32_t count) {
     return steps != NULL;
 }
 
-/* Writes the layout of the way that the calling stack has just taken. Returns false if a place is out of its reach. */
-static bool write_layout(const struct stack_cache *cache, const struct recent *recent, struct layout *layout) {
+/* Writes the layout of the way that the calling stack has just taken, and sets own_hash. Returns false if a place is
+ * out of its reach. */
+static bool write_layout(const struct stack_cache *cache, struct recent *recent, struct layout *layout) {
     *layout = (struct layout){0};
+    recent->own_hash = 0;
     bool is_twin = false;
     for (const struct check *step = cache->steps + recent->root; step->at != &cache_end;) {
         uint64_t factor = factor_of(step, recent->sp);
@@ -159,34 +161,37 @@ static bool write_layout(const struct stack_cache *cache, const struct recent *r
 
         const struct check *branch = NULL;
         if (!is_twin && *step->at != step->value) is_twin = !(branch = branch_at(cache, step));
-        layout->own_hash += factor * (branch ? *step->at : step->value);
+        recent->own_hash += factor * (branch ? *step->at : step->value);
         step = branch ? branch : step + 1;
     }
     while (!layout->count || layout->count % 4) layout->factors[layout->count++] = 0;
     return true;
 }
 
-/* A layout is written once, and takes the room of so many steps. */
-static uint32_t steps_for_layout(uint64_t count) {
-    return (uint32_t)((sizeof(struct layout) + count * sizeof(uint64_t)) / sizeof(struct check) + 1);
+static size_t layout_bytes(uint64_t count) { return sizeof(struct layout) + count * sizeof(uint64_t); }
+
+/* A layout takes the room of so many steps. */
+static uint32_t steps_for_layout(uint64_t count) { return (uint32_t)(layout_bytes(count) / sizeof(struct check)); }
+
+/* Keeps the layout that has just been written, unless there is an equal one: the calls of one function share theirs. */
+static const struct layout *keep_layout(struct stack_cache *cache, const struct layout *layout) {
+    struct key key = key_exact(key_add_bytes((struct key){0}, layout, layout_bytes(layout->count)).a, TAG_LAYOUT);
+    uint32_t start = intern_find(&cache->paths, key);
+    if (start) return (const struct layout *)(cache->steps + start);
+    int saved = errno;
+    intern_put(&cache->paths, key, cache->used);
+    errno = saved;
+    cache->used += steps_for_layout(layout->count);
+    return layout;
 }
 
 /* A layout reads its places whatever stack there is, and Valgrind would object to the words that are not written. */
 static __attribute__((noinline)) void adopt_layout(struct stack_cache *cache, struct recent *recent) {
-    if (valgrind_may_run) return;
-    struct key key = step_key(cache, cache->steps + recent->end, 0, TAG_LAYOUT);
-    uint32_t start = intern_find(&cache->paths, key);
-    if (!start) {
-        if (!make_room(cache, steps_for_layout(UNWIND_MAX_CHECKS + 4)) || !recent->root) return;
-        struct layout *layout = (struct layout *)(cache->steps + (start = cache->used));
-        if (!write_layout(cache, recent, layout)) return;
-        cache->used += steps_for_layout(layout->count);
-        int saved = errno;
-        intern_put(&cache->paths, key, start);
-        errno = saved;
-    }
-    recent->layout = (const struct layout *)(cache->steps + start);
-    recent->hash = recent->layout->own_hash;
+    if (valgrind_may_run || !make_room(cache, steps_for_layout(UNWIND_MAX_CHECKS + 4)) || !recent->root) return;
+    struct layout *layout = (struct layout *)(cache->steps + cache->used);
+    if (!write_layout(cache, recent, layout)) return;
+    recent->layout = keep_layout(cache, layout);
+    recent->hash = recent->own_hash;
     recent->id = (uint32_t)cache->steps[recent->end].value;
 }
 
@@ -220,7 +225,7 @@ uint32_t cache_find_in_tree(struct stack_cache *cache, const struct caller *call
 }
 
 uint32_t cache_find_twin(struct stack_cache *cache, const struct caller *caller, struct recent *recent, uint64_t hash) {
-    uint32_t id = number_at(cache, (struct arrival){cache->steps + recent->end, hash - recent->layout->own_hash});
+    uint32_t id = number_at(cache, (struct arrival){cache->steps + recent->end, hash - recent->own_hash});
     if (UNLIKELY(id == CACHE_MISS)) return cache_find_in_tree(cache, caller);
     recent->hash = hash;
     return recent->id = id;
@@ -281,13 +286,13 @@ void cache_add(struct stack_cache *cache, const struct caller *caller, const str
             if (step->at == rest->at) rest++;
             uintptr_t word = read_step(&search, step);
             if (word == step->value) continue;
-            key = step_key(cache, step, word, TAG_BRANCH);
+            key = branch_key(cache, step, word);
             break;
         }
     }
     int saved = errno;
     if (step && !search.on_fiber && same_places(step + 1, rest)) {
-        intern_put(&cache->paths, twin_key(cache, arrive_as_twin(step, caller->sp)), id + 1);
+        twins_put(&cache->twins, twin_hash(cache, arrive_as_twin(step, caller->sp)), id + 1);
     } else if (intern_put(&cache->paths, key, cache->used)) {
         while (rest->at != &cache_end) cache->steps[cache->used++] = *rest++;
         cache->steps[cache->used++] = *rest;
@@ -298,6 +303,7 @@ void cache_add(struct stack_cache *cache, const struct caller *caller, const str
 void cache_clear(struct stack_cache *cache) {
     if (cache->paths.used) {
         intern_clear(&cache->paths);
+        twins_clear(&cache->twins);
         forget_recent(cache);
     }
     cache->used = 0;

@@ -13,6 +13,7 @@
 #define CLTRACE_CACHE_H
 
 #include "../base/intern.h"
+#include "twins.h"
 #include "unwind.h"
 
 #pragma GCC visibility push(hidden)
@@ -22,27 +23,29 @@
 /* The hash of a stack is the sum of its words, each multiplied by a factor for its place. A factor's low 16 bits are
  * that place, in words from the stack pointer, and its other bits look random. */
 struct layout {
-    uint64_t own_hash;  /* of the stack that made the path, as opposed to its twins */
     uint64_t fp_factor; /* 0 if the caller's frame pointer does not matter */
     uint64_t count;     /* a multiple of 4, filled up with zeros */
     uint64_t factors[];
 };
 
-/* A caller that was seen lately on the thread's own stack. */
+/* A caller that was seen lately on the thread's own stack. It fills one line of the processor's cache. */
 struct recent {
-    uintptr_t pc, sp;
+    _Alignas(64) uintptr_t pc;
+    uintptr_t sp;
     const struct layout *layout; /* NULL until it has kept to one for a while */
     uint64_t hash;               /* of its latest stack, if it has a layout */
-    uint32_t id;                 /* of that stack */
+    uint64_t own_hash;           /* of the stack that made the path, as opposed to its twins */
+    uint32_t id;                 /* of the latest stack */
     uint32_t root, end;          /* the steps at which its latest way through the tree began and ended */
     uint32_t streak;             /* how many times running it has ended there */
-} __attribute__((aligned(64)));
+};
 
 enum { RECENT_BITS = 8 };
 
 /* It starts zeroed. */
 struct stack_cache {
-    struct intern paths; /* where roots, branches and layouts start in `steps`, and the numbers of twins */
+    struct intern paths; /* where roots, branches and layouts start in `steps` */
+    struct twins twins;
     struct check *steps; /* each path ends with a step whose value is the stack's number */
     uint32_t used, room;
     uintptr_t fp; /* the caller's frame pointer, put where a step can check it */
