@@ -29,7 +29,6 @@ type Follower struct {
 
 	mapping                       []byte
 	checkpointAt, checkpointWords uint64
-	prepared                      uint64 // the ring's pages below this position are in memory
 	answer                        []byte // the data of the latest answer
 }
 
@@ -83,7 +82,6 @@ func (f *Follower) CatchUp(patience time.Duration) bool {
 		if moved {
 			atomic.StoreUint64(&f.Shared.Followed, f.position)
 			f.free()
-			f.prepare()
 		}
 		return moved
 	})
@@ -130,35 +128,23 @@ func (f *Follower) grow() {
 	atomic.CompareAndSwapUint64(&f.Shared.RingWords, record.FirstRingWords, words)
 }
 
-// allocate gives the journal blocks up to a size. NFS 3 and ZFS cannot reserve them, so there they are written.
-// Appending cannot overwrite a record, even if the program grows the file meanwhile.
+// allocate gives the journal blocks up to a size, and fills them with zeros. Large writes put large pages in the
+// kernel's cache, and the program then takes one fault for each of those. They also stand in for reserving the blocks,
+// which NFS 3 and ZFS cannot do. Appending cannot overwrite a record, even if the program grows the file meanwhile.
 func (f *Follower) allocate(size int64) error {
-	if err := unix.Fallocate(int(f.file.Fd()), 0, 0, size); !errors.Is(err, unix.EOPNOTSUPP) {
+	err := unix.Fallocate(int(f.file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, size)
+	if err != nil && !errors.Is(err, unix.EOPNOTSUPP) {
 		return err
 	}
 	file, has, err := openRegular(filepath.Join(f.folder, record.JournalFile), os.O_WRONLY|os.O_APPEND)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(make([]byte, max(0, size-has)))
+	const piece = 512 << 10
+	for zeros := make([]byte, piece); has < size && err == nil; has += piece - has%piece {
+		_, err = file.Write(zeros[:min(piece-has%piece, size-has)])
+	}
 	return errors.Join(err, file.Close())
-}
-
-// prepare brings in the pages that the program will write next, during the ring's first lap. The file system's work
-// for a new page would otherwise fall on the program's threads. It is only a help, so failures don't matter.
-func (f *Follower) prepare() {
-	words := atomic.LoadUint64(&f.Shared.RingWords)
-	ahead := words / 4
-	if words != f.Header.RingLimit || f.prepared >= min(words, f.position+ahead) {
-		return
-	}
-	from, size := int64(record.RingAt+f.prepared)*wordBytes, int(ahead)*wordBytes
-	if pages, err := unix.Mmap(int(f.file.Fd()), from, size, unix.PROT_WRITE, unix.MAP_SHARED); err == nil {
-		_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // one fault then maps many pages for the program
-		_ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE)
-		_ = unix.Munmap(pages)
-	}
-	f.prepared += ahead
 }
 
 // Seal shrinks a finished trace to its header and one checkpoint. Its process must have ended, or have let go of the
