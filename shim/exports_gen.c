@@ -3,7 +3,7 @@
 
 EXPORT word clCreateContext(word a0, word a1, word a2, word a3, word a4, word a5) { LINKED(clCreateContext, on_create, a0, a1, a2, a3, a4, a5); }
 EXPORT word clCreateContextFromType(word a0, word a1, word a2, word a3, word a4) { LINKED(clCreateContextFromType, on_create, a0, a1, a2, a3, a4); }
-EXPORT word clCreateBuffer(word a0, word a1, word a2, word a3, word a4) { LINKED_SHORTCUT(clCreateBuffer, shortcut_buffer, a0, a1, a2, a3, a4); }
+EXPORT word clCreateBuffer(word a0, word a1, word a2, word a3, word a4) { LINKED_SHORTCUT(clCreateBuffer, shortcut_buffer, KIND_BUFFER, a0, a1, a2, a3, a4); }
 EXPORT word clCreateProgramWithSource(word a0, word a1, word a2, word a3, word a4) { LINKED(clCreateProgramWithSource, on_create, a0, a1, a2, a3, a4); }
 EXPORT word clCreateProgramWithBinary(word a0, word a1, word a2, word a3, word a4, word a5, word a6) { LINKED(clCreateProgramWithBinary, on_create, a0, a1, a2, a3, a4, a5, a6); }
 EXPORT word clCreateKernel(word a0, word a1, word a2) { LINKED(clCreateKernel, on_create, a0, a1, a2); }
@@ -57,30 +57,30 @@ EXPORT word clSVMAllocWithPropertiesKHR(word a0, word a1, word a2, word a3, word
 EXPORT word clCreateKernelsInProgram(word a0, word a1, word a2, word a3) { LINKED(clCreateKernelsInProgram, on_array, a0, a1, a2, a3); }
 EXPORT word clCreateSubDevices(word a0, word a1, word a2, word a3, word a4) { LINKED(clCreateSubDevices, on_array, a0, a1, a2, a3, a4); }
 EXPORT word clCreateSubDevicesEXT(word a0, word a1, word a2, word a3, word a4) { LINKED(clCreateSubDevicesEXT, on_array, a0, a1, a2, a3, a4); }
-EXPORT word clRetainContext(word a0) { LINKED_SHORTCUT(clRetainContext, shortcut_retain, a0); }
-EXPORT word clRetainCommandQueue(word a0) { LINKED_SHORTCUT(clRetainCommandQueue, shortcut_retain, a0); }
-EXPORT word clRetainMemObject(word a0) { LINKED_SHORTCUT(clRetainMemObject, shortcut_retain, a0); }
-EXPORT word clRetainSampler(word a0) { LINKED_SHORTCUT(clRetainSampler, shortcut_retain, a0); }
-EXPORT word clRetainProgram(word a0) { LINKED_SHORTCUT(clRetainProgram, shortcut_retain, a0); }
-EXPORT word clRetainKernel(word a0) { LINKED_SHORTCUT(clRetainKernel, shortcut_retain, a0); }
-EXPORT word clRetainEvent(word a0) { LINKED_SHORTCUT(clRetainEvent, shortcut_retain, a0); }
-EXPORT word clRetainDevice(word a0) { LINKED_SHORTCUT(clRetainDevice, shortcut_retain, a0); }
-EXPORT word clRetainDeviceEXT(word a0) { LINKED_SHORTCUT(clRetainDeviceEXT, shortcut_retain, a0); }
-EXPORT word clRetainAcceleratorINTEL(word a0) { LINKED_SHORTCUT(clRetainAcceleratorINTEL, shortcut_retain, a0); }
-EXPORT word clRetainCommandBufferKHR(word a0) { LINKED_SHORTCUT(clRetainCommandBufferKHR, shortcut_retain, a0); }
-EXPORT word clRetainSemaphoreKHR(word a0) { LINKED_SHORTCUT(clRetainSemaphoreKHR, shortcut_retain, a0); }
-EXPORT word clReleaseContext(word a0) { LINKED_SHORTCUT(clReleaseContext, shortcut_release, a0); }
-EXPORT word clReleaseCommandQueue(word a0) { LINKED_SHORTCUT(clReleaseCommandQueue, shortcut_release, a0); }
-EXPORT word clReleaseMemObject(word a0) { LINKED_SHORTCUT(clReleaseMemObject, shortcut_release, a0); }
-EXPORT word clReleaseSampler(word a0) { LINKED_SHORTCUT(clReleaseSampler, shortcut_release, a0); }
-EXPORT word clReleaseProgram(word a0) { LINKED_SHORTCUT(clReleaseProgram, shortcut_release, a0); }
-EXPORT word clReleaseKernel(word a0) { LINKED_SHORTCUT(clReleaseKernel, shortcut_release, a0); }
-EXPORT word clReleaseEvent(word a0) { LINKED_SHORTCUT(clReleaseEvent, shortcut_release, a0); }
-EXPORT word clReleaseDevice(word a0) { LINKED_SHORTCUT(clReleaseDevice, shortcut_release, a0); }
-EXPORT word clReleaseDeviceEXT(word a0) { LINKED_SHORTCUT(clReleaseDeviceEXT, shortcut_release, a0); }
-EXPORT word clReleaseAcceleratorINTEL(word a0) { LINKED_SHORTCUT(clReleaseAcceleratorINTEL, shortcut_release, a0); }
-EXPORT word clReleaseCommandBufferKHR(word a0) { LINKED_SHORTCUT(clReleaseCommandBufferKHR, shortcut_release, a0); }
-EXPORT word clReleaseSemaphoreKHR(word a0) { LINKED_SHORTCUT(clReleaseSemaphoreKHR, shortcut_release, a0); }
+EXPORT word clRetainContext(word a0) { LINKED_SHORTCUT(clRetainContext, shortcut_retain, KIND_CONTEXT, a0); }
+EXPORT word clRetainCommandQueue(word a0) { LINKED_SHORTCUT(clRetainCommandQueue, shortcut_retain, KIND_QUEUE, a0); }
+EXPORT word clRetainMemObject(word a0) { LINKED_SHORTCUT(clRetainMemObject, shortcut_retain, KIND_BUFFER, a0); }
+EXPORT word clRetainSampler(word a0) { LINKED_SHORTCUT(clRetainSampler, shortcut_retain, KIND_SAMPLER, a0); }
+EXPORT word clRetainProgram(word a0) { LINKED_SHORTCUT(clRetainProgram, shortcut_retain, KIND_PROGRAM, a0); }
+EXPORT word clRetainKernel(word a0) { LINKED_SHORTCUT(clRetainKernel, shortcut_retain, KIND_KERNEL, a0); }
+EXPORT word clRetainEvent(word a0) { LINKED_SHORTCUT(clRetainEvent, shortcut_retain, KIND_EVENT, a0); }
+EXPORT word clRetainDevice(word a0) { LINKED_SHORTCUT(clRetainDevice, shortcut_retain, KIND_DEVICE, a0); }
+EXPORT word clRetainDeviceEXT(word a0) { LINKED_SHORTCUT(clRetainDeviceEXT, shortcut_retain, KIND_DEVICE, a0); }
+EXPORT word clRetainAcceleratorINTEL(word a0) { LINKED_SHORTCUT(clRetainAcceleratorINTEL, shortcut_retain, KIND_ACCELERATOR, a0); }
+EXPORT word clRetainCommandBufferKHR(word a0) { LINKED_SHORTCUT(clRetainCommandBufferKHR, shortcut_retain, KIND_COMMAND_BUFFER, a0); }
+EXPORT word clRetainSemaphoreKHR(word a0) { LINKED_SHORTCUT(clRetainSemaphoreKHR, shortcut_retain, KIND_SEMAPHORE, a0); }
+EXPORT word clReleaseContext(word a0) { LINKED_SHORTCUT(clReleaseContext, shortcut_release, KIND_CONTEXT, a0); }
+EXPORT word clReleaseCommandQueue(word a0) { LINKED_SHORTCUT(clReleaseCommandQueue, shortcut_release, KIND_QUEUE, a0); }
+EXPORT word clReleaseMemObject(word a0) { LINKED_SHORTCUT(clReleaseMemObject, shortcut_release, KIND_BUFFER, a0); }
+EXPORT word clReleaseSampler(word a0) { LINKED_SHORTCUT(clReleaseSampler, shortcut_release, KIND_SAMPLER, a0); }
+EXPORT word clReleaseProgram(word a0) { LINKED_SHORTCUT(clReleaseProgram, shortcut_release, KIND_PROGRAM, a0); }
+EXPORT word clReleaseKernel(word a0) { LINKED_SHORTCUT(clReleaseKernel, shortcut_release, KIND_KERNEL, a0); }
+EXPORT word clReleaseEvent(word a0) { LINKED_SHORTCUT(clReleaseEvent, shortcut_release, KIND_EVENT, a0); }
+EXPORT word clReleaseDevice(word a0) { LINKED_SHORTCUT(clReleaseDevice, shortcut_release, KIND_DEVICE, a0); }
+EXPORT word clReleaseDeviceEXT(word a0) { LINKED_SHORTCUT(clReleaseDeviceEXT, shortcut_release, KIND_DEVICE, a0); }
+EXPORT word clReleaseAcceleratorINTEL(word a0) { LINKED_SHORTCUT(clReleaseAcceleratorINTEL, shortcut_release, KIND_ACCELERATOR, a0); }
+EXPORT word clReleaseCommandBufferKHR(word a0) { LINKED_SHORTCUT(clReleaseCommandBufferKHR, shortcut_release, KIND_COMMAND_BUFFER, a0); }
+EXPORT word clReleaseSemaphoreKHR(word a0) { LINKED_SHORTCUT(clReleaseSemaphoreKHR, shortcut_release, KIND_SEMAPHORE, a0); }
 EXPORT word clSVMFree(word a0, word a1) { LINKED(clSVMFree, on_free, a0, a1); }
 EXPORT word clSVMFreeARM(word a0, word a1) { LINKED(clSVMFreeARM, on_free, a0, a1); }
 EXPORT word clMemFreeINTEL(word a0, word a1) { LINKED(clMemFreeINTEL, on_free, a0, a1); }
@@ -181,14 +181,14 @@ EXPORT word clEnqueueMakeBuffersResidentAMD(word a0, word a1, word a2, word a3, 
 EXPORT word clEnqueueReadSsgFileAMD(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) { LINKED(clEnqueueReadSsgFileAMD, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8, a9); }
 EXPORT word clEnqueueWriteSsgFileAMD(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) { LINKED(clEnqueueWriteSsgFileAMD, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8, a9); }
 EXPORT word clCreatePerfCounterAMD(word a0, word a1, word a2) { LINKED(clCreatePerfCounterAMD, on_create, a0, a1, a2); }
-EXPORT word clRetainPerfCounterAMD(word a0) { LINKED_SHORTCUT(clRetainPerfCounterAMD, shortcut_retain, a0); }
-EXPORT word clReleasePerfCounterAMD(word a0) { LINKED_SHORTCUT(clReleasePerfCounterAMD, shortcut_release, a0); }
+EXPORT word clRetainPerfCounterAMD(word a0) { LINKED_SHORTCUT(clRetainPerfCounterAMD, shortcut_retain, KIND_COUNTER, a0); }
+EXPORT word clReleasePerfCounterAMD(word a0) { LINKED_SHORTCUT(clReleasePerfCounterAMD, shortcut_release, KIND_COUNTER, a0); }
 EXPORT word clEnqueueBeginPerfCounterAMD(word a0, word a1, word a2, word a3, word a4, word a5) { LINKED(clEnqueueBeginPerfCounterAMD, on_enqueue, a0, a1, a2, a3, a4, a5); }
 EXPORT word clEnqueueEndPerfCounterAMD(word a0, word a1, word a2, word a3, word a4, word a5) { LINKED(clEnqueueEndPerfCounterAMD, on_enqueue, a0, a1, a2, a3, a4, a5); }
 EXPORT word clGetPerfCounterInfoAMD(word a0, word a1, word a2, word a3, word a4) { LINKED(clGetPerfCounterInfoAMD, on_use, a0, a1, a2, a3, a4); }
 EXPORT word clCreateThreadTraceAMD(word a0, word a1) { LINKED(clCreateThreadTraceAMD, on_create, a0, a1); }
-EXPORT word clRetainThreadTraceAMD(word a0) { LINKED_SHORTCUT(clRetainThreadTraceAMD, shortcut_retain, a0); }
-EXPORT word clReleaseThreadTraceAMD(word a0) { LINKED_SHORTCUT(clReleaseThreadTraceAMD, shortcut_release, a0); }
+EXPORT word clRetainThreadTraceAMD(word a0) { LINKED_SHORTCUT(clRetainThreadTraceAMD, shortcut_retain, KIND_THREAD_TRACE, a0); }
+EXPORT word clReleaseThreadTraceAMD(word a0) { LINKED_SHORTCUT(clReleaseThreadTraceAMD, shortcut_release, KIND_THREAD_TRACE, a0); }
 EXPORT word clSetThreadTraceParamAMD(word a0, word a1, word a2) { LINKED(clSetThreadTraceParamAMD, on_use, a0, a1, a2); }
 EXPORT word clGetThreadTraceInfoAMD(word a0, word a1, word a2, word a3, word a4) { LINKED(clGetThreadTraceInfoAMD, on_use, a0, a1, a2, a3, a4); }
 EXPORT word clEnqueueThreadTraceCommandAMD(word a0, word a1, word a2, word a3, word a4, word a5) { LINKED(clEnqueueThreadTraceCommandAMD, on_enqueue, a0, a1, a2, a3, a4, a5); }
@@ -212,8 +212,8 @@ EXPORT word clAddCommentINTEL(word a0, word a1) { LINKED(clAddCommentINTEL, on_u
 EXPORT word clCreateBufferFromImageQCOM(word a0, word a1, word a2) { LINKED(clCreateBufferFromImageQCOM, on_create, a0, a1, a2); }
 EXPORT word clCreateFromEGLImageIMG(word a0, word a1, word a2, word a3, word a4) { LINKED(clCreateFromEGLImageIMG, on_create, a0, a1, a2, a3, a4); }
 EXPORT word clNewRecordingQCOM(word a0, word a1) { LINKED(clNewRecordingQCOM, on_create, a0, a1); }
-EXPORT word clRetainRecordingQCOM(word a0) { LINKED_SHORTCUT(clRetainRecordingQCOM, shortcut_retain, a0); }
-EXPORT word clReleaseRecordingQCOM(word a0) { LINKED_SHORTCUT(clReleaseRecordingQCOM, shortcut_release, a0); }
+EXPORT word clRetainRecordingQCOM(word a0) { LINKED_SHORTCUT(clRetainRecordingQCOM, shortcut_retain, KIND_RECORDING, a0); }
+EXPORT word clReleaseRecordingQCOM(word a0) { LINKED_SHORTCUT(clReleaseRecordingQCOM, shortcut_release, KIND_RECORDING, a0); }
 EXPORT word clEndRecordingQCOM(word a0) { LINKED(clEndRecordingQCOM, on_use, a0); }
 EXPORT word clEnqueueRecordingQCOM(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12) { LINKED(clEnqueueRecordingQCOM, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12); }
 EXPORT word clEnqueueRecordingSVMQCOM(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14, word a15, word a16) { LINKED(clEnqueueRecordingSVMQCOM, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16); }
@@ -221,7 +221,7 @@ EXPORT word clQueryImageInfoQCOM(word a0, word a1, word a2, word a3, word a4, wo
 EXPORT word clSetKernelArgSVMPointerARM(word a0, word a1, word a2) { LINKED(clSetKernelArgSVMPointerARM, on_set_pointer, a0, a1, a2); }
 EXPORT word clSetKernelExecInfoARM(word a0, word a1, word a2, word a3) { LINKED(clSetKernelExecInfoARM, on_set_pointers, a0, a1, a2, a3); }
 EXPORT word clSetKernelArgMemPointerINTEL(word a0, word a1, word a2) { LINKED(clSetKernelArgMemPointerINTEL, on_set_pointer, a0, a1, a2); }
-EXPORT word clSetKernelArg(word a0, word a1, word a2, word a3) { LINKED(clSetKernelArg, on_set_argument, a0, a1, a2, a3); }
+EXPORT word clSetKernelArg(word a0, word a1, word a2, word a3) { LINKED_SHORTCUT(clSetKernelArg, shortcut_argument, KIND_NONE, a0, a1, a2, a3); }
 EXPORT word clSetKernelArgSVMPointer(word a0, word a1, word a2) { LINKED(clSetKernelArgSVMPointer, on_set_pointer, a0, a1, a2); }
 EXPORT word clSetKernelArgDevicePointerEXT(word a0, word a1, word a2) { LINKED(clSetKernelArgDevicePointerEXT, on_set_pointer, a0, a1, a2); }
 EXPORT word clSetKernelExecInfo(word a0, word a1, word a2, word a3) { LINKED(clSetKernelExecInfo, on_set_pointers, a0, a1, a2, a3); }

@@ -113,7 +113,7 @@ func (r row) Shortcut() string {
 	if r.Operation.Handler == "on_count" {
 		return "shortcut_" + r.Operation.Name
 	}
-	return map[string]string{"clCreateBuffer": "shortcut_buffer"}[r.Name]
+	return map[string]string{"clCreateBuffer": "shortcut_buffer", "clSetKernelArg": "shortcut_argument"}[r.Name]
 }
 
 func readTable(path string) ([]row, error) {

@@ -54,7 +54,7 @@ const uint16_t rows_by_name[CALL_TOTAL] = {
 const exportsSource = `/* {{.Banner}} */
 #include "exports.h"
 {{range .Rows}}{{if .Operation.Handler}}
-EXPORT word {{.Name}}({{range $i, $_ := .Roles}}{{if $i}}, {{end}}word a{{$i}}{{end}}) { LINKED{{if .Shortcut}}_SHORTCUT{{end}}({{.Name}}, {{or .Shortcut .Operation.Handler}}{{range $i, $_ := .Roles}}, a{{$i}}{{end}}); }
+EXPORT word {{.Name}}({{range $i, $_ := .Roles}}{{if $i}}, {{end}}word a{{$i}}{{end}}) { LINKED{{if .Shortcut}}_SHORTCUT{{end}}({{.Name}}, {{if .Shortcut}}{{.Shortcut}}, KIND_{{C .Kind}}{{else}}{{.Operation.Handler}}{{end}}{{range $i, $_ := .Roles}}, a{{$i}}{{end}}); }
 {{- end}}{{end}}
 `
 

@@ -9,8 +9,6 @@
 #include "uses.h"
 
 enum {
-    CL_INVALID_MEM_OBJECT = -38,
-    CL_INVALID_SAMPLER = -41,
     CL_INVALID_KERNEL_ARGS = -52,
     CL_KERNEL_NUM_ARGS = 0x1191,
     CL_KERNEL_ARG_ADDRESS_QUALIFIER = 0x1196,
@@ -28,13 +26,9 @@ enum { MAX_DESCRIBED = 256, MAX_NAME_BYTES = 60 };
 bool has_error_callback;
 
 HOT void record_argument(const struct call *call, word value, enum record_value sort) {
-    uint64_t index = (uint32_t)ARG(call, INDEX) | (uint64_t)sort << TRACE_TAG_SHIFT;
-    journal_append(&call->thread->writer, RECORD_ARGUMENT,
-                   FIELDS(argument, ARG(call, OBJECT), call->site, index, value));
+    append_argument(&call->thread->writer, ARG(call, OBJECT), call->site, ARG(call, INDEX), value, sort);
     stop_if_wrong(call);
 }
-
-static bool blames_handle(int32_t status) { return status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_SAMPLER; }
 
 void record_refused_launch(const struct call *call, int32_t status) {
     if (status != CL_INVALID_KERNEL_ARGS && !blames_handle(status)) return;

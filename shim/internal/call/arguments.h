@@ -6,6 +6,16 @@
 
 #pragma GCC visibility push(hidden)
 
+enum { CL_INVALID_MEM_OBJECT = -38, CL_INVALID_SAMPLER = -41 };
+
+static inline bool blames_handle(int32_t status) { return status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_SAMPLER; }
+
+HOT void append_argument(struct writer *writer, word kernel, uint64_t site, word index, word value,
+                         enum record_value sort) {
+    uint64_t tagged = (uint32_t)index | (uint64_t)sort << TRACE_TAG_SHIFT;
+    journal_append(writer, RECORD_ARGUMENT, FIELDS(argument, kernel, site, tagged, value));
+}
+
 /* Whether the program has given any context a function to be told of errors. */
 extern bool has_error_callback;
 

@@ -8,7 +8,6 @@
 #include "describe.h"
 #include "failure.h"
 #include "queued.h"
-#include "shortcut.h"
 #include "uses.h"
 
 enum { CL_LINK_PROGRAM_FAILURE = -17 };
@@ -30,11 +29,6 @@ static void record_described(struct call *call, word handle) {
     errno = saved;
 }
 
-static void record_failed_create(const struct call *call, word handle, int32_t error) {
-    record_failure(call, error);
-    if (handle) journal_append(&call->thread->writer, RECORD_UNOWNED, FIELDS(unowned, handle));
-}
-
 word on_create(struct call *call) {
     if (UNLIKELY(!begin(call))) return forward(call);
     if (UNLIKELY(!uses_of[call->row->id].only_context || may_be_released(ARG(call, PARENT)))) record_uses(call);
@@ -51,29 +45,6 @@ word on_create(struct call *call) {
     } else {
         record_described(call, handle);
     }
-    return handle;
-}
-
-word shortcut_buffer(word context, word flags, word size, word host, word error_at, const struct entry *entry) {
-    struct thread *thread = this_thread;
-    bool needs_more =
-        may_be_released(context) || is_worth_watching(size) || (flags & CL_MEM_USE_HOST_PTR && settings.scan);
-    uint64_t site = UNLIKELY(needs_more) ? 0 : ordinary_site(thread, entry);
-    if (UNLIKELY(!site)) return shortcut_decline(context, flags, size, host, error_at, entry);
-
-    int32_t spare = CL_SUCCESS;
-    const int32_t *error = supply(&error_at, &spare);
-    uint64_t outer_site = show_call(thread, site);
-    void *next = token_leave(entry->route, context, error_at, entry->caller.sp);
-    word handle = ((word(*)(word, word, word, word, word))next)(context, flags, size, host, error_at);
-    after_ordinary(thread, outer_site);
-    if (UNLIKELY(!handle || *error != CL_SUCCESS)) {
-        struct call call = {entry->route, entry->route->row, thread, site, entry->caller, {0, context, flags, size}, 0};
-        record_failed_create(&call, handle, *error);
-        return handle;
-    }
-    journal_append(&thread->writer, RECORD_CREATE,
-                   FIELDS(create, handle, site, context, size, (uint32_t)flags, journal_when(&thread->writer)));
     return handle;
 }
 

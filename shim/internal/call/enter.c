@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 
-#include "shortcut.h"
 #include "skip.h"
 
 THREAD_LOCAL struct token token;
@@ -69,11 +68,6 @@ HOT const struct route *route_of(stub_argument argument) {
                const struct route *route;
            }){argument}
         .route;
-}
-
-word shortcut_decline(word a, word b, word c, word d, word e, const struct entry *entry) {
-    struct call call = {entry->route, entry->route->row, NULL, 0, entry->caller, {0, a, b, c, d, e}, 0};
-    return pass_or_record(&call);
 }
 
 static word short_entry(stub_argument from, word a, word b, word c, word d, word e, word f) {

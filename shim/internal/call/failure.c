@@ -129,3 +129,8 @@ void record_build_outcome(const struct call *call, word program, int32_t status)
     record_log(&call->thread->writer, call->site, provider, program, failed_device(provider, program));
     errno = saved;
 }
+
+void record_failed_create(const struct call *call, word handle, int32_t error) {
+    record_failure(call, error);
+    if (handle) journal_append(&call->thread->writer, RECORD_UNOWNED, FIELDS(unowned, handle));
+}

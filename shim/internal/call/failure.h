@@ -15,5 +15,8 @@ void watch_build_callback(struct call *call);
 /* Call this after a build, a compilation or a link has returned. The program may be 0. */
 void record_build_outcome(const struct call *call, word program, int32_t status);
 
+/* Does what record_failure does, for a create. A handle that came with the error is not the program's. */
+void record_failed_create(const struct call *call, word handle, int32_t error);
+
 #pragma GCC visibility pop
 #endif

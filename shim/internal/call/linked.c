@@ -110,6 +110,7 @@ static bool follows_direct_call(uintptr_t address) {
 
 /* A plugin with a stub library built in defines OpenCL's names too, but it must look up the real ones. */
 static bool is_driver(const struct loaded *module) {
+    if (!module->path[0]) return false; /* the program */
     return loaded_symbol(module, "clIcdGetPlatformIDsKHR") ||
            (loaded_symbol(module, "clGetPlatformIDs") && !loaded_imports(module, "dlsym"));
 }

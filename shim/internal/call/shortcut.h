@@ -1,42 +1,109 @@
 /* Shorter ways for the calls in which a driver does next to nothing, so that filling a struct call and reading it back
- * would show. Each does what its handler does for an ordinary call, and leaves every other call to the handler.
- * docs/performance.md says what they gain. */
+ * would show. They are compiled into the exported functions. Each does what its handler does for an ordinary call, and
+ * has a test, ending in `_fits`, for the arguments that it can take. docs/performance.md says what they gain. */
 #ifndef CLTRACE_SHORTCUT_H
 #define CLTRACE_SHORTCUT_H
 
+#include <string.h>
+
 #include "../base/settings.h"
-#include "enter.h"
+#include "arguments.h"
+#include "count.h"
+#include "failure.h"
+#include "queued.h"
 
 #pragma GCC visibility push(hidden)
 
-/* How a call came in. It is a shortcut's last parameter, so that the call's own stay in their registers. */
-struct entry {
+/* A call that needs none of the steps which `begin` and `forward` take only now and then. */
+struct ordinary {
     const struct route *route;
-    struct caller caller;
+    struct thread *thread;
+    uint64_t site, outer_site;
+    uintptr_t sp;
 };
 
-/* The site of a call that needs none of the steps which `begin` and `forward` take only now and then; otherwise 0. */
-HOT uint64_t ordinary_site(struct thread *thread, const struct entry *entry) {
-    if (UNLIKELY(!thread || thread->epoch != __atomic_load_n(&trace.epoch, __ATOMIC_RELAXED))) return 0;
-    if (UNLIKELY(needs_care()) || UNLIKELY(settings.stop_on_error)) return 0;
-    if (UNLIKELY(!__atomic_load_n(&scope_settled, __ATOMIC_RELAXED))) return 0;
-    uint32_t stack = stack_of(thread, &entry->caller, is_drivers_own_call, entry->route);
-    return UNLIKELY(stack == STACK_DRIVER) ? 0 : entry->route->site | stack;
+/* Does what `begin` does. Returns false, with nothing done, if the call must go to its handler. */
+HOT bool begin_ordinary(struct ordinary *call, enum call_id id, const struct caller *caller) {
+    const struct route *route = PEEK(linked_routes[id]);
+    struct thread *thread = this_thread;
+    uintptr_t sp = caller->sp;
+    if (UNLIKELY(!route) || UNLIKELY(!thread)) return false;
+    if (UNLIKELY(thread->epoch != __atomic_load_n(&trace.epoch, __ATOMIC_RELAXED))) return false;
+    if (UNLIKELY(needs_care()) || UNLIKELY(settings.stop_on_error)) return false;
+    if (UNLIKELY(!__atomic_load_n(&scope_settled, __ATOMIC_RELAXED))) return false;
+    uint32_t stack = stack_of(thread, caller, is_drivers_own_call, route);
+    if (UNLIKELY(stack == STACK_DRIVER)) return false;
+    uint64_t site = route->site | stack;
+    *call = (struct ordinary){route, thread, site, show_call(thread, site), sp};
+    return true;
 }
 
 /* What `forward` does after the real call. */
-HOT void after_ordinary(struct thread *thread, uint64_t outer_site) {
+HOT void end_ordinary(const struct ordinary *call) {
     token.route = NULL;
-    show_outer_call(thread, outer_site);
+    show_outer_call(call->thread, call->outer_site);
 }
 
-/* Leaves a call to its handler. */
-word shortcut_decline(word a, word b, word c, word d, word e, const struct entry *entry);
+HOT word count_ordinary(const struct ordinary *call, bool is_retain, enum kind kind, word handle) {
+    record_count(&call->thread->writer, is_retain, kind, handle, call->site);
+    word status = ((word(*)(word))token_leave(call->route, handle, 0, call->sp))(handle);
+    end_ordinary(call);
+    if (is_retain) end_retain(&call->thread->writer);
+    if (UNLIKELY((int32_t)status != CL_SUCCESS)) record_refusal(call->thread, call->route, call->site, handle, status);
+    return status;
+}
 
-/* For every retain, for every release, and for clCreateBuffer. */
-word shortcut_retain(word handle, const struct entry *entry);
-word shortcut_release(word handle, const struct entry *entry);
-word shortcut_buffer(word context, word flags, word size, word host, word error_at, const struct entry *entry);
+HOT bool shortcut_retain_fits(word handle) { return handle; }
+
+HOT word shortcut_retain(const struct ordinary *call, enum kind kind, word handle) {
+    return count_ordinary(call, true, kind, handle);
+}
+
+HOT bool shortcut_release_fits(word handle) { return handle; }
+
+HOT word shortcut_release(const struct ordinary *call, enum kind kind, word handle) {
+    return count_ordinary(call, false, kind, handle);
+}
+
+#define UNUSED __attribute__((unused))
+
+HOT bool shortcut_buffer_fits(word context, word flags, word size, UNUSED word host, UNUSED word error_at) {
+    return !may_be_released(context) && !is_worth_watching(size) && !(flags & CL_MEM_USE_HOST_PTR && settings.scan);
+}
+
+HOT word shortcut_buffer(const struct ordinary *call, UNUSED enum kind kind, word context, word flags, word size,
+                         word host, word error_at) {
+    int32_t spare = CL_SUCCESS;
+    const int32_t *error = supply(&error_at, &spare);
+    void *next = token_leave(call->route, context, error_at, call->sp);
+    word handle = ((word(*)(word, word, word, word, word))next)(context, flags, size, host, error_at);
+    end_ordinary(call);
+    struct writer *writer = &call->thread->writer;
+    if (UNLIKELY(!handle || *error != CL_SUCCESS)) {
+        struct call failed = {call->route, call->route->row, call->thread, call->site, .arguments = {0, context, flags, size}};
+        record_failed_create(&failed, handle, *error);
+        return handle;
+    }
+    journal_append(writer, RECORD_CREATE,
+                   FIELDS(create, handle, call->site, context, size, (uint32_t)flags, journal_when(writer)));
+    return handle;
+}
+
+HOT bool shortcut_argument_fits(UNUSED word kernel, UNUSED word index, word size, word value_at) {
+    return size == sizeof(word) && value_at;
+}
+
+HOT word shortcut_argument(const struct ordinary *call, UNUSED enum kind kind, word kernel, word index, word size,
+                           word value_at) {
+    word value;
+    memcpy(&value, (const void *)value_at, sizeof value);
+    append_argument(&call->thread->writer, kernel, call->site, index, value, VALUE_UNSURE);
+    word status = ((word(*)(word, word, word, word))token_leave(call->route, kernel, 0, call->sp))(kernel, index, size, value_at);
+    end_ordinary(call);
+    if (UNLIKELY((int32_t)status != CL_SUCCESS))
+        append_argument(&call->thread->writer, kernel, call->site, index, blames_handle((int32_t)status) ? value : 0, VALUE_REFUSED);
+    return status;
+}
 
 #pragma GCC visibility pop
 #endif
