@@ -6,53 +6,6 @@ import (
 	"cltrace/internal/trace/record"
 )
 
-// repeatSteps is the short way for the commonest retains and releases: those that an object has had from the
-// same place before, and that leave it owned. It returns the number of words that it has taken in.
-func (t *Table) repeatSteps(words []uint64) (taken int) {
-	for taken+countWords <= len(words) {
-		_, o := t.find(words[taken+1])
-		if o == nil || o.extra == 0 || o.references == 0 || o.is(revived|overReleased) {
-			break
-		}
-		repeated := t.extras.all[o.extra].history.repeat(o, words[taken:])
-		if repeated == 0 {
-			break
-		}
-		taken += repeated
-	}
-	return taken
-}
-
-// repeat does that for the records at the start of words that are about this history's object.
-func (h *history) repeat(o *object, words []uint64) (taken int) {
-	if h.lookup != nil {
-		return 0
-	}
-	references := o.references
-	for ; taken+countWords <= len(words); taken += countWords {
-		r := record.Record(words[taken : taken+countWords : taken+countWords])
-		after := references + 1
-		if r.Label() != retainLabel {
-			if after -= 2; r.Label() != releaseLabel || after == 0 {
-				break
-			}
-		}
-		c := r.AsRetain() // a release has the same fields
-		place, valid := placeOf(c.Site)
-		if c.Handle != o.handle || !valid {
-			break
-		}
-		step := h.scan(place)
-		if step == nil {
-			break
-		}
-		step.Count++
-		step.Reach, h.latest, references = uint32(len(h.steps)), place, after
-	}
-	o.references = references
-	return taken
-}
-
 func (t *Table) applyCount(what record.Type, c record.Retain) bool {
 	place, valid := placeOf(c.Site)
 	switch {

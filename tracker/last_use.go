@@ -24,10 +24,12 @@ func (t *Table) noteUse(o *object, place snapshot.Place) {
 // countLastUse is called at an object's last release. A site grows by the objects that stay, so those
 // count that have lived for an eighth of the run or more. It also keeps the commonest release cheap.
 func (t *Table) countLastUse(o *object) {
-	if t.position-o.born >= t.position/8 {
+	if isOld(o, t.position) {
 		t.releasedUses[useKey{o.site, o.used}]++
 	}
 }
+
+func isOld(o *object, position uint64) bool { return position-o.born >= position/8 }
 
 func (counts useCounts) sorted() []snapshot.LastUse {
 	var list []snapshot.LastUse

@@ -75,49 +75,18 @@ func New() *Table {
 	return t
 }
 
-// The labels of the commonest records, as the shim writes them.
-const (
-	createWords  = 7
-	countWords   = 3
-	createLabel  = createWords<<record.LengthShift | uint64(record.TypeCreate)
-	retainLabel  = countWords<<record.LengthShift | uint64(record.TypeRetain)
-	releaseLabel = countWords<<record.LengthShift | uint64(record.TypeRelease)
-)
-
 // ApplyAll takes in a run of whole records, the first of which is at a position. It passes over fillers.
 // It stops at a record that no cltrace wrote, and returns the number of words before that.
 func (t *Table) ApplyAll(position uint64, words []uint64) (taken int) {
 	for taken < len(words) {
-		rest := record.Record(words[taken:])
-		t.position = position + uint64(taken)
-		// The commonest records skip the tests of Apply. Their constant lengths let the processor run ahead.
-		switch rest.Label() {
-		case createLabel:
-			if !t.applyCreate(t.position, rest.AsCreate()) {
-				return taken
-			}
-			taken += createWords
-		case releaseLabel:
-			release := rest.AsRelease()
-			place, valid := placeOf(release.Site)
-			if !valid {
-				return taken
-			}
-			t.release(release.Handle, place)
-			taken += countWords
-		case retainLabel:
-			if repeated := t.repeatSteps(rest); repeated > 0 {
-				taken += repeated
-				continue
-			}
-			fallthrough
-		default:
-			r := rest[:record.Length(rest[0])]
-			if !t.Apply(t.position, r) && !r.IsFiller() {
-				return taken
-			}
-			taken += len(r)
+		if taken += t.takeShortcuts(position+uint64(taken), words[taken:]); taken == len(words) {
+			break
 		}
+		r := record.Record(words[taken : taken+record.Length(words[taken])])
+		if !t.Apply(position+uint64(taken), r) && !r.IsFiller() {
+			break
+		}
+		taken += len(r)
 	}
 	return taken
 }
@@ -233,7 +202,8 @@ func (t *Table) tick(when uint64) {
 func (t *Table) latestSite(place snapshot.Place, kind calls.Kind) (id uint32, known bool) {
 	if stack := int(place.Stack()); stack < len(t.siteOfStack) {
 		if id := t.siteOfStack[stack] - 1; int(id) < len(t.sites) {
-			return id, t.sites[id].Place == place && t.sites[id].Kind == kind
+			site := &t.sites[id]
+			return id, site.Place == place && site.Kind == kind
 		}
 	}
 	return 0, false

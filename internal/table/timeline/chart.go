@@ -19,10 +19,10 @@ type point struct {
 	memory          Memory
 }
 
-// axis divides a measure into cells of 1<<shift. The latest point is in cell.
-type axis struct{ shift, cell uint64 }
+// axis divides a measure into cells of 1<<shift. The cell of the latest point ends with last.
+type axis struct{ shift, last uint64 }
 
-func (a *axis) due(value uint64) bool { return value>>a.shift > a.cell }
+func (a *axis) due(value uint64) bool { return value > a.last }
 
 func (a *axis) apart(x, y uint64) bool { return x>>a.shift != y>>a.shift }
 
@@ -32,7 +32,7 @@ func (a *axis) moveTo(value, cells uint64) (widened bool) {
 		a.shift++
 		widened = true
 	}
-	a.cell = value >> a.shift
+	a.last = value | (1<<a.shift - 1)
 	return widened
 }
 

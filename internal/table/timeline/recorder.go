@@ -42,10 +42,10 @@ type site struct {
 // Create records a new object, which advances the clock that growth is judged by.
 func (r *Recorder) Create(site uint32, bytes uint64) {
 	r.now.created++
-	if !r.isReady(site) {
-		r.prepare(site)
+	s := r.ready(site)
+	if s == nil {
+		s = r.prepare(site)
 	}
-	s := r.sites[site]
 	r.set(s, Level{s.level.Count + 1, s.level.Bytes + bytes})
 	r.notePeak()
 	if r.chart.created.due(r.now.created) {
@@ -56,10 +56,10 @@ func (r *Recorder) Create(site uint32, bytes uint64) {
 // Change records any other change: a last release, freed storage or a revival.
 // A level never goes below zero.
 func (r *Recorder) Change(site uint32, count, bytes int64) {
-	if !r.isReady(site) {
-		r.prepare(site)
+	s := r.ready(site)
+	if s == nil {
+		s = r.prepare(site)
 	}
-	s := r.sites[site]
 	r.set(s, Level{adjust(s.level.Count, count), adjust(s.level.Bytes, bytes)})
 	r.notePeak()
 }
@@ -101,17 +101,19 @@ func (r *Recorder) site(number uint32) *site {
 	return r.sites[number]
 }
 
-// isReady reports whether prepare has nothing to do. Like set and notePeak, it is small enough to be inlined.
-func (r *Recorder) isReady(number uint32) bool {
-	if int(number) >= len(r.sites) {
-		return false
+// ready returns a site if prepare would have nothing to do. Like set and notePeak, it is small enough to be inlined.
+func (r *Recorder) ready(number uint32) *site {
+	if int(number) < len(r.sites) {
+		s := r.sites[number]
+		if !s.shared && s.peaks == r.peaks && s.line.points == len(r.chart.points) && r.now.created < s.ranges.until {
+			return s
+		}
 	}
-	s := r.sites[number]
-	return !s.shared && s.peaks == r.peaks && s.line.points == len(r.chart.points) && r.now.created < s.ranges.until
+	return nil
 }
 
 // prepare brings a site up to date, before its level changes.
-func (r *Recorder) prepare(number uint32) {
+func (r *Recorder) prepare(number uint32) *site {
 	s := r.site(number)
 	if s.peaks != r.peaks {
 		s.atPeak, s.peaks = s.level, r.peaks
@@ -122,6 +124,7 @@ func (r *Recorder) prepare(number uint32) {
 	if r.now.created >= s.ranges.until {
 		s.ranges.advance(r.now)
 	}
+	return s
 }
 
 func (r *Recorder) set(s *site, level Level) {

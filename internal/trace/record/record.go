@@ -21,8 +21,15 @@ const labelMask = 1<<LabelBits - 1
 // Type returns the record's type.
 func (r Record) Type() Type { return Type(r[0]) }
 
-// Label returns the record's type and length, as its seal has them.
-func (r Record) Label() uint64 { return r[0] & labelMask }
+// Label returns the type and the length, as a seal has them.
+func Label(seal uint64) uint64 { return seal & labelMask }
+
+// FieldsAt views, with no copy, the fields of the record that starts at words[at].
+func FieldsAt[Fields Create | Release](words []uint64, at int) *Fields {
+	var fields *Fields
+	_ = words[at+int(unsafe.Sizeof(*fields))/8]
+	return (*Fields)(unsafe.Add(unsafe.Pointer(&words[at]), 8))
+}
 
 // Length returns the number of words that a seal claims for its record.
 func Length(seal uint64) int { return int(seal & labelMask >> LengthShift) }
@@ -32,8 +39,6 @@ func seal(position, label uint64, fields []uint64) uint64 {
 }
 
 func addToSum(sum, word uint64) uint64 { return bits.RotateLeft64(sum, 11) + word }
-
-func addTwoToSum(sum, first, second uint64) uint64 { return addToSum(addToSum(sum, first), second) }
 
 func addAllToSum(sum uint64, words []uint64) uint64 {
 	for _, word := range words {
@@ -50,14 +55,15 @@ func Whole(words []uint64, position uint64) []uint64 {
 	at := 0
 	for at < len(words) {
 		first := words[at]
-		length, label := Length(first), first&labelMask
+		label := Label(first)
 		sum, next := (position+uint64(at))<<LabelBits|label, 0
-		switch {
-		case length == 3 && at+3 <= len(words):
-			sum, next = addTwoToSum(sum, words[at+1], words[at+2]), at+3
-		case length == 7 && at+7 <= len(words):
-			r := (*[7]uint64)(words[at : at+7])
-			sum, next = addTwoToSum(addTwoToSum(addTwoToSum(sum, r[1], r[2]), r[3], r[4]), r[5], r[6]), at+7
+		switch length := Length(first); {
+		case length == 3 && at < len(words)-2:
+			sum, next = addToSum(addToSum(sum, words[at+1]), words[at+2]), at+3
+		case length == 7 && at < len(words)-6:
+			r := (*[7]uint64)(unsafe.Pointer(&words[at]))
+			sum = addToSum(addToSum(addToSum(sum, r[1]), r[2]), r[3])
+			sum, next = addToSum(addToSum(addToSum(sum, r[4]), r[5]), r[6]), at+7
 		case length == 0 || length > len(words)-at:
 			return words[:at]
 		default:
