@@ -95,13 +95,15 @@ HOT void end_call(const struct call *call) {
 }
 
 /* Whether the call lies inside another, or has its memory measured. */
-HOT bool needs_care(void) { return token.route || __atomic_load_n(&memory_is_measured, __ATOMIC_RELAXED); }
+HOT bool needs_care(void) { 
+    return UNLIKELY(token.route) || UNLIKELY(__atomic_load_n(&memory_is_measured, __ATOMIC_RELAXED));
+}
 
 word forward_with_care(const struct call *call);
 
 /* Makes the real call. */
 HOT word forward(const struct call *call) {
-    if (UNLIKELY(needs_care())) return forward_with_care(call);
+    if (needs_care()) return forward_with_care(call);
     word result = invoke_with_token(call);
     token.route = NULL;
     end_call(call);

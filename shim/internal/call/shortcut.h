@@ -29,7 +29,7 @@ HOT bool begin_ordinary(struct ordinary *call, enum call_id id, const struct cal
     uintptr_t sp = caller->sp;
     if (UNLIKELY(!route) || UNLIKELY(!thread)) return false;
     if (UNLIKELY(thread->epoch != __atomic_load_n(&trace.epoch, __ATOMIC_RELAXED))) return false;
-    if (UNLIKELY(needs_care()) || UNLIKELY(settings.stop_on_error)) return false;
+    if (needs_care() || UNLIKELY(settings.stop_on_error)) return false;
     if (UNLIKELY(!__atomic_load_n(&scope_settled, __ATOMIC_RELAXED))) return false;
     uint32_t stack = stack_of(thread, caller, is_drivers_own_call, route);
     if (UNLIKELY(stack == STACK_DRIVER)) return false;
@@ -68,7 +68,8 @@ HOT word shortcut_release(const struct ordinary *call, enum kind kind, word hand
 #define UNUSED __attribute__((unused))
 
 HOT bool shortcut_buffer_fits(word context, word flags, word size, UNUSED word host, UNUSED word error_at) {
-    return !may_be_released(context) && !is_worth_watching(size) && !(flags & CL_MEM_USE_HOST_PTR && settings.scan);
+    return LIKELY(!may_be_released(context)) && LIKELY(!is_worth_watching(size)) &&
+           LIKELY(!(flags & CL_MEM_USE_HOST_PTR && settings.scan));
 }
 
 HOT word shortcut_buffer(const struct ordinary *call, UNUSED enum kind kind, word context, word flags, word size,

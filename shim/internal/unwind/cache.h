@@ -54,7 +54,9 @@ struct stack_cache {
 };
 
 HOT struct recent *cache_recent(struct stack_cache *cache, const struct caller *caller) {
-    return &cache->recent[(caller->pc ^ caller->sp << 16) * HASH_MULTIPLIER >> (64 - RECENT_BITS)];
+    struct recent *recent = &cache->recent[(caller->pc ^ caller->sp << 16) * HASH_MULTIPLIER >> (64 - RECENT_BITS)];
+    __asm__("" : "+r"(recent)); /* or gcc works the address out again for each field */
+    return recent;
 }
 
 HOT uint64_t layout_hash(const struct layout *layout, const struct caller *caller) {
