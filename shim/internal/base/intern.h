@@ -28,9 +28,15 @@ struct key {
 /* Keys of different sorts of thing start differently, so that they can share a table. */
 enum key_sort { SORT_STACK = 1, SORT_MIXED_STACK, SORT_MODULE, SORT_SCRIPT_FRAME };
 
+/* One step of a 64-bit hash. */
+static inline uint64_t hash_add(uint64_t hash, uint64_t word) {
+    uint64_t mixed = (hash ^ word) * HASH_MULTIPLIER;
+    return mixed ^ mixed >> 29;
+}
+
 static inline struct key key_add(struct key key, uint64_t word) {
-    uint64_t a = (key.a ^ word) * HASH_MULTIPLIER, b = (key.b + word) * UINT64_C(0xd6e8feb86659fd93);
-    return (struct key){a ^ a >> 29, b ^ b >> 32};
+    uint64_t b = (key.b + word) * UINT64_C(0xd6e8feb86659fd93);
+    return (struct key){hash_add(key.a, word), b ^ b >> 32};
 }
 
 static inline struct key key_start(enum key_sort sort, uint64_t word) {

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "../base/intern.h"
 #include "script.h"
 
 /* A runtime that was unloaded may come back, so a thread that lost it looks again after this many calls. */
@@ -15,6 +16,8 @@ struct walker {
     const char *thread_state;
     struct known_frames known;
     script_intern *intern;
+    const char *file; /* of the frame before, in this walk */
+    uint64_t file_hash;
 };
 
 /* Shutdown frees the states of other threads, and later some strings, but never their frames or code. So what a daemon
@@ -39,47 +42,33 @@ static inline struct text read_string(const struct python_layout *layout, const 
     return (struct text){characters, FIELD(size_t, string, PYTHON_LENGTH) * width, width};
 }
 
-/* All that a frame's name, file and line follow from. */
-struct origin {
-    struct text name, file, lines;
-    int first_line;
-};
+/* The hash of a string's content: Python's own if it has needed one, or else ours. The characters start on a word, and
+ * a zero follows them, so their last word can be read whole. */
+HOT uint64_t string_hash(const struct walker *walker, const char *string) {
+    int64_t pythons = FIELD(int64_t, string, PYTHON_HASH);
+    if (pythons != -1) return (uint64_t)pythons + FIELD(size_t, string, PYTHON_LENGTH);
+    struct text text = read_string(walker->runtime.layout, string);
+    if (abandoned(walker)) return 0;
+    const uint64_t *word = text.characters, *last = word + text.size / sizeof *word;
+    uint64_t hash = hash_add(text.width, text.size);
+    while (word < last) hash = hash_add(hash, *word++);
+    return hash_add(hash, *last & ((UINT64_C(1) << text.size % sizeof *word * 8) - 1));
+}
 
-static inline struct origin read_origin(const struct python_layout *layout, const char *code) {
+static inline struct text read_lines(const struct python_layout *layout, const char *code) {
     const char *lines = FIELD(char *, code, layout->code.linetable);
-    return (struct origin){read_string(layout, FIELD(char *, code, layout->code.name)),
-                           read_string(layout, FIELD(char *, code, layout->code.filename)),
-                           {lines + PYTHON_CONTENT, FIELD(size_t, lines, PYTHON_LENGTH), 1},
-                           FIELD(int, code, layout->code.firstlineno)};
+    return (struct text){lines + PYTHON_CONTENT, FIELD(size_t, lines, PYTHON_LENGTH), 1};
 }
 
 /* A code object and its strings can all be freed and their addresses reused, so only their content proves that a known
- * frame is still the same. */
-struct origin_copy {
-    size_t name_size, file_size, lines_size, lines_used;
-    int first_line;
-    uint8_t name_width, file_width;
-    char content[]; /* name, file, and the used part of the line table */
-};
-
-static inline bool same_origin(const struct origin_copy *copy, const struct origin *origin) {
-    const char *file = copy->content + copy->name_size, *lines = file + copy->file_size;
-    return copy->first_line == origin->first_line && copy->lines_size == origin->lines.size &&
-           copy->name_size == origin->name.size && copy->name_width == origin->name.width &&
-           copy->file_size == origin->file.size && copy->file_width == origin->file.width &&
-           memcmp(copy->content, origin->name.characters, copy->name_size) == 0 &&
-           memcmp(file, origin->file.characters, copy->file_size) == 0 &&
-           memcmp(lines, origin->lines.characters, copy->lines_used) == 0;
-}
-
-static struct origin_copy *copy_origin(const struct origin *origin, size_t lines_used) {
-    struct origin_copy *copy = malloc(sizeof *copy + origin->name.size + origin->file.size + lines_used);
-    if (!copy) return NULL;
-    *copy = (struct origin_copy){origin->name.size,  origin->file.size,  origin->lines.size, lines_used,
-                                 origin->first_line, origin->name.width, origin->file.width};
-    char *file = mempcpy(copy->content, origin->name.characters, origin->name.size);
-    memcpy(mempcpy(file, origin->file.characters, origin->file.size), origin->lines.characters, lines_used);
-    return copy;
+ * frame is still the same. This hashes all of it but the line table, which can be long and is quicker to compare. */
+HOT uint64_t origin_hash(struct walker *walker, const char *code, size_t lines_size) {
+    const struct python_layout *layout = walker->runtime.layout;
+    const char *file = FIELD(char *, code, layout->code.filename);
+    if (file != walker->file) walker->file_hash = string_hash(walker, walker->file = file);
+    uint64_t name_hash = string_hash(walker, FIELD(char *, code, layout->code.name));
+    uint64_t numbers = lines_size << 32 | FIELD(uint32_t, code, layout->code.firstlineno);
+    return hash_add(hash_add(walker->file_hash, numbers), name_hash);
 }
 
 /* Writes at most twice the text's size. */
@@ -91,20 +80,27 @@ static char *put_text(char *out, const struct text *text) {
     return out;
 }
 
-static void learn(const struct walker *walker, struct known_frame *frame, struct origin origin) {
-    size_t used;
-    uint32_t line = python_line(walker->runtime.layout->minor, origin.lines.characters, origin.lines.size,
-                                origin.first_line, frame->instruction, &used);
-    free(frame->detail);
-    frame->detail = copy_origin(&origin, used);
+static __attribute__((noinline)) void learn(const struct walker *walker, struct known_frame *frame, uint64_t hash) {
+    const struct python_layout *layout = walker->runtime.layout;
+    const char *code = frame->function;
+    struct text name = read_string(layout, FIELD(char *, code, layout->code.name));
+    struct text file = read_string(layout, FIELD(char *, code, layout->code.filename));
+    struct text lines = read_lines(layout, code);
     frame->id = 0;
-    char *name = malloc(2 * (origin.name.size + origin.file.size) + 1);
-    if (name && frame->detail) {
-        char *file = put_text(name, &origin.name), *end = put_text(file, &origin.file);
+    if (abandoned(walker)) return;
+    uint32_t line = python_line(layout->minor, lines.characters, lines.size, FIELD(int, code, layout->code.firstlineno),
+                                frame->instruction, &frame->lines_used);
+    frame->origin_hash = hash;
+    free(frame->lines);
+    frame->lines = malloc(frame->lines_used + 1);
+    char *text = malloc(2 * (name.size + file.size) + 1);
+    if (text && frame->lines) {
+        memcpy(frame->lines, lines.characters, frame->lines_used);
+        char *split = put_text(text, &name), *end = put_text(split, &file);
         if (!abandoned(walker))
-            frame->id = walker->intern(SCRIPT_PYTHON, name, (size_t)(file - name), file, (size_t)(end - file), line);
+            frame->id = walker->intern(SCRIPT_PYTHON, text, (size_t)(split - text), split, (size_t)(end - split), line);
     }
-    free(name);
+    free(text);
 }
 
 enum { OWNED_BY_GENERATOR = 1, OWNED_BY_C = 3 /* and above */ };
@@ -128,10 +124,12 @@ static inline uint32_t identify(struct walker *walker, const char *frame) {
         instruction = FIELD(int, frame, layout->frame.instruction) >> (layout->minor == 9);
     }
 
-    struct origin origin = read_origin(layout, code);
+    struct text lines = read_lines(layout, code);
+    uint64_t hash = origin_hash(walker, code, lines.size);
     if (abandoned(walker) || !known_frames_reserve(&walker->known, 1)) return 0;
     struct known_frame *known = known_frame(&walker->known, code, instruction);
-    if (!known->id || !same_origin(known->detail, &origin)) learn(walker, known, origin);
+    if (UNLIKELY(!known->id || known->origin_hash != hash || memcmp(known->lines, lines.characters, known->lines_used)))
+        learn(walker, known, hash);
     return known->id;
 }
 
@@ -180,6 +178,7 @@ size_t python_frames(struct script_reader *reader, struct script_frame *out, siz
     }
     if (!walker->runtime.layout) return 0;
     walker->intern = reader->intern;
+    walker->file = NULL;
     walker->thread_state = walker->runtime.own_thread_state();
     return walker->thread_state ? walk(walker, out, room) : 0;
 }

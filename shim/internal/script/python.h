@@ -30,7 +30,7 @@ struct python_layout {
 };
 
 /* The same in every supported version. */
-enum { PYTHON_REFCOUNT = 0, PYTHON_TYPE = 8, PYTHON_LENGTH = 16, PYTHON_CONTENT = 32 };
+enum { PYTHON_REFCOUNT = 0, PYTHON_TYPE = 8, PYTHON_LENGTH = 16, PYTHON_HASH = 24, PYTHON_CONTENT = 32 };
 
 struct python_runtime {
     const struct python_layout *layout; /* NULL when there is no supported runtime */

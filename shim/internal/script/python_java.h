@@ -12,7 +12,10 @@ struct known_frame {
     const void *function; /* NULL in a free slot */
     int32_t instruction;
     uint32_t id;
-    void *detail; /* from malloc, and owned by the table */
+    /* Python's reader keeps what the id was made from: a hash, and the start of the line table. */
+    uint64_t origin_hash;
+    void *lines; /* from malloc, and owned by the table */
+    size_t lines_used;
 };
 
 struct known_frames {
@@ -21,7 +24,7 @@ struct known_frames {
 };
 
 static inline void known_frames_clear(struct known_frames *known) {
-    for (uint32_t i = 0; i < known->capacity; i++) free(known->slots[i].detail);
+    for (uint32_t i = 0; i < known->capacity; i++) free(known->slots[i].lines);
     free(known->slots);
     *known = (struct known_frames){0};
 }
