@@ -42,17 +42,20 @@ static inline struct text read_string(const struct python_layout *layout, const 
     return (struct text){characters, FIELD(size_t, string, PYTHON_LENGTH) * width, width};
 }
 
-/* The hash of a string's content: Python's own if it has needed one, or else ours. The characters start on a word, and
- * a zero follows them, so their last word can be read whole. */
-HOT uint64_t string_hash(const struct walker *walker, const char *string) {
-    int64_t pythons = FIELD(int64_t, string, PYTHON_HASH);
-    if (pythons != -1) return (uint64_t)pythons + FIELD(size_t, string, PYTHON_LENGTH);
+/* The characters start on a word, and a zero follows them, so their last word can be read whole. */
+static __attribute__((noinline)) uint64_t content_hash(const struct walker *walker, const char *string) {
     struct text text = read_string(walker->runtime.layout, string);
     if (abandoned(walker)) return 0;
     const uint64_t *word = text.characters, *last = word + text.size / sizeof *word;
     uint64_t hash = hash_add(text.width, text.size);
     while (word < last) hash = hash_add(hash, *word++);
     return hash_add(hash, *last & ((UINT64_C(1) << text.size % sizeof *word * 8) - 1));
+}
+
+/* The hash of a string's content: Python's own if it has needed one, or else ours. */
+HOT uint64_t string_hash(const struct walker *walker, const char *string) {
+    int64_t pythons = FIELD(int64_t, string, PYTHON_HASH);
+    return pythons == -1 ? content_hash(walker, string) : (uint64_t)pythons + FIELD(size_t, string, PYTHON_LENGTH);
 }
 
 static inline struct text read_lines(const struct python_layout *layout, const char *code) {
@@ -62,13 +65,12 @@ static inline struct text read_lines(const struct python_layout *layout, const c
 
 /* A code object and its strings can all be freed and their addresses reused, so only their content proves that a known
  * frame is still the same. This hashes all of it but the line table, which can be long and is quicker to compare. */
-HOT uint64_t origin_hash(struct walker *walker, const char *code, size_t lines_size) {
-    const struct python_layout *layout = walker->runtime.layout;
+HOT uint64_t origin_hash(struct walker *walker, const struct python_layout *layout, const char *code, size_t lines_size) {
     const char *file = FIELD(char *, code, layout->code.filename);
     if (file != walker->file) walker->file_hash = string_hash(walker, walker->file = file);
     uint64_t name_hash = string_hash(walker, FIELD(char *, code, layout->code.name));
     uint64_t numbers = lines_size << 32 | FIELD(uint32_t, code, layout->code.firstlineno);
-    return hash_add(hash_add(walker->file_hash, numbers), name_hash);
+    return (walker->file_hash ^ numbers) * HASH_MULTIPLIER + name_hash;
 }
 
 /* Writes at most twice the text's size. */
@@ -106,9 +108,8 @@ static __attribute__((noinline)) void learn(const struct walker *walker, struct 
 enum { OWNED_BY_GENERATOR = 1, OWNED_BY_C = 3 /* and above */ };
 
 /* The frame's number, or 0 for one that Python's own traceback would leave out. */
-static inline uint32_t identify(struct walker *walker, const char *frame) {
+HOT uint32_t identify(struct walker *walker, const struct python_layout *layout, const char *frame) {
     enum { TAG_BITS = 3 };
-    const struct python_layout *layout = walker->runtime.layout;
     const char *code = (const char *)(FIELD(uintptr_t, frame, layout->frame.code) & ~(uintptr_t)TAG_BITS);
     /* 3.11.0 frees a frame's code while the frame is still on the stack. */
     if (!code || FIELD(void *, code, PYTHON_TYPE) != walker->runtime.code_type ||
@@ -125,7 +126,7 @@ static inline uint32_t identify(struct walker *walker, const char *frame) {
     }
 
     struct text lines = read_lines(layout, code);
-    uint64_t hash = origin_hash(walker, code, lines.size);
+    uint64_t hash = origin_hash(walker, layout, code, lines.size);
     if (abandoned(walker) || !known_frames_reserve(&walker->known, 1)) return 0;
     struct known_frame *known = known_frame(&walker->known, code, instruction);
     if (UNLIKELY(!known->id || known->origin_hash != hash || memcmp(known->lines, lines.characters, known->lines_used)))
@@ -133,8 +134,7 @@ static inline uint32_t identify(struct walker *walker, const char *frame) {
     return known->id;
 }
 
-static size_t walk(struct walker *walker, struct script_frame *out, size_t room) {
-    const struct python_layout *layout = walker->runtime.layout;
+HOT size_t walk(struct walker *walker, const struct python_layout *layout, struct script_frame *out, size_t room) {
     const char *state = walker->thread_state, *frame = NULL, *base = NULL, *cframe = NULL;
     if (abandoned(walker) || FIELD(pthread_t, state, layout->thread.thread_id) != pthread_self()) return 0;
     if (layout->thread.base_frame) base = FIELD(char *, state, layout->thread.base_frame);
@@ -151,7 +151,7 @@ static size_t walk(struct walker *walker, struct script_frame *out, size_t room)
         if (layout->minor >= 12 && FIELD(uint8_t, frame, layout->frame.owner) >= OWNED_BY_C) {
             anchor = frame;
         } else if (count < room) {
-            out[count] = (struct script_frame){identify(walker, frame), UINTPTR_MAX};
+            out[count] = (struct script_frame){identify(walker, layout, frame), UINTPTR_MAX};
             if (out[count].id) count++;
         }
         if (layout->minor == 11 && cframe && cframe != root) {
@@ -168,6 +168,20 @@ static size_t walk(struct walker *walker, struct script_frame *out, size_t room)
     return abandoned(walker) ? 0 : count;
 }
 
+/* The walk is compiled once for each version, which makes its offsets constants and saves a quarter of its work. */
+static size_t walk_by_version(struct walker *walker, struct script_frame *out, size_t room) {
+    _Static_assert(PYTHON_LAYOUT_COUNT == 7, "each layout needs a case");
+    switch (walker->runtime.layout->minor - python_layouts[0].minor) {
+    case 0: return walk(walker, &python_layouts[0], out, room);
+    case 1: return walk(walker, &python_layouts[1], out, room);
+    case 2: return walk(walker, &python_layouts[2], out, room);
+    case 3: return walk(walker, &python_layouts[3], out, room);
+    case 4: return walk(walker, &python_layouts[4], out, room);
+    case 5: return walk(walker, &python_layouts[5], out, room);
+    default: return walk(walker, &python_layouts[6], out, room);
+    }
+}
+
 size_t python_frames(struct script_reader *reader, struct script_frame *out, size_t room) {
     if (!reader->cache && !(reader->cache = calloc(1, sizeof(struct walker)))) return 0;
     struct walker *walker = reader->cache;
@@ -180,5 +194,5 @@ size_t python_frames(struct script_reader *reader, struct script_frame *out, siz
     walker->intern = reader->intern;
     walker->file = NULL;
     walker->thread_state = walker->runtime.own_thread_state();
-    return walker->thread_state ? walk(walker, out, room) : 0;
+    return walker->thread_state ? walk_by_version(walker, out, room) : 0;
 }

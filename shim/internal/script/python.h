@@ -29,6 +29,28 @@ struct python_layout {
     } published;
 };
 
+/* Not 3.8, which frees the frames of daemon threads at shutdown while they may be reading them. */
+static const struct python_layout python_layouts[] = {
+    {9, .finalizing = 16, .thread = {.thread_id = 176, .current_frame = 24},
+     .frame = {.previous = 24, .code = 32, .instruction = 104},
+     .code = {.firstlineno = 40, .filename = 104, .name = 112, .linetable = 120, .size = 176}, .string = {48, 72}},
+    {10, .finalizing = 16, .thread = {.thread_id = 176, .current_frame = 24},
+     .frame = {.previous = 24, .code = 32, .instruction = 96},
+     .code = {.firstlineno = 40, .filename = 104, .name = 112, .linetable = 120, .size = 176}, .string = {48, 72}},
+    {11, .finalizing = 24, .thread = {.thread_id = 152, .cframe = 56, .root_cframe = 336}, .cframe = {8, 16},
+     .frame = {48, 32, 56, 69}, .code = {72, 112, 128, 136, 168, 184}, .string = {48, 72}},
+    {12, .finalizing = 24, .thread = {.thread_id = 136, .cframe = 56, .root_cframe = 272}, .cframe = {0, 8},
+     .frame = {8, 0, 56, 70}, .code = {68, 112, 128, 136, 176, 192}, .string = {40, 56}},
+    {13, .published = {184, 232}, .thread = {.thread_id = 152, .current_frame = 72}, .frame = {8, 0, 56, 70},
+     .code = {68, 112, 128, 136, 184, 200}, .string = {40, 56}},
+    {14, .published = {208, 256}, .thread = {.thread_id = 152, .current_frame = 72}, .frame = {8, 0, 56, 74},
+     .code = {68, 112, 128, 136, 192, 208}, .string = {40, 56}},
+    {15, .published = {208, 320}, .thread = {.thread_id = 176, .current_frame = 72, .base_frame = 80},
+     .frame = {8, 0, 56, 74}, .code = {68, 112, 128, 136, 192, 208}, .string = {40, 56}},
+};
+
+enum { PYTHON_LAYOUT_COUNT = sizeof python_layouts / sizeof *python_layouts };
+
 /* The same in every supported version. */
 enum { PYTHON_REFCOUNT = 0, PYTHON_TYPE = 8, PYTHON_LENGTH = 16, PYTHON_HASH = 24, PYTHON_CONTENT = 32 };
 

@@ -4,26 +4,6 @@
 #include "../base/loaded.h"
 #include "script.h"
 
-/* Not 3.8, which frees the frames of daemon threads at shutdown while they may be reading them. */
-static const struct python_layout layouts[] = {
-    {9, .finalizing = 16, .thread = {.thread_id = 176, .current_frame = 24},
-     .frame = {.previous = 24, .code = 32, .instruction = 104},
-     .code = {.firstlineno = 40, .filename = 104, .name = 112, .linetable = 120, .size = 176}, .string = {48, 72}},
-    {10, .finalizing = 16, .thread = {.thread_id = 176, .current_frame = 24},
-     .frame = {.previous = 24, .code = 32, .instruction = 96},
-     .code = {.firstlineno = 40, .filename = 104, .name = 112, .linetable = 120, .size = 176}, .string = {48, 72}},
-    {11, .finalizing = 24, .thread = {.thread_id = 152, .cframe = 56, .root_cframe = 336}, .cframe = {8, 16},
-     .frame = {48, 32, 56, 69}, .code = {72, 112, 128, 136, 168, 184}, .string = {48, 72}},
-    {12, .finalizing = 24, .thread = {.thread_id = 136, .cframe = 56, .root_cframe = 272}, .cframe = {0, 8},
-     .frame = {8, 0, 56, 70}, .code = {68, 112, 128, 136, 176, 192}, .string = {40, 56}},
-    {13, .published = {184, 232}, .thread = {.thread_id = 152, .current_frame = 72}, .frame = {8, 0, 56, 70},
-     .code = {68, 112, 128, 136, 184, 200}, .string = {40, 56}},
-    {14, .published = {208, 256}, .thread = {.thread_id = 152, .current_frame = 72}, .frame = {8, 0, 56, 74},
-     .code = {68, 112, 128, 136, 192, 208}, .string = {40, 56}},
-    {15, .published = {208, 320}, .thread = {.thread_id = 176, .current_frame = 72, .base_frame = 80},
-     .frame = {8, 0, 56, 74}, .code = {68, 112, 128, 136, 192, 208}, .string = {40, 56}},
-};
-
 /* The x of a final release 3.x, or 0. Layouts still move in pre-releases. */
 static unsigned minor_version(const struct loaded *module) {
     const unsigned long *number = loaded_symbol(module, "Py_Version");
@@ -61,8 +41,8 @@ struct python_runtime python_find_runtime(void) {
     if (!loaded_at((uintptr_t)runtime.own_thread_state, &module) || is_debug_build(&module)) return none;
 
     unsigned minor = minor_version(&module);
-    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
-        if (layouts[i].minor == minor) runtime.layout = &layouts[i];
+    for (size_t i = 0; i < PYTHON_LAYOUT_COUNT; i++)
+        if (python_layouts[i].minor == minor) runtime.layout = &python_layouts[i];
     const struct python_layout *layout = runtime.layout;
     if (!layout || FIELD(size_t, runtime.code_type, TYPE_BASICSIZE) != layout->code.size) return none;
     if (layout->published.frame && !agrees_with_published(layout, state)) return none;
