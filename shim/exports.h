@@ -30,11 +30,11 @@ static __attribute__((noinline)) word enter_by_caller(struct call *call) {
     return UNLIKELY(token.route) ? pass_or_record(&call) : handler(&call)
 
 /* The same for a function that has a shortcut. */
-#define LINKED_SHORTCUT(name, shortcut, kind, ...)                                          \
-    struct ordinary ordinary;                                                               \
-    const struct caller caller = THIS_CALLER();                                             \
+#define LINKED_SHORTCUT(name, shortcut, kind, ...)                                                       \
+    struct ordinary ordinary;                                                                            \
+    const struct caller caller = THIS_CALLER();                                                          \
     if (LIKELY(shortcut##_fits(__VA_ARGS__)) && LIKELY(begin_ordinary(&ordinary, CALL_##name, &caller))) \
-        return shortcut(&ordinary, kind, __VA_ARGS__);                                      \
+        return shortcut(&ordinary, kind, __VA_ARGS__);                                                   \
     LINKED(name, pass_or_record, __VA_ARGS__)
 
 #endif

@@ -16,6 +16,7 @@ type program struct {
 	testing.TB
 	table    *tracker.Table
 	position uint64
+	written  []uint64 // the records so far, unless it is nil
 }
 
 func newProgram(t testing.TB) *program { return &program{TB: t, table: tracker.New()} }
@@ -36,6 +37,9 @@ func (p *program) write(what record.Type, fields ...uint64) {
 		p.Fatalf("the table refused a record of type %d: %x", what, fields)
 	}
 	p.position += uint64(len(r))
+	if p.written != nil {
+		p.written = append(p.written, r...)
+	}
 }
 
 func (p *program) create(handle uint64, place snapshot.Place, parent, size uint64) {

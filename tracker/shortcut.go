@@ -155,4 +155,3 @@ func (h *history) repeat(o *object, words []uint64) (taken int) {
 	o.references = references
 	return taken
 }
-

@@ -120,10 +120,10 @@ func TestWeakReferenceWithNoLibrary(t *testing.T) {
 
 func TestBesideAnotherLayer(t *testing.T) {
 	t.Parallel()
-	other, program := library(t, "libother.so", "layer.c"), linked(t, "simple.c")
+	other, program := library(t, "libother.so", "layer.c", "-O2"), linked(t, "simple.c")
 	simple.check(t, icd(mock(t)), "OPENCL_LAYERS="+other, program)
-	untraced := harness.Run(t, icd(mock(t)), "OPENCL_LAYERS="+other, program)
-	for _, layers := range []string{other + ":" + harness.Library(), harness.Library() + ":" + other} {
+	untraced, ours := harness.Run(t, icd(mock(t)), "OPENCL_LAYERS="+other, program), harness.Library()
+	for _, layers := range []string{other + ":" + ours, ours + ":" + other, ours + ":" + other + ":" + ours} {
 		for _, mode := range allModes {
 			result, r := harness.Trace(t, mode, icd(mock(t)), "env", "OPENCL_LAYERS="+layers, program)
 			simple.judge(t, result, r)

@@ -95,7 +95,7 @@ func (tg target) build(t testing.TB) func(testing.TB, ...string) string {
 	tg.compile(t, dir,
 		objects+"-o cases -rdynamic -pthread -Wl,-z,now,-rpath,$ORIGIN,--no-as-needed -L. -lwalker -learly -ldl",
 		"testdata/cases.c", "testdata/jit.c", "testdata/cache.c", "testdata/harness.c", "testdata/frames.S",
-		"../../shim/internal/unwind/cache.c", "../../shim/internal/base/intern.c",
+		"../../shim/internal/unwind/cache.c", "../../shim/internal/unwind/twins.c", "../../shim/internal/base/intern.c",
 		"../../shim/internal/base/system.c", "../../shim/internal/base/checkers.c")
 	return func(t testing.TB, args ...string) string {
 		t.Helper()

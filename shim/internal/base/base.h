@@ -14,15 +14,16 @@
 #define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST) /* keeps the order that a signal handler sees */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
-/* Plain __builtin_expect means 90%, so that after a dozen tests gcc no longer lays out the usual way as a straight line.
+/* Plain __builtin_expect means 90%, so that after a dozen tests gcc no longer lays out the usual way as a straight
+ * line.
  */
 #if __GNUC__ >= 9
-#define EXPECT(condition, value) __builtin_expect_with_probability(!!(condition), value, 0.99)
+#define PREDICT(condition, value) __builtin_expect_with_probability(!!(condition), value, 0.99)
 #else
-#define EXPECT(condition, value) __builtin_expect(!!(condition), value)
+#define PREDICT(condition, value) __builtin_expect(!!(condition), value)
 #endif
-#define LIKELY(condition) EXPECT(condition, 1)
-#define UNLIKELY(condition) EXPECT(condition, 0)
+#define LIKELY(condition) PREDICT(condition, 1)
+#define UNLIKELY(condition) PREDICT(condition, 0)
 
 /* A variable that is zero again in a forked child, however it was forked. So a child starts with no trace and no lock
  * held, and opens a trace of its own if it calls OpenCL. shim/link.ld gathers these on pages of their own. */

@@ -8,7 +8,9 @@
 
 enum { CL_INVALID_MEM_OBJECT = -38, CL_INVALID_SAMPLER = -41 };
 
-static inline bool blames_handle(int32_t status) { return status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_SAMPLER; }
+static inline bool blames_handle(int32_t status) {
+    return status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_SAMPLER;
+}
 
 HOT void append_argument(struct writer *writer, word kernel, uint64_t site, word index, word value,
                          enum record_value sort) {

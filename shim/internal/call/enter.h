@@ -95,7 +95,7 @@ HOT void end_call(const struct call *call) {
 }
 
 /* Whether the call lies inside another, or has its memory measured. */
-HOT bool needs_care(void) { 
+HOT bool needs_care(void) {
     return UNLIKELY(token.route) || UNLIKELY(__atomic_load_n(&memory_is_measured, __ATOMIC_RELAXED));
 }
 

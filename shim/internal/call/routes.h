@@ -76,8 +76,8 @@ void *route_wrap(const struct row *row, void *real, struct provider *provider, w
 /* The route that route_linked has found for a caller already, or NULL. */
 const struct route *route_by_caller(const struct row *row, uintptr_t caller);
 
-/* Finds the route that an exported symbol takes for a caller. Its `real` is NULL if no library has the function. With no
- * room for another route, the answer is put in `spare`. */
+/* Finds the route that an exported symbol takes for a caller. Its `real` is NULL if no library has the function. With
+ * no room for another route, the answer is put in `spare`. */
 const struct route *route_linked(const struct row *row, uintptr_t caller, struct route *spare);
 
 /* Drops the routes that were found for each caller. Call it after a module has been unloaded. */

@@ -81,7 +81,8 @@ HOT word shortcut_buffer(const struct ordinary *call, UNUSED enum kind kind, wor
     end_ordinary(call);
     struct writer *writer = &call->thread->writer;
     if (UNLIKELY(!handle || *error != CL_SUCCESS)) {
-        struct call failed = {call->route, call->route->row, call->thread, call->site, .arguments = {0, context, flags, size}};
+        struct call failed = {call->route, call->route->row, call->thread, call->site,
+                              .arguments = {0, context, flags, size}};
         record_failed_create(&failed, handle, *error);
         return handle;
     }
@@ -99,10 +100,12 @@ HOT word shortcut_argument(const struct ordinary *call, UNUSED enum kind kind, w
     word value;
     memcpy(&value, (const void *)value_at, sizeof value);
     append_argument(&call->thread->writer, kernel, call->site, index, value, VALUE_UNSURE);
-    word status = ((word(*)(word, word, word, word))token_leave(call->route, kernel, 0, call->sp))(kernel, index, size, value_at);
+    word status =
+        ((word(*)(word, word, word, word))token_leave(call->route, kernel, 0, call->sp))(kernel, index, size, value_at);
     end_ordinary(call);
     if (UNLIKELY((int32_t)status != CL_SUCCESS))
-        append_argument(&call->thread->writer, kernel, call->site, index, blames_handle((int32_t)status) ? value : 0, VALUE_REFUSED);
+        append_argument(&call->thread->writer, kernel, call->site, index, blames_handle((int32_t)status) ? value : 0,
+                        VALUE_REFUSED);
     return status;
 }
 

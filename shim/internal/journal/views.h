@@ -5,7 +5,8 @@
  * mapping of the header. One view is open at a time, either to all threads or to one alone. To close it, a blank page
  * is mapped over it, after which the kernel lets no addition reach the header that way. Nobody waits for anybody.
  *
- * A closed view cannot be used again, because a thread may yet add to it. The last is the header itself, open to all. */
+ * A closed view cannot be used again, because a thread may yet add to it. The last is the header itself, open to all.
+ */
 #ifndef CLTRACE_VIEWS_H
 #define CLTRACE_VIEWS_H
 

@@ -65,7 +65,8 @@ static inline struct text read_lines(const struct python_layout *layout, const c
 
 /* A code object and its strings can all be freed and their addresses reused, so only their content proves that a known
  * frame is still the same. This hashes all of it but the line table, which can be long and is quicker to compare. */
-HOT uint64_t origin_hash(struct walker *walker, const struct python_layout *layout, const char *code, size_t lines_size) {
+HOT uint64_t origin_hash(struct walker *walker, const struct python_layout *layout, const char *code,
+                         size_t lines_size) {
     const char *file = FIELD(char *, code, layout->code.filename);
     if (file != walker->file) walker->file_hash = string_hash(walker, walker->file = file);
     uint64_t name_hash = string_hash(walker, FIELD(char *, code, layout->code.name));

@@ -7,5 +7,7 @@ static void clean_up(void) { need(clReleaseMemObject(buffer) == CL_INVALID_OPERA
 
 int main(void) {
     atexit(clean_up);
-    buffer = new_buffer(new_context(), 8);
+    cl_context context = new_context();
+    churn(context, 3); /* after which releases skip the loader */
+    buffer = new_buffer(context, 8);
 }

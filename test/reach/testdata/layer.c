@@ -1,4 +1,5 @@
-/* Somebody else's layer. It announces each buffer, and puts in an error pointer of its own. */
+/* Somebody else's layer. It announces each buffer, and puts in an error pointer of its own. It also announces each
+ * release, and when optimized ends that in a jump, so that it leaves no frame. */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <stdio.h>
@@ -14,6 +15,11 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     return buffer;
 }
 
+static cl_int release_buffer(cl_mem buffer) {
+    puts("the other layer saw a release");
+    return next->clReleaseMemObject(buffer);
+}
+
 cl_int clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size) {
     const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     if (name != CL_LAYER_API_VERSION || (value && room < sizeof version)) return CL_INVALID_VALUE;
@@ -23,7 +29,7 @@ cl_int clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size
 }
 
 cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_out, const cl_icd_dispatch **table_out) {
-    static const cl_icd_dispatch table = {.clCreateBuffer = create_buffer};
+    static const cl_icd_dispatch table = {.clCreateBuffer = create_buffer, .clReleaseMemObject = release_buffer};
     next = target;
     *count_out = count;
     *table_out = &table;

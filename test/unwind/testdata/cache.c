@@ -54,7 +54,7 @@ void cache_on_thread(void) {
 
 /* A caller that keeps to one layout skips the tree. Its next stack, of any layout, must not be taken for the last. */
 void cache_in_loops(void) {
-    longest_run = 24;
+    longest_run = 48;
     for (int i = 0; i < 10000; i++) run_short_chain();
     EXPECT(hits > 10 * misses && layouts_tried > hits / 4);
 }

@@ -1,0 +1,78 @@
+package tracker_test
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"cltrace/internal/trace/record"
+	"cltrace/tracker"
+)
+
+// loop makes the records that have shortcuts, among the player's random ones, which keep spoiling their conditions.
+func (p *player) loop(context uint64) {
+	handle, sort := p.address(), sorts[p.IntN(len(sorts))]
+	if !p.oneIn(4) {
+		sort = sorts[2+p.IntN(2)]
+	}
+	for range 1 + p.IntN(4) {
+		flags := uint64(p.IntN(4))
+		if p.oneIn(20) {
+			flags |= uint64(record.CreationShared) << record.TagShift
+		}
+		route := p.Uint64N(3) << record.RouteShift
+		p.write(record.TypeCreate, handle, site(p.place(sort.create))|route, context, p.Uint64N(100), flags, p.position/100)
+		for sort.retain != "" && p.oneIn(4) {
+			p.count(record.TypeRetain, handle, p.place(sort.retain))
+			p.count(record.TypeRelease, handle, p.place(sort.release))
+		}
+		for p.oneIn(4) {
+			p.step()
+		}
+		if p.oneIn(30) {
+			p.write(record.TypeWatched, handle)
+		}
+		p.count(record.TypeRelease, handle, p.place(sort.release))
+	}
+}
+
+// The order of a map's entries varies from one checkpoint to the next, so their bytes are compared in sorted order.
+func sortedCheckpoint(t *testing.T, table *tracker.Table) []byte {
+	return slices.Sorted(slices.Values((&program{TB: t, table: table}).checkpoint()))
+}
+
+func TestShortcutsDoWhatApplyDoes(t *testing.T) {
+	eachSeed(t, 60, func(t *testing.T, seed uint64) {
+		p, quick, plain := newPlayer(t, seed), tracker.New(), tracker.New()
+		context := p.address()
+		for round := range 150 {
+			start := p.position
+			p.written = []uint64{}
+			if round == 0 || p.oneIn(8) {
+				context = p.address()
+				p.create(context, p.place("clCreateContext"), 0, 0)
+			}
+			if p.oneIn(10) {
+				p.write(record.TypeScope, uint64(record.MarkerTest), 0, 1, uint64('a'+p.IntN(26)))
+			}
+			if p.oneIn(10) {
+				p.write(record.TypeUnknownCall, ^uint64(0), p.address())
+			}
+			p.loop(context)
+
+			if taken := quick.ApplyAll(start, p.written); taken != len(p.written) {
+				t.Fatalf("the table took %d words of %d", taken, len(p.written))
+			}
+			for at := 0; at < len(p.written); at += record.Length(p.written[at]) {
+				plain.Apply(start+uint64(at), p.written[at:at+record.Length(p.written[at])])
+			}
+			if !bytes.Equal(sortedCheckpoint(t, quick), sortedCheckpoint(t, plain)) {
+				t.Fatalf("the tables differ after the records from position %d: %x", start, p.written)
+			}
+		}
+		got, want := quick.Snapshot(0), plain.Snapshot(0)
+		if !slices.Equal(canonical(got), canonical(want)) || historyOf(got) != historyOf(want) {
+			t.Errorf("with shortcuts:\n%v\nwithout:\n%v", canonical(got), canonical(want))
+		}
+	})
+}
