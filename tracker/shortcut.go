@@ -58,7 +58,7 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 		return false
 	}
 	place, valid := placeOf(c.Site)
-	if !valid || c.Flags>>record.TagShift != 0 {
+	if !valid {
 		return false
 	}
 	kind := calls.Table[place.Call()].Kind

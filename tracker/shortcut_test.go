@@ -12,7 +12,7 @@ import (
 // loop makes the records that have shortcuts, among the player's random ones, which keep spoiling their conditions.
 func (p *player) loop(context uint64) {
 	handle, sort := p.address(), sorts[p.IntN(len(sorts))]
-	if !p.oneIn(4) {
+	if p.oneIn(2) {
 		sort = sorts[2+p.IntN(2)]
 	}
 	for range 1 + p.IntN(4) {
@@ -29,10 +29,28 @@ func (p *player) loop(context uint64) {
 		for p.oneIn(4) {
 			p.step()
 		}
-		if p.oneIn(30) {
-			p.write(record.TypeWatched, handle)
+		p.attachSomething(handle)
+		if p.oneIn(15) {
+			p.write(record.TypeDisown, handle)
+		} else {
+			p.count(record.TypeRelease, handle, p.place(sort.release))
 		}
-		p.count(record.TypeRelease, handle, p.place(sort.release))
+	}
+}
+
+func (p *player) attachSomething(handle uint64) {
+	const kernel = 1
+	set := site(p.place("clSetKernelArg"))
+	switch p.IntN(16) {
+	case 0:
+		p.write(record.TypeWatched, handle)
+	case 1:
+		p.write(record.TypeMap, 0, site(p.place("clEnqueueSVMMap")), handle, p.address(), p.position/100)
+	case 2:
+		p.create(kernel, p.place("clCreateKernel"), 0, 0)
+		p.write(record.TypeArgument, kernel, set, uint64(record.ValueUnsure)<<record.TagShift, handle)
+	case 3:
+		p.write(record.TypeArgument, handle, set, uint64(record.ValueUnsure)<<record.TagShift, p.address())
 	}
 }
 
