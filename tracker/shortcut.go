@@ -66,6 +66,7 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 	if !known || kind.Family() != calls.Buffer {
 		return false
 	}
+	t.position = position
 	earlier, kept := o.life(), o.flags&queued
 	*o = object{}
 	o.handle, o.born, o.earlier, o.flags = c.Handle, position, earlier, inUse|kept

@@ -9,6 +9,9 @@
 #include "modules.h"
 #include "named.h"
 
+/* known.by_address only saves work, so it starts afresh when it has this many. */
+enum { MOST_BY_ADDRESS = 1 << 17 };
+
 RESET_BY_FORK static uint32_t stack_count;
 
 RESET_BY_FORK bool has_script_runtime;
@@ -63,6 +66,7 @@ static uint32_t record_stack(struct thread *thread, size_t script_count) {
 
 static uint32_t learn(struct thread *thread, struct key key, size_t script_count, bool by_driver) {
     lock(&known.lock);
+    if (known.by_address.used >= MOST_BY_ADDRESS) intern_clear(&known.by_address);
     uint32_t id = intern_find(&known.by_address, key);
     if (!id && (id = by_driver ? STACK_DRIVER : record_stack(thread, script_count)))
         intern_put(&known.by_address, key, id);
