@@ -5,6 +5,7 @@
 #include "internal/call/shortcut.h"
 #include "start.h"
 
+/* The way in for a caller whose route has yet to be found. */
 static __attribute__((noinline)) word enter_first(struct call *call) {
     struct route spare;
     start_library();
@@ -12,7 +13,7 @@ static __attribute__((noinline)) word enter_first(struct call *call) {
     return call->route->real ? pass_or_record(call) : no_library(call);
 }
 
-/* The way in for a function's first call, and for every call of a library that was loaded after the start. */
+/* The way in when callers may have different routes, as they do to a library that was loaded after the start. */
 static __attribute__((noinline)) word enter_by_caller(struct call *call) {
     call->route = route_by_caller(call->row, call->caller.pc);
     return LIKELY(call->route) ? pass_or_record(call) : enter_first(call);

@@ -17,17 +17,17 @@ enum { CL_LAYER_API_VERSION = 0x4240, CL_LAYER_NAME = 0x4241, CL_LAYER_API_VERSI
 /* The latest loader to start us: its exported functions, and the table that lies below us. */
 static struct provider *loader, *below;
 
-/* The value of OPENCL_LAYERS at the start, if it puts ours on top. Its text can't be read later: ocl-icd cuts it up. */
-static const char *list_with_ours_on_top;
+/* The value of OPENCL_LAYERS at the start, if it names ours alone. Its text can't be read later: ocl-icd cuts it up. */
+static const char *list_of_ours_alone;
 
-/* The last layer named is the first one called. A loader passes over one that is named a second time. */
+/* The last layer named is the first one called. */
 void layer_enlist(void) {
     struct loaded self;
     if (!loaded_at((uintptr_t)layer_enlist, &self)) return;
     const char *others = getenv("OPENCL_LAYERS"), *slash = strrchr(self.path, '/');
-    const char *ours = others ? strstr(others, slash ? slash + 1 : self.path) : NULL;
-    if (!ours) environment_append("OPENCL_LAYERS=", self.path);
-    if (!ours || !strchr(ours, ':')) list_with_ours_on_top = getenv("OPENCL_LAYERS");
+    if (!others || !strstr(others, slash ? slash + 1 : self.path)) environment_append("OPENCL_LAYERS=", self.path);
+    const char *list = getenv("OPENCL_LAYERS");
+    if (list && strcmp(list, self.path) == 0) list_of_ours_alone = list;
 }
 
 EXPORT int32_t clGetLayerInfo(uint32_t what, size_t room, void *value, size_t *size) {
@@ -53,7 +53,7 @@ static int32_t init_layer(const void *caller, uint32_t count, void *const *targe
     for (const struct row *row = rows; row < rows + CALL_TOTAL; row++)
         if (row->handler && row->slot >= 0 && (uint32_t)row->slot < count)
             table[row->slot] = route_wrap(row, target[row->slot], below, 0, WAY_LAYER);
-    if (list_with_ours_on_top && getenv("OPENCL_LAYERS") == list_with_ours_on_top) skip_allow(loader);
+    if (list_of_ours_alone && getenv("OPENCL_LAYERS") == list_of_ours_alone) skip_allow(loader);
     *count_out = count;
     *table_out = table;
     return CL_SUCCESS;

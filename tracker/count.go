@@ -27,6 +27,7 @@ func (o *object) isCountedBy(place snapshot.Place) bool {
 	return o != nil && !o.is(unowned) && o.kind.Family() == familyOf(place)
 }
 
+// retain has a shortcut, repeatSteps, which must do the same.
 func (t *Table) retain(handle uint64, place snapshot.Place) {
 	_, o := t.find(handle)
 	if !o.isCountedBy(place) {
@@ -53,6 +54,7 @@ func (t *Table) retain(handle uint64, place snapshot.Place) {
 	history.add(place)
 }
 
+// release has two shortcuts, releaseLast and repeatSteps, which must do the same.
 func (t *Table) release(handle uint64, place snapshot.Place) {
 	r, o := t.find(handle)
 	if !o.isCountedBy(place) {

@@ -12,8 +12,12 @@ import (
 type index struct {
 	entries []uint64
 	used    int
-	// The latest answers of find and of existing.
-	last, lastParent found
+	last    found // the latest answer of find
+	// The latest answer of existing, which checks it against the record itself.
+	lastParent struct {
+		ref    ref
+		object *object
+	}
 }
 
 // found is what a handle has in the index: a record, or 0 and nil.

@@ -8,6 +8,7 @@ import (
 
 var createUserEvent = calls.Named("clCreateUserEvent")
 
+// applyCreate has a shortcut, createAgain, which must do the same.
 func (t *Table) applyCreate(position uint64, c record.Create) bool {
 	place, valid := placeOf(c.Site)
 	if !valid {

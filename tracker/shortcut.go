@@ -66,7 +66,6 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 	if !known || kind.Family() != calls.Buffer {
 		return false
 	}
-	t.position = position
 	earlier, kept := o.life(), o.flags&queued
 	*o = object{}
 	o.handle, o.born, o.earlier, o.flags = c.Handle, position, earlier, inUse|kept
@@ -88,7 +87,7 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 // used before.
 func (t *Table) releaseLast(position uint64, r *record.Release) bool {
 	_, o := t.find(r.Handle)
-	if o == nil || o.references != 1 || o.children|o.extra|o.arguments|uint32(o.released) != 0 ||
+	if o == nil || o.references != 1 || o.released != 0 || o.hasAttachments() ||
 		o.flags&^(keptByDriver|reused|diedAgain) != inUse|queued || isOld(o, position) {
 		return false
 	}
@@ -109,6 +108,9 @@ func (t *Table) releaseLast(position uint64, r *record.Release) bool {
 	t.timeline.Change(o.site, -1, -int64(o.bytes))
 	return true
 }
+
+// hasAttachments reports whether an object has children, an extra or arguments, with one test for all three.
+func (o *object) hasAttachments() bool { return o.children|o.extra|o.arguments != 0 }
 
 // repeatSteps is for the retains and releases that an object has had from the same place before,
 // and that leave it owned. It returns the number of words that it has taken in.
@@ -137,7 +139,8 @@ func (h *history) repeat(o *object, words []uint64) (taken int) {
 		r := record.Record(words[taken : taken+countWords : taken+countWords])
 		after := references + 1
 		if record.Label(r[0]) != retainLabel {
-			if after -= 2; record.Label(r[0]) != releaseLabel || after == 0 {
+			after = references - 1
+			if record.Label(r[0]) != releaseLabel || after == 0 {
 				break
 			}
 		}

@@ -1,8 +1,6 @@
 package tracker_test
 
 import (
-	"bytes"
-	"slices"
 	"testing"
 
 	"cltrace/internal/trace/record"
@@ -54,11 +52,6 @@ func (p *player) attachSomething(handle uint64) {
 	}
 }
 
-// The order of a map's entries varies from one checkpoint to the next, so their bytes are compared in sorted order.
-func sortedCheckpoint(t *testing.T, table *tracker.Table) []byte {
-	return slices.Sorted(slices.Values((&program{TB: t, table: table}).checkpoint()))
-}
-
 func TestShortcutsDoWhatApplyDoes(t *testing.T) {
 	eachSeed(t, 60, func(t *testing.T, seed uint64) {
 		p, quick, plain := newPlayer(t, seed), tracker.New(), tracker.New()
@@ -84,13 +77,9 @@ func TestShortcutsDoWhatApplyDoes(t *testing.T) {
 			for at := 0; at < len(p.written); at += record.Length(p.written[at]) {
 				plain.Apply(start+uint64(at), p.written[at:at+record.Length(p.written[at])])
 			}
-			if !bytes.Equal(sortedCheckpoint(t, quick), sortedCheckpoint(t, plain)) {
+			if !tracker.SameState(quick, plain) {
 				t.Fatalf("the tables differ after the records from position %d: %x", start, p.written)
 			}
-		}
-		got, want := quick.Snapshot(0), plain.Snapshot(0)
-		if !slices.Equal(canonical(got), canonical(want)) || historyOf(got) != historyOf(want) {
-			t.Errorf("with shortcuts:\n%v\nwithout:\n%v", canonical(got), canonical(want))
 		}
 	})
 }

@@ -26,7 +26,7 @@ type Table struct {
 	dead     []ref // the gone records that are remembered, oldest first
 	mappings mappings
 	names    names  // of kernels
-	position uint64 // of the record that is being applied
+	position uint64 // of the record that is being applied, or else of the next
 
 	arguments    argumentLists
 	signatures   names // values of record.KeyParameters
@@ -79,7 +79,8 @@ func New() *Table {
 // It stops at a record that no cltrace wrote, and returns the number of words before that.
 func (t *Table) ApplyAll(position uint64, words []uint64) (taken int) {
 	for taken < len(words) {
-		if taken += t.takeShortcuts(position+uint64(taken), words[taken:]); taken == len(words) {
+		taken += t.takeShortcuts(position+uint64(taken), words[taken:])
+		if taken == len(words) {
 			break
 		}
 		r := record.Record(words[taken : taken+record.Length(words[taken])])
@@ -88,6 +89,7 @@ func (t *Table) ApplyAll(position uint64, words []uint64) (taken int) {
 		}
 		taken += len(r)
 	}
+	t.position = position + uint64(taken) // the shortcuts don't keep it
 	return taken
 }
 

@@ -1,6 +1,7 @@
 package reach_test
 
 import (
+	"path/filepath"
 	"testing"
 
 	"cltrace/test/harness"
@@ -123,7 +124,9 @@ func TestBesideAnotherLayer(t *testing.T) {
 	other, program := library(t, "libother.so", "layer.c", "-O2"), linked(t, "simple.c")
 	simple.check(t, icd(mock(t)), "OPENCL_LAYERS="+other, program)
 	untraced, ours := harness.Run(t, icd(mock(t)), "OPENCL_LAYERS="+other, program), harness.Library()
-	for _, layers := range []string{other + ":" + ours, ours + ":" + other, ours + ":" + other + ":" + ours} {
+	link := filepath.Join(t.TempDir(), "link.so")
+	harness.Must(t, harness.Command(t, "ln", "-s", ours, link))
+	for _, layers := range []string{other + ":" + ours, ours + ":" + other, link + ":" + other} {
 		for _, mode := range allModes {
 			result, r := harness.Trace(t, mode, icd(mock(t)), "env", "OPENCL_LAYERS="+layers, program)
 			simple.judge(t, result, r)

@@ -3,6 +3,7 @@ package undisturbed_test
 import (
 	"testing"
 
+	"cltrace/report"
 	"cltrace/test/harness"
 )
 
@@ -22,6 +23,16 @@ func TestLibraryLinkedAtAHighAddress(t *testing.T) {
 	inner := library(t, "modules.c", "-DLIBRARY", "-Wl,-Ttext-segment=0xf00000000000", driver)
 	program := harness.Compile(t, "testdata/modules.c", inner, driver)
 	inEachMode(t, 23, []string{program}, leaksFrom("leak_in_library", "main"))
+}
+
+func TestForkedChildReturnsThroughItsParentsCall(t *testing.T) {
+	t.Parallel()
+	program := harness.Compile(t, "testdata/fork_inside.c", "-lOpenCL")
+	inEachMode(t, 0, []string{"POCL_DEVICES=basic", program}, func(t *testing.T, r *report.Report) {
+		if r.Verdict != report.Clean {
+			t.Errorf("the verdict is %s: %+v", r.Verdict, r)
+		}
+	})
 }
 
 func TestForkWhileTheModulesAreListed(t *testing.T) {

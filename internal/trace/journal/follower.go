@@ -3,6 +3,7 @@ package journal
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -136,15 +137,26 @@ func (f *Follower) allocate(size int64) error {
 	if err != nil && !errors.Is(err, unix.EOPNOTSUPP) {
 		return err
 	}
-	file, has, err := openRegular(filepath.Join(f.folder, record.JournalFile), os.O_WRONLY|os.O_APPEND)
+	file, _, err := openRegular(filepath.Join(f.folder, record.JournalFile), os.O_WRONLY|os.O_APPEND)
 	if err != nil {
 		return err
 	}
+	return errors.Join(appendZeros(file, size), file.Close())
+}
+
+// appendZeros writes in pieces that end on multiples of their size, as large pages must.
+func appendZeros(file *os.File, size int64) error {
 	const piece = 512 << 10
-	for zeros := make([]byte, piece); has < size && err == nil; has += piece - has%piece {
-		_, err = file.Write(zeros[:min(piece-has%piece, size-has)])
+	zeros := make([]byte, piece)
+	for {
+		has, err := file.Seek(0, io.SeekEnd)
+		if err != nil || has >= size {
+			return err
+		}
+		if _, err := file.Write(zeros[:min(piece-has%piece, size-has)]); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, file.Close())
 }
 
 // Seal shrinks a finished trace to its header and one checkpoint. Its process must have ended, or have let go of the

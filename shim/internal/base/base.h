@@ -14,9 +14,7 @@
 #define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST) /* keeps the order that a signal handler sees */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
-/* Plain __builtin_expect means 90%, so that after a dozen tests gcc no longer lays out the usual way as a straight
- * line.
- */
+/* Plain __builtin_expect means 90%. After a dozen such tests, gcc no longer keeps the usual way straight. */
 #if __GNUC__ >= 9
 #define PREDICT(condition, value) __builtin_expect_with_probability(!!(condition), value, 0.99)
 #else

@@ -13,7 +13,9 @@ HOT void record_count(struct writer *writer, bool is_retain, enum kind kind, wor
     journal_append(writer, is_retain ? RECORD_RETAIN : RECORD_RELEASE, FIELDS(retain, handle, site));
 }
 
-HOT void end_retain(struct writer *writer) { __atomic_store_n(&writer->slot->retaining, 0, __ATOMIC_RELAXED); }
+HOT void end_retain(struct writer *writer) {
+    if (writer_is_recording(writer)) __atomic_store_n(&writer->slot->retaining, 0, __ATOMIC_RELAXED);
+}
 
 /* Takes back a retain, a release or a free that has failed with a status. */
 void record_refusal(struct thread *thread, const struct route *route, uint64_t site, word handle, word status);

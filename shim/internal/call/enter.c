@@ -42,13 +42,13 @@ word pass_or_record(struct call *call) {
     if (!token_names(call->row, call->arguments[1], call->caller.sp)) return call->row->handler(call);
     if (call->route->way == WAY_LAYER) {
         /* A layer above ours may have put in a result pointer of its own, so that is not compared. */
-        if (token.seen_by_layer || call->route == token.route) return call->row->handler(call);
-        token.seen_by_layer = true;
+        if (token.is_past_layer || call->route == token.route) return call->row->handler(call);
+        token.is_past_layer = true;
         skip_learn(token.route, call->route, call->caller.pc);
     } else if (token.result_at != result_at(call)) {
         return call->row->handler(call);
     } else if (call->route->real == token.route->real ||
-               (call->route->way == WAY_LINKED && (token.seen_by_layer || token.route->way == WAY_LAYER))) {
+               (call->route->way == WAY_LINKED && (token.is_past_layer || token.route->way == WAY_LAYER))) {
         /* The call has been this way already. Either a driver's dispatch table was bound to our symbol, and the loader
          * would only send it here again; or this is a new call, from a signal handler or after an exception. */
         struct route spare;

@@ -32,7 +32,7 @@ struct token {
     const struct route *route; /* NULL if there is none */
     word first, result_at;     /* the first argument, and where the event or the error goes */
     uintptr_t sp;              /* an exception may leave a token behind, so a match must also lie deeper in the stack */
-    bool seen_by_layer;
+    bool is_past_layer;        /* the call has come through our layer, or will skip it */
 };
 
 extern THREAD_LOCAL struct token token;
@@ -44,7 +44,7 @@ HOT void token_set(struct token value) {
     token.first = value.first;
     token.result_at = value.result_at;
     token.sp = value.sp;
-    token.seen_by_layer = value.seen_by_layer;
+    token.is_past_layer = value.is_past_layer;
 }
 
 static inline word result_at(const struct call *call) {
@@ -56,8 +56,8 @@ static inline bool token_names(const struct row *row, word first, uintptr_t sp) 
     return token.route && token.route->row == row && (uint32_t)token.first == (uint32_t)first && sp < token.sp;
 }
 
-/* Leaves the token for a call that is about to take a route. Returns the function to call. */
-HOT void *token_leave(const struct route *route, word first, word result_at, uintptr_t sp) {
+/* Sets the token for a call that is about to be forwarded. Returns the function to call. */
+HOT void *take_route(const struct route *route, word first, word result_at, uintptr_t sp) {
     void *next = __atomic_load_n(&route->next, __ATOMIC_RELAXED);
     token_set((struct token){route, first, result_at, sp, next != route->real});
     return next;
@@ -74,7 +74,7 @@ HOT word invoke(const struct call *call, void *function) {
 }
 
 HOT word invoke_with_token(const struct call *call) {
-    return invoke(call, token_leave(call->route, call->arguments[1], result_at(call), call->caller.sp));
+    return invoke(call, take_route(call->route, call->arguments[1], result_at(call), call->caller.sp));
 }
 
 /* Shows a call's site in its thread's slot, in case the process dies in it. Returns the site that was there. */
@@ -84,9 +84,9 @@ HOT uint64_t show_call(struct thread *thread, uint64_t site) {
     return outer_site;
 }
 
-/* Puts that site back once the call has returned. A child forked meanwhile has no slots. */
+/* Puts that site back once the call has returned. */
 HOT void show_outer_call(struct thread *thread, uint64_t outer_site) {
-    if (LIKELY(__atomic_load_n(&trace.epoch, __ATOMIC_RELAXED)))
+    if (writer_is_recording(&thread->writer))
         __atomic_store_n(&thread->writer.slot->calling, outer_site, __ATOMIC_RELAXED);
 }
 

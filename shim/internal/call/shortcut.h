@@ -46,7 +46,7 @@ HOT void end_ordinary(const struct ordinary *call) {
 
 HOT word count_ordinary(const struct ordinary *call, bool is_retain, enum kind kind, word handle) {
     record_count(&call->thread->writer, is_retain, kind, handle, call->site);
-    word status = ((word(*)(word))token_leave(call->route, handle, 0, call->sp))(handle);
+    word status = ((word(*)(word))take_route(call->route, handle, 0, call->sp))(handle);
     end_ordinary(call);
     if (is_retain) end_retain(&call->thread->writer);
     if (UNLIKELY((int32_t)status != CL_SUCCESS)) record_refusal(call->thread, call->route, call->site, handle, status);
@@ -76,7 +76,7 @@ HOT word shortcut_buffer(const struct ordinary *call, UNUSED enum kind kind, wor
                          word host, word error_at) {
     int32_t spare = CL_SUCCESS;
     const int32_t *error = supply(&error_at, &spare);
-    void *next = token_leave(call->route, context, error_at, call->sp);
+    void *next = take_route(call->route, context, error_at, call->sp);
     word handle = ((word(*)(word, word, word, word, word))next)(context, flags, size, host, error_at);
     end_ordinary(call);
     struct writer *writer = &call->thread->writer;
@@ -101,7 +101,7 @@ HOT word shortcut_argument(const struct ordinary *call, UNUSED enum kind kind, w
     memcpy(&value, (const void *)value_at, sizeof value);
     append_argument(&call->thread->writer, kernel, call->site, index, value, VALUE_UNSURE);
     word status =
-        ((word(*)(word, word, word, word))token_leave(call->route, kernel, 0, call->sp))(kernel, index, size, value_at);
+        ((word(*)(word, word, word, word))take_route(call->route, kernel, 0, call->sp))(kernel, index, size, value_at);
     end_ordinary(call);
     if (UNLIKELY((int32_t)status != CL_SUCCESS))
         append_argument(&call->thread->writer, kernel, call->site, index, blames_handle((int32_t)status) ? value : 0,

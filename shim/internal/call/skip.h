@@ -1,5 +1,5 @@
-/* Skipping the second pass. A loader's function does nothing but call the top layer. When that layer is ours, a call
- * that we have recorded would only come back to be passed on, so its route goes straight to what lies below. */
+/* Skipping the loader. Its functions do nothing but call the top layer. When that layer is ours, a call that we have
+ * recorded would only come back to be passed on, so its route goes straight to what lies below the layer. */
 #ifndef CLTRACE_SKIP_H
 #define CLTRACE_SKIP_H
 
@@ -7,7 +7,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Says that ours is a loader's top layer. */
+/* Says that ours is a loader's top layer. The layers of the system's own folder always lie below it. */
 void skip_allow(const struct provider *loader);
 
 /* Call this when a call that took one route has reached the layer by another, with this return address. */

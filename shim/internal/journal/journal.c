@@ -33,7 +33,7 @@ HOT void put_bytes(struct long_record *record, const unsigned char *bytes, size_
 
 void journal_append_long(struct writer *writer, enum record_type type, const uint64_t *fields, size_t count,
                          const void *first, size_t first_bytes, const void *second, size_t second_bytes) {
-    if (!__atomic_load_n(&trace.epoch, __ATOMIC_RELAXED)) return;
+    if (!writer_is_recording(writer)) return;
     uint64_t length = 1 + count + (first_bytes + second_bytes + 7) / 8, label = length << TRACE_LENGTH_SHIFT | type;
     uint64_t *writing = &writer->slot->writing, before = __atomic_load_n(writing, __ATOMIC_RELAXED), at;
     if (before & ~SLOT_IS_PRIVATE) holes_expect();

@@ -11,11 +11,18 @@
 
 /* What one thread needs to append records. */
 struct writer {
-    uint64_t id; /* the thread's, placed as in a record's `when` */
+    uint64_t id;          /* the thread's, placed as in a record's `when` */
+    uint32_t first_epoch; /* of the trace that the slot and the views belong to */
     struct slot *slot;
     struct viewer viewer;
     struct slot private_slot; /* for when the journal has none left */
 };
+
+/* False once recording has stopped. It is also false in a child that was forked inside a call and has returned to it,
+ * where the writer points into its parent's journal, which is not mapped. */
+HOT bool writer_is_recording(const struct writer *writer) {
+    return LIKELY(writer->first_epoch == __atomic_load_n(&trace.recording, __ATOMIC_RELAXED));
+}
 
 enum { PREFETCH_WORDS = 128 };
 
@@ -70,7 +77,7 @@ enum { MAX_SHORT_FIELDS = 16 };
 /* Appends a record of a few words. The rare cases are left to journal_append_long: a signal handler that has
  * interrupted another record, and a thread with a private slot. */
 HOT void journal_append(struct writer *writer, enum record_type type, const uint64_t *fields, size_t count) {
-    if (UNLIKELY(!__atomic_load_n(&trace.epoch, __ATOMIC_RELAXED))) return;
+    if (!writer_is_recording(writer)) return;
     struct slot *slot = writer->slot;
     if (UNLIKELY(__atomic_load_n(&slot->writing, __ATOMIC_RELAXED))) {
         uint64_t copy[MAX_SHORT_FIELDS]; /* so that the fields can otherwise stay in registers */

@@ -7,11 +7,7 @@
 
 RESET_BY_FORK static uint64_t writer_count;
 
-/* With the trace that it belongs to, because a forked child has another. */
-static THREAD_LOCAL struct {
-    const struct slot *slot;
-    uint32_t first_epoch;
-} own;
+static THREAD_LOCAL const struct writer *own_writer;
 
 static struct slot *slot_at(uint64_t index) {
     return (struct slot *)((uint64_t *)trace.header + TRACE_SLOTS_AT) + index;
@@ -32,18 +28,18 @@ void writer_adopt(struct writer *writer) {
     if (!writer->slot) writer->slot = new_slot(writer);
     view_join(&writer->viewer);
     writer->id = (uint64_t)syscall(SYS_gettid) << TRACE_THREAD_SHIFT;
-    own.slot = writer->slot;
-    own.first_epoch = trace.first_epoch;
+    writer->first_epoch = trace.first_epoch;
+    own_writer = writer;
 }
 
 void writer_retire(struct writer *writer) {
     if (slot_is_mid_record()) holes_expect();
-    own.slot = NULL;
+    own_writer = NULL;
     /* The thread may have ended inside a call. */
     __atomic_store_n(&writer->slot->retaining, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&writer->slot->calling, 0, __ATOMIC_RELAXED);
 }
 
 bool slot_is_mid_record(void) {
-    return own.slot && own.first_epoch == trace.first_epoch && own.slot->writing & ~SLOT_IS_PRIVATE;
+    return own_writer && own_writer->first_epoch == trace.first_epoch && own_writer->slot->writing & ~SLOT_IS_PRIVATE;
 }

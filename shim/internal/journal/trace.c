@@ -157,6 +157,7 @@ void trace_open(void) {
         if (started) {
             trace.started_ms = now_ms();
             trace.first_epoch = ++last_epoch;
+            PUBLISH(trace.recording, last_epoch);
             PUBLISH(trace.epoch, last_epoch);
         }
         PUBLISH(trace.phase, started ? PHASE_RECORDING : PHASE_STOPPED);
@@ -174,6 +175,7 @@ void trace_new_epoch(void) {
 void trace_stop(void) {
     lock(&trace_lock);
     PUBLISH(trace.epoch, 0);
+    PUBLISH(trace.recording, 0);
     PUBLISH(trace.phase, PHASE_STOPPED);
     unlock(&trace_lock);
 }

@@ -14,14 +14,15 @@ enum phase {
 };
 
 struct trace {
-    uint32_t epoch; /* 0 unless recording; changes when what threads have cached goes stale */
-    uint32_t first_epoch;
+    uint32_t epoch;       /* 0 unless recording; changes when what threads have cached goes stale */
+    uint32_t first_epoch; /* tells this trace from that of the process that it was forked from */
+    uint32_t recording;   /* first_epoch while recording, and otherwise 0 */
     struct header *header;
     uint64_t *ring, ring_mask;
     uint64_t writable;     /* positions below this are known to be free in the ring */
     uint64_t filled_until; /* unfinished records below this have been given up on */
     uint64_t started_ms;
-    uint64_t next_sample_ms; /* since then */
+    uint64_t next_sample_ms; /* when a sample of memory is due, counted from started_ms */
     enum phase phase;
     int pid;                      /* the process that this memory belongs to; 0 after a fork that ran no handlers */
     bool on_terminal;             /* standard error was one at the first call */

@@ -14,12 +14,14 @@ enum { MOST_VIEWS = 8 };
 enum { MOST_VIEWS = 0 };
 #endif
 
-/* How many words a thread must record alone for the first such view. Each later one takes sixteen times as many. */
-enum { FIRST_WORDS_ALONE = 1 << 14 };
+/* How many words a thread must record alone before each of those is opened. They rise, so that a program which keeps
+ * breaking in does not use them all up at its start. */
+static const uint64_t words_alone[] = {1 << 14, 1 << 18, 1 << 22, 1 << 26};
+_Static_assert(MOST_VIEWS / 2 <= sizeof words_alone / sizeof *words_alone, "each view for one thread needs a number");
 
 RESET_BY_FORK static struct lock view_lock;
 RESET_BY_FORK static struct header *views[MOST_VIEWS + 1];
-RESET_BY_FORK static int open_view, last_view;
+RESET_BY_FORK static int open_view;
 
 /* The thread that has been the only one to come to view_consider, and since which place. */
 RESET_BY_FORK static const struct viewer *leader;
@@ -33,8 +35,8 @@ void views_map(int fd) {
         if (views[count] == MAP_FAILED) break;
         madvise(views[count], sizeof(struct header), MADV_DONTFORK);
     }
-    last_view = count - count % 2;
-    views[last_view] = trace.header;
+    if (count % 2) munmap(views[--count], sizeof(struct header)); /* the last must be open to all */
+    views[count] = trace.header;
 }
 
 static bool open_next(void) {
@@ -61,7 +63,7 @@ void view_consider(struct viewer *viewer, uint64_t at) {
     if (leader != viewer || viewer->view != views[open_view]) {
         leader = viewer;
         leading_since = at;
-    } else if (at >= leading_since + ((uint64_t)FIRST_WORDS_ALONE << 2 * open_view) && open_next()) {
+    } else if (at >= leading_since + words_alone[open_view / 2] && open_next()) {
         viewer->own = viewer->view = views[open_view];
         leader = NULL;
     }

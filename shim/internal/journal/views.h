@@ -35,7 +35,8 @@ HOT uint64_t view_add(const struct viewer *viewer, struct header *view, uint64_t
 
 HOT bool view_is_closed(const struct header *view) { return !PEEK(view->magic); }
 
-/* Whether an addition went to the blank page. That page counts from 0, and real places are far higher by then. */
+/* Whether an addition went to the blank page. That page counts from 0 and gets one addition from each thread. No view
+ * is closed until `words_alone` have been recorded, so real places are far higher. */
 static inline bool view_missed(const struct header *view, uint64_t at) {
     return view_is_closed(view) && at < PEEK(view->head);
 }

@@ -68,7 +68,8 @@ static inline struct text read_lines(const struct python_layout *layout, const c
 HOT uint64_t origin_hash(struct walker *walker, const struct python_layout *layout, const char *code,
                          size_t lines_size) {
     const char *file = FIELD(char *, code, layout->code.filename);
-    if (file != walker->file) walker->file_hash = string_hash(walker, walker->file = file);
+    if (file != walker->file) walker->file_hash = string_hash(walker, file);
+    walker->file = file;
     uint64_t name_hash = string_hash(walker, FIELD(char *, code, layout->code.name));
     uint64_t numbers = lines_size << 32 | FIELD(uint32_t, code, layout->code.firstlineno);
     return (walker->file_hash ^ numbers) * HASH_MULTIPLIER + name_hash;

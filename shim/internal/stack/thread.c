@@ -86,9 +86,7 @@ struct thread *thread_for_handler(struct thread *thread) {
         start_epoch(second, epoch);
         second->cache.bounds = (struct stack_bounds){0};
     }
-    second->writer.id = thread->writer.id;
-    second->writer.slot = thread->writer.slot;
-    second->writer.viewer = thread->writer.viewer;
+    second->writer = thread->writer;
     return second;
 }
 
