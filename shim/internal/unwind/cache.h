@@ -53,9 +53,12 @@ struct stack_cache {
     struct recent recent[1 << RECENT_BITS];
 };
 
+/* Without this, gcc works an address out again for each field, and reorders a sum until it runs out of registers. */
+#define KEEP_IN_REGISTER(value) __asm__ volatile("" : "+r"(value))
+
 HOT struct recent *cache_recent(struct stack_cache *cache, const struct caller *caller) {
     struct recent *recent = &cache->recent[(caller->pc ^ caller->sp << 16) * HASH_MULTIPLIER >> (64 - RECENT_BITS)];
-    __asm__("" : "+r"(recent)); /* or gcc works the address out again for each field */
+    KEEP_IN_REGISTER(recent);
     return recent;
 }
 
@@ -65,7 +68,10 @@ HOT uint64_t layout_hash(const struct layout *layout, const struct caller *calle
     uint64_t hash = layout->fp_factor * caller->fp;
     do {
 #pragma GCC unroll 4
-        for (int i = 0; i < 4; i++) hash += factor[i] * words[(uint16_t)factor[i]];
+        for (int i = 0; i < 4; i++) {
+            hash += factor[i] * words[(uint16_t)factor[i]];
+            KEEP_IN_REGISTER(hash);
+        }
     } while ((factor += 4) != end);
     return hash;
 }
