@@ -8,11 +8,7 @@
 #include "../base/system.h"
 
 /* Those with an odd number are for one thread alone. */
-#ifdef __x86_64__
 enum { MOST_VIEWS = 8 };
-#else
-enum { MOST_VIEWS = 0 };
-#endif
 
 /* How many words a thread must record alone before each of those is opened. They rise, so that a program which keeps
  * breaking in does not use them all up at its start. */
@@ -27,10 +23,18 @@ RESET_BY_FORK static int open_view;
 RESET_BY_FORK static const struct viewer *leader;
 RESET_BY_FORK static uint64_t leading_since;
 
-/* Valgrind's thread checkers would take the plain addition for a race. */
+/* Only x86-64 has the plain addition, and Valgrind's thread checkers would take it for a race. */
+static bool has_use_for_views(void) {
+#ifdef __x86_64__
+    return !valgrind_may_run;
+#else
+    return false;
+#endif
+}
+
 void views_map(int fd) {
     int count = 0;
-    for (; count < MOST_VIEWS && !valgrind_may_run; count++) {
+    for (; count < MOST_VIEWS && has_use_for_views(); count++) {
         views[count] = mmap(NULL, sizeof(struct header), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
         if (views[count] == MAP_FAILED) break;
         madvise(views[count], sizeof(struct header), MADV_DONTFORK);
