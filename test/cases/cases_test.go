@@ -107,6 +107,7 @@ func trace(
 	}
 	result = harness.Run(t, mode.Words(append(words, program)...)...)
 	if mode == harness.ByPreload && isSudden {
+		harness.AwaitFollowers(t, traces) // a follower that came second would write a file of its own
 		if later := harness.Run(t, append(words, harness.CLI(), "report", traces)...); later.Status != 23 {
 			t.Errorf("`cltrace report` gave status %d, want 23\n%s%s", later.Status, later.Out, later.Err)
 		}
