@@ -148,11 +148,12 @@ __attribute__((noinline)) static void mix_once(int forks, unsigned bits, struct 
         cl_event event = clCreateUserEvent(context, &err);
         must(err);
         must(clReleaseMemObject(*other));
+        must(clSetUserEventStatus(event, CL_COMPLETE)); /* or NVIDIA's driver waits for it in the end */
         must(clReleaseEvent(event));
     }
 }
 
-/* Eight different calls, on buffers picked at random from 256, from one of 32 stacks picked at random. */
+/* Nine different calls, on buffers picked at random from 256, from one of 32 stacks picked at random. */
 static void mixed(long n, struct tools *tools) {
     unsigned seed = 1;
     for (long i = 0; i < n; i++) mix_once(5, (unsigned)rand_r(&seed), tools);
