@@ -56,11 +56,6 @@ type Table struct {
 	scan *snapshot.Scan // is stored beside the checkpoint, not in it
 }
 
-type siteKey struct {
-	place snapshot.Place
-	kind  calls.Kind
-}
-
 // New returns an empty table.
 func New() *Table {
 	t := &Table{
@@ -158,38 +153,6 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 	return true
 }
 
-// define keeps a stack, a module or a script frame for the report.
-func (t *Table) define(r record.Record) bool {
-	switch r.Type() {
-	case record.TypeStack:
-		stack := r.AsStack()
-		if stack.ID >= record.MaxID {
-			return false
-		}
-		t.stacks.Set(uint32(stack.ID), snapshot.Stack{Frames: r.Tail(), End: record.End(stack.End)})
-	case record.TypeModule:
-		module := r.AsModule()
-		buildID, path := split(r.Text(module.Bytes), module.Split)
-		t.modules[uint32(module.ID)] = snapshot.Module{
-			Path: path, BuildID: buildID, Size: module.Size, Modified: module.Modified,
-		}
-	case record.TypeScript:
-		script := r.AsScript()
-		function, file := split(r.Text(script.Bytes), script.Split)
-		t.scripts[uint32(script.ID)] = snapshot.Script{
-			Language: script.Language, Function: function, File: file, Line: script.Line,
-		}
-	default:
-		return false
-	}
-	return true
-}
-
-func split(text string, at uint64) (first, second string) {
-	at = min(at, uint64(len(text)))
-	return text[:at], text[at:]
-}
-
 func placeOf(site uint64) (snapshot.Place, bool) {
 	stack, call, _ := record.SplitSite(site)
 	return snapshot.PlaceOf(stack, calls.ID(call)), stack < record.MaxID && calls.ID(call).Valid()
@@ -198,31 +161,4 @@ func placeOf(site uint64) (snapshot.Place, bool) {
 func (t *Table) tick(when uint64) {
 	millis, _ := record.SplitWhen(when)
 	t.timeline.Time(millis)
-}
-
-// latestSite is the quick way to a site's number, for one that is the last to have been made from its stack.
-func (t *Table) latestSite(place snapshot.Place, kind calls.Kind) (id uint32, known bool) {
-	if stack := int(place.Stack()); stack < len(t.siteOfStack) {
-		if id := t.siteOfStack[stack] - 1; int(id) < len(t.sites) {
-			site := &t.sites[id]
-			return id, site.Place == place && site.Kind == kind
-		}
-	}
-	return 0, false
-}
-
-// site returns the number of a site, giving it one if it is new.
-func (t *Table) site(place snapshot.Place, kind calls.Kind) uint32 {
-	stack := int(place.Stack())
-	if stack >= len(t.siteOfStack) {
-		t.siteOfStack = append(t.siteOfStack, make([]uint32, stack+1-len(t.siteOfStack))...)
-	}
-	id, known := t.siteIDs[siteKey{place, kind}]
-	if !known {
-		id = uint32(len(t.sites))
-		t.sites = append(t.sites, snapshot.Site{Place: place, Kind: kind})
-		t.siteIDs[siteKey{place, kind}] = id
-	}
-	t.siteOfStack[stack] = id + 1
-	return id
 }
