@@ -29,7 +29,7 @@ func scanHint(r *Report, entries []finding.Entry) string {
 		return ""
 	}
 	return "an object that leaks once may be kept on purpose: --scan tells kept from lost, " +
-		"and --fail-on lost passes the kept"
+		"and --fail-on lost,error passes the kept"
 }
 
 // symbolHints names the binaries that call OpenCL and have no lines.

@@ -6,7 +6,7 @@ import (
 )
 
 // Shorter ways for the records of a program's tightest loops. Each does what Apply does for a record that needs none
-// of the rarer steps, and changes nothing for any other. docs/performance.md says what they gain.
+// of the rarer steps, and changes nothing for any other. docs/architecture.md says what they gain.
 
 // The lengths and labels of those records, as the shim writes them.
 const (

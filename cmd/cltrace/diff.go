@@ -12,9 +12,10 @@ import (
 
 func newDiff() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "diff [flags] OLD.json NEW.json",
+		Use:   "diff [flags] OLD NEW.json",
 		Short: "Show what is new, grown, shrunk and fixed between two reports",
-		Long: `Compare two reports that --json wrote, as --baseline would.
+		Long: `Judge a report that --json wrote, with OLD as its baseline. OLD is another such
+report, or a file that --gen-baseline wrote.
 
 The status is 23 if something is new or has grown, 24 if the new report has no
 verdict, and otherwise 0.`,
@@ -22,7 +23,7 @@ verdict, and otherwise 0.`,
 	o := bind(cmd, options.Diff)
 	cmd.RunE = func(_ *cobra.Command, files []string) error {
 		if len(files) != 2 {
-			return errors.New("diff takes two reports: `cltrace diff OLD.json NEW.json`")
+			return errors.New("diff takes two reports: `cltrace diff OLD NEW.json`")
 		}
 		o.Baseline = files[0]
 		plan, err := prepare(o, true, files...)

@@ -60,7 +60,7 @@ func bind(cmd *cobra.Command, scope options.Scope) *options.Options {
 			_ = cmd.MarkFlagDirname(option.Name) // it fails only for a flag that is missing
 		}
 	}
-	cmd.Long += "\n\nEach flag is also a variable: --log-level is CLTRACE_LOG_LEVEL. The flag wins."
+	cmd.Long += "\n\nEach flag is also a variable: --some-flag is CLTRACE_SOME_FLAG. The flag wins."
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		return o.ReadEnvironment(os.Environ(), scope, cmd.Flags().Changed)
 	}

@@ -31,7 +31,8 @@ func offence(f *follow.Follower, site uint64, o *options.Options, folder string)
 	defer resolver.Close()
 	built := report.Build([]*snapshot.Process{process}, resolver)
 	errors := &report.Report{
-		Verdict: report.Findings, Reason: "this call is under way", Processes: built.Processes, Errors: built.Errors,
+		Verdict: report.Findings, Reason: "The driver has not seen this call yet.",
+		Processes: built.Processes, Errors: built.Errors,
 	}
 	var text bytes.Buffer
 	_ = report.WriteText(&text, errors, report.TextStyle{Folder: folder}) // a buffer takes anything

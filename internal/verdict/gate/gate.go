@@ -87,7 +87,7 @@ func (p *Policy) Judge(r *report.Report) {
 		labelCauses(r, earlier)
 	}
 
-	causes := slices.Concat(leakOverruns, p.unscannedCauses(failing), p.peakOverruns(r))
+	causes := slices.Concat(leakOverruns, p.unscannedCauses(r, failing), p.peakOverruns(r))
 	if len(failing) > 0 {
 		causes = slices.Insert(causes, 0, tally(r, asListed(r, failing), true))
 	}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"cltrace/internal/base/plain"
 	"cltrace/internal/finding"
+	"cltrace/report"
 )
 
 // failOnLost is the word of --fail-on for the leaks that a scan did not show to be kept.
@@ -18,7 +18,7 @@ func (p *Policy) failsAsLost(f finding.View) bool {
 }
 
 // unscannedCauses explains the leaks that fail only because nobody knows whether they are lost.
-func (p *Policy) unscannedCauses(failing []finding.View) []string {
+func (p *Policy) unscannedCauses(r *report.Report, failing []finding.View) []string {
 	if p.failsOn(finding.ClassLeak) || p.hasLeakBudget() {
 		return nil
 	}
@@ -29,5 +29,6 @@ func (p *Policy) unscannedCauses(failing []finding.View) []string {
 		return nil
 	}
 	why := cmp.Or(unscanned[0].Leak.Unscanned, "the run was not given --scan")
-	return []string{plain.Count(len(unscanned), "leak") + " could not be scanned, which counts as lost (" + why + ")"}
+	subject := tally(r, asListed(r, unscanned), false)
+	return []string{"the scan could not judge " + subject + ", which counts as lost (" + why + ")"}
 }

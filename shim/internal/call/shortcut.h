@@ -1,6 +1,6 @@
 /* Shorter ways for the calls in which a driver does next to nothing, so that filling a struct call and reading it back
  * would show. They are compiled into the exported functions. Each does what its handler does for an ordinary call, and
- * has a test, ending in `_fits`, for the arguments that it can take. docs/performance.md says what they gain. */
+ * has a test, ending in `_fits`, for the arguments that it can take. docs/architecture.md has their gain. */
 #ifndef CLTRACE_SHORTCUT_H
 #define CLTRACE_SHORTCUT_H
 

@@ -33,8 +33,8 @@ func WhyUnseen(path string, command []string, library string) string {
 	if reason := whyNotLoaded(path, library); reason != "" {
 		return reason
 	}
-	return "the program did not use OpenCL, or used it in a process that is static or set-id or had its " +
-		"environment cleared"
+	return "the program did not use OpenCL, or used it in a process that is static or set-id, had its " +
+		"environment cleared or was under another `cltrace run`"
 }
 
 func whyNotLoaded(path, library string) string {
