@@ -42,14 +42,13 @@ static inline struct text read_string(const struct python_layout *layout, const 
     return (struct text){characters, FIELD(size_t, string, PYTHON_LENGTH) * width, width};
 }
 
-/* The characters start on a word, and a zero follows them, so their last word can be read whole. No word's
- * multiplication waits for the one before, which saves a third of the time for a file's name. */
+/* The characters start on a word, and a zero follows them, so their last word can be read whole. */
 static __attribute__((noinline)) uint64_t content_hash(const struct walker *walker, const char *string) {
     struct text text = read_string(walker->runtime.layout, string);
     if (abandoned(walker)) return 0;
     const uint64_t *word = text.characters, *last = word + text.size / sizeof *word;
-    uint64_t hash = text.size << 8 | text.width;
-    while (word < last) hash = (hash << 23 | hash >> 41) + *word++ * HASH_MULTIPLIER;
+    uint64_t hash = hash_add(text.width, text.size);
+    while (word < last) hash = hash_add(hash, *word++);
     return hash_add(hash, *last & ((UINT64_C(1) << text.size % sizeof *word * 8) - 1));
 }
 
