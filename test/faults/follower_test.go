@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -56,6 +57,23 @@ func TestCLIStoppedUntilTheProgramHasEnded(t *testing.T) {
 	s.awaitEnd()
 	must(t, run.cmd.Process.Signal(syscall.SIGCONT))
 	s.expectRight(s.outcome(run.collect()), 5)
+}
+
+// One of the four runs stops recording inside the retain that revives the context.
+func TestRetainThatOutlastsTheRecordingIsNoError(t *testing.T) {
+	t.Parallel()
+	program := harness.Compile(t, "testdata/revive.c", "-lOpenCL")
+	for shift := range 4 {
+		t.Run(fmt.Sprint(shift), func(t *testing.T) {
+			s := newScene(t, harness.ByRun)
+			run := s.start(s.traced(program, fmt.Sprint(shift))...)
+			must(t, run.cmd.Process.Signal(syscall.SIGSTOP))
+			run.resume()
+			s.awaitEnd()
+			must(t, run.cmd.Process.Signal(syscall.SIGCONT))
+			s.expectUnknown(s.outcome(run.collect()), "file too large")
+		})
+	}
 }
 
 func TestMainThreadCallsPthreadExit(t *testing.T) {

@@ -34,3 +34,9 @@ func TestThreadThatCannotBreakInLeavesNoVerdict(t *testing.T) {
 		}
 	})
 }
+
+func TestFibersEndTheirCallsOnAnotherThread(t *testing.T) {
+	t.Parallel()
+	program := harness.Compile(t, "testdata/moving_fibers.c", "-lOpenCL")
+	inEachMode(t, 0, []string{"POCL_DEVICES=basic", program}, isClean)
+}

@@ -14,7 +14,7 @@ HOT void record_count(struct writer *writer, bool is_retain, enum kind kind, wor
 }
 
 HOT void end_retain(struct writer *writer) {
-    if (writer_is_recording(writer)) __atomic_store_n(&writer->slot->retaining, 0, __ATOMIC_RELAXED);
+    if (writer_has_slot(writer)) __atomic_store_n(&writer->slot->retaining, 0, __ATOMIC_RELAXED);
 }
 
 /* Takes back a retain, a release or a free that has failed with a status. */

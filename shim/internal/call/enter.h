@@ -86,8 +86,7 @@ HOT uint64_t show_call(struct thread *thread, uint64_t site) {
 
 /* Puts that site back once the call has returned. */
 HOT void show_outer_call(struct thread *thread, uint64_t outer_site) {
-    if (writer_is_recording(&thread->writer))
-        __atomic_store_n(&thread->writer.slot->calling, outer_site, __ATOMIC_RELAXED);
+    if (writer_has_slot(&thread->writer)) __atomic_store_n(&thread->writer.slot->calling, outer_site, __ATOMIC_RELAXED);
 }
 
 HOT void end_call(const struct call *call) {

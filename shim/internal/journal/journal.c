@@ -39,7 +39,7 @@ void journal_append_long(struct writer *writer, enum record_type type, const uin
     if (before & ~SLOT_IS_PRIVATE) holes_expect();
     __atomic_store_n(writing, before + length, __ATOMIC_RELAXED);
     if (before & SLOT_IS_PRIVATE) __atomic_add_fetch(&slot_shared()->writing, length, __ATOMIC_RELAXED);
-    if (!journal_reserve(writer, length, &at)) return;
+    if (!journal_reserve(length, &at)) return;
 
     struct long_record record = {.next = at + 1, .sum = sum_start(at, label)};
     for (size_t i = 0; i < count; i++) put_word(&record, fields[i]);

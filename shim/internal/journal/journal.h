@@ -12,14 +12,18 @@
 /* What one thread needs to append records. */
 struct writer {
     uint64_t id;          /* the thread's, placed as in a record's `when` */
-    uint32_t first_epoch; /* of the trace that the slot and the views belong to */
+    uint32_t first_epoch; /* of the trace that the slot belongs to */
     struct slot *slot;
-    struct viewer viewer;
     struct slot private_slot; /* for when the journal has none left */
 };
 
-/* False once recording has stopped. It is also false in a child that was forked inside a call and has returned to it,
- * where the writer points into its parent's journal, which is not mapped. */
+/* False in a child that was forked inside a call and has returned to it. The writer then points into the parent's
+ * journal, which is not mapped. */
+HOT bool writer_has_slot(const struct writer *writer) {
+    return LIKELY(writer->first_epoch == __atomic_load_n(&trace.first_epoch, __ATOMIC_RELAXED));
+}
+
+/* False there too, and once recording has stopped. */
 HOT bool writer_is_recording(const struct writer *writer) {
     return LIKELY(writer->first_epoch == __atomic_load_n(&trace.recording, __ATOMIC_RELAXED));
 }
@@ -56,14 +60,13 @@ void journal_append_long(struct writer *writer, enum record_type type, const uin
 #define NO_PLACE UINT64_MAX
 
 /* Finishes journal_reserve when the view has been closed, or the place is not known to be free. */
-uint64_t journal_reserve_slowly(struct writer *writer, struct header *view, uint64_t at, uint64_t length);
+uint64_t journal_reserve_slowly(uint64_t at, uint64_t length);
 
 /* Takes a record's place. Returns false if recording has stopped. */
-HOT bool journal_reserve(struct writer *writer, uint64_t length, uint64_t *at) {
-    struct header *view = PEEK(writer->viewer.view);
-    *at = view_add(&writer->viewer, view, length);
-    if (LIKELY(!view_is_closed(view)) && LIKELY(*at + length <= PEEK(trace.writable))) return true;
-    return (*at = journal_reserve_slowly(writer, view, *at, length)) != NO_PLACE;
+HOT bool journal_reserve(uint64_t length, uint64_t *at) {
+    *at = view_add(length);
+    if (LIKELY(*at + length <= PEEK(trace.writable))) return true;
+    return (*at = journal_reserve_slowly(*at, length)) != NO_PLACE;
 }
 
 /* Gives up on the trace if a record was finished after its place had been taken for a hole. */
@@ -88,7 +91,7 @@ HOT void journal_append(struct writer *writer, enum record_type type, const uint
     }
     uint64_t length = count + 1, at;
     __atomic_store_n(&slot->writing, length, __ATOMIC_RELAXED);
-    if (UNLIKELY(!journal_reserve(writer, length, &at))) return;
+    if (UNLIKELY(!journal_reserve(length, &at))) return;
     uint64_t *seal = ring_word(at); /* only now, because the ring may just have grown */
     /* The driver's next lock would otherwise wait for our stores to fetch their cache line. */
     prefetch_to_write(seal + PREFETCH_WORDS);

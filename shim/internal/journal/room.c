@@ -115,13 +115,10 @@ static bool make_room(uint64_t end) {
     return end <= limit;
 }
 
-uint64_t journal_reserve_slowly(struct writer *writer, struct header *view, uint64_t at, uint64_t length) {
-    while (view_missed(view, at)) {
-        if (!view_join(&writer->viewer)) return NO_PLACE;
-        view = PEEK(writer->viewer.view);
-        at = view_add(&writer->viewer, view, length);
-    }
+uint64_t journal_reserve_slowly(uint64_t at, uint64_t length) {
+    for (; at >= VIEW_CLOSED; at = view_add(length))
+        if (!view_join()) return NO_PLACE;
     if (at + length <= PEEK(trace.writable)) return at;
-    view_consider(&writer->viewer, at);
+    view_consider(at);
     return make_room(at + length) ? at : NO_PLACE;
 }

@@ -26,7 +26,7 @@ static struct slot *new_slot(struct writer *writer) {
 
 void writer_adopt(struct writer *writer) {
     if (!writer->slot) writer->slot = new_slot(writer);
-    view_join(&writer->viewer);
+    own_view = NULL; /* any that it has is from before a fork */
     writer->id = (uint64_t)syscall(SYS_gettid) << TRACE_THREAD_SHIFT;
     writer->first_epoch = trace.first_epoch;
     own_writer = writer;
@@ -41,5 +41,5 @@ void writer_retire(struct writer *writer) {
 }
 
 bool slot_is_mid_record(void) {
-    return own_writer && own_writer->first_epoch == trace.first_epoch && own_writer->slot->writing & ~SLOT_IS_PRIVATE;
+    return own_writer && writer_has_slot(own_writer) && own_writer->slot->writing & ~SLOT_IS_PRIVATE;
 }

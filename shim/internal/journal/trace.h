@@ -18,6 +18,7 @@ struct trace {
     uint32_t first_epoch; /* tells this trace from that of the process that it was forked from */
     uint32_t recording;   /* first_epoch while recording, and otherwise 0 */
     struct header *header;
+    struct header *shared_view; /* the latest that was open to all threads; see views.h */
     uint64_t *ring, ring_mask;
     uint64_t writable;     /* positions below this are known to be free in the ring */
     uint64_t filled_until; /* unfinished records below this have been given up on */

@@ -5,7 +5,6 @@
 
 #include "../base/checkers.h"
 #include "../base/lock.h"
-#include "../base/system.h"
 
 /* Those with an odd number are for one thread alone. */
 enum { MOST_VIEWS = 8 };
@@ -15,12 +14,17 @@ enum { MOST_VIEWS = 8 };
 static const uint64_t words_alone[] = {1 << 14, 1 << 18, 1 << 22, 1 << 26};
 _Static_assert(MOST_VIEWS / 2 <= sizeof words_alone / sizeof *words_alone, "each view for one thread needs a number");
 
+THREAD_LOCAL struct header *own_view;
+
 RESET_BY_FORK static struct lock view_lock;
 RESET_BY_FORK static struct header *views[MOST_VIEWS + 1];
 RESET_BY_FORK static int open_view;
 
-/* The thread that has been the only one to come to view_consider, and since which place. */
-RESET_BY_FORK static const struct viewer *leader;
+/* The page that will close each view. They are mapped at the start, since there may be no room for them later. */
+RESET_BY_FORK static struct header *covers[MOST_VIEWS];
+
+/* The thread that has been the only one to come to view_consider, as its own_view's address, and since which place. */
+RESET_BY_FORK static const void *leader;
 RESET_BY_FORK static uint64_t leading_since;
 
 /* Only x86-64 has the plain addition, and Valgrind's thread checkers would take it for a race. */
@@ -32,43 +36,52 @@ static bool has_use_for_views(void) {
 #endif
 }
 
+static bool map_view(int number, int fd) {
+    const size_t bytes = sizeof(struct header);
+    views[number] = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (views[number] == MAP_FAILED) return false;
+    madvise(views[number], bytes, MADV_DONTFORK);
+    covers[number] = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return covers[number] != MAP_FAILED;
+}
+
 void views_map(int fd) {
     int count = 0;
-    for (; count < MOST_VIEWS && has_use_for_views(); count++) {
-        views[count] = mmap(NULL, sizeof(struct header), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-        if (views[count] == MAP_FAILED) break;
-        madvise(views[count], sizeof(struct header), MADV_DONTFORK);
-    }
-    if (count % 2) munmap(views[--count], sizeof(struct header)); /* the last must be open to all */
-    views[count] = trace.header;
+    while (count < MOST_VIEWS && has_use_for_views() && map_view(count, fd)) count++;
+    views[count - count % 2] = trace.header; /* the last must be open to all */
+    trace.shared_view = views[0];
 }
 
 static bool open_next(void) {
-    if (!make_blank(views[open_view], sizeof(struct header))) return false;
+    const size_t bytes = sizeof(struct header);
+    covers[open_view]->head = VIEW_CLOSED;
+    if (mremap(covers[open_view], bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, views[open_view]) == MAP_FAILED)
+        return false;
     open_view++;
+    if (open_view % 2) own_view = views[open_view];
+    else PUBLISH(trace.shared_view, views[open_view]);
     return true;
 }
 
-bool view_join(struct viewer *viewer) {
+bool view_join(void) {
     int saved = errno;
     lock(&view_lock);
-    bool has_joined = open_view % 2 == 0 || viewer->own == views[open_view] || open_next();
-    viewer->view = views[has_joined ? open_view : open_view - 1];
+    if (own_view != views[open_view]) own_view = NULL; /* it is open if a signal handler has just been given it */
+    bool has_joined = open_view % 2 == 0 || own_view || open_next();
     unlock(&view_lock);
     if (!has_joined) trace_lose(LOST_MEMORY, errno);
     errno = saved;
     return has_joined;
 }
 
-void view_consider(struct viewer *viewer, uint64_t at) {
-    if (viewer->view == viewer->own || viewer->view == trace.header) return;
+void view_consider(uint64_t at) {
+    if (own_view || PEEK(trace.shared_view) == trace.header) return;
     int saved = errno;
     lock(&view_lock);
-    if (leader != viewer || viewer->view != views[open_view]) {
-        leader = viewer;
+    if (leader != &own_view || open_view % 2 || views[open_view] == trace.header) {
+        leader = &own_view;
         leading_since = at;
     } else if (at >= leading_since + words_alone[open_view / 2] && open_next()) {
-        viewer->own = viewer->view = views[open_view];
         leader = NULL;
     }
     unlock(&view_lock);

@@ -2,14 +2,14 @@
  * speed. That is repeated until the views are used up. It leaks one buffer, and prints how many it made.
  *
  *   alone signals    a timer's handler makes calls too
- *   alone forbidden  the other thread may not map pages over others, so it cannot close the view */
+ *   alone forbidden  the other thread may not move pages over others, so it cannot close the view */
 #include "case.h"
+#include "views.h"
 
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -29,22 +29,10 @@ static void on_alarm(int number) {
     burst(1);
 }
 
-/* A view that has been closed is no longer the journal's. */
-static int journal_mappings(void) {
-    FILE *maps = fopen("/proc/self/maps", "r");
-    char line[8192];
-    int count = 0;
-    while (fgets(line, sizeof line, maps)) count += strstr(line, "/journal") != NULL;
-    fclose(maps);
-    return count;
-}
-
-static void forbid_fixed_mappings(void) {
+static void forbid_moving_pages(void) {
     struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mmap, 0, 3),
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[3])),
-        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, MAP_FIXED, 0, 1),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mremap, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOMEM),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
@@ -53,7 +41,7 @@ static void forbid_fixed_mappings(void) {
 }
 
 static void *break_in(void *unused) {
-    if (is_forbidden) forbid_fixed_mappings();
+    if (is_forbidden) forbid_moving_pages();
     burst(10 * BURST);
     __atomic_store_n(&has_finished, 1, __ATOMIC_RELEASE);
     return unused;
