@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"cltrace/test/harness"
 )
 
 // mounted returns the words that run a command after a script, in a mount namespace of
@@ -80,6 +82,19 @@ func TestFolderSpoiledInMidRun(t *testing.T) {
 				})
 			})
 		}
+	}
+}
+
+// The ring must not grow beyond the file that is mapped, whether the follower grows it or the program.
+func TestFolderReplacedByACopy(t *testing.T) {
+	t.Parallel()
+	for _, limit := range []string{"--as=unlimited", noFollower} {
+		t.Run(limit, func(t *testing.T) {
+			s := newScene(t, harness.ByPreload)
+			run := s.start(s.traced("prlimit", limit, s.steps, "leak=1", "pause", laps)...)
+			harness.Must(t, s.command("sh", "-ec", `mv "$0" old; cp -a old "$0"`, s.traces()[0]))
+			s.expectDone(run.finish())
+		})
 	}
 }
 

@@ -35,7 +35,12 @@ func (f *Follower) allocate(size int64) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(appendZeros(file, size), file.Close())
+	if err := errors.Join(appendZeros(file, size), file.Close()); err != nil {
+		return err
+	}
+	// The name leads to another file than the mapped one if the folder has been replaced by a copy.
+	_, err = f.file.ReadAt(make([]byte, 1), size-1)
+	return err
 }
 
 // appendZeros writes in pieces that end on multiples of their size, as large pages must.
