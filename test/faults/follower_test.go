@@ -6,6 +6,8 @@ import (
 	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"cltrace/test/harness"
 )
 
@@ -17,6 +19,12 @@ func (s *session) finishWithoutCLI() harness.Result {
 	}
 	s.awaitEnd()
 	return result
+}
+
+// stopCLI returns once all of the CLI's threads stand still.
+func (s *session) stopCLI() {
+	must(s, s.cmd.Process.Signal(syscall.SIGSTOP))
+	must(s, unix.Waitid(unix.P_PID, s.cmd.Process.Pid, nil, unix.WSTOPPED, nil))
 }
 
 func TestCLIKilled(t *testing.T) {
@@ -32,7 +40,7 @@ func TestCLIKilled(t *testing.T) {
 func TestCLIStoppedAndContinued(t *testing.T) {
 	s := newScene(t, harness.ByRun)
 	run := s.start(s.traced(s.steps, "leak=2", laps, "pause", laps, "leak=3", "pause", laps, "pause", "leak=4")...)
-	must(t, run.cmd.Process.Signal(syscall.SIGSTOP))
+	run.stopCLI()
 	run.resume()
 	run.awaitPause()
 	spills := func() int {
@@ -52,7 +60,7 @@ func TestCLIStoppedAndContinued(t *testing.T) {
 func TestCLIStoppedUntilTheProgramHasEnded(t *testing.T) {
 	s := newScene(t, harness.ByRun)
 	run := s.start(s.traced(s.steps, "leak=2", "pause", laps, "leak=3")...)
-	must(t, run.cmd.Process.Signal(syscall.SIGSTOP))
+	run.stopCLI()
 	run.resume()
 	s.awaitEnd()
 	must(t, run.cmd.Process.Signal(syscall.SIGCONT))
@@ -67,7 +75,7 @@ func TestRetainThatOutlastsTheRecordingIsNoError(t *testing.T) {
 		t.Run(fmt.Sprint(shift), func(t *testing.T) {
 			s := newScene(t, harness.ByRun)
 			run := s.start(s.traced(program, fmt.Sprint(shift))...)
-			must(t, run.cmd.Process.Signal(syscall.SIGSTOP))
+			run.stopCLI()
 			run.resume()
 			s.awaitEnd()
 			must(t, run.cmd.Process.Signal(syscall.SIGCONT))

@@ -12,7 +12,7 @@ import (
 // lost.
 func TestThreadBreaksInOnOneThatRecordsAlone(t *testing.T) {
 	t.Parallel()
-	program := withDriver(t, "alone.c")
+	program := withDriver(t, "alone.c", "-rdynamic")
 	for _, scenario := range []string{"quiet", "signals"} {
 		for _, mode := range harness.Modes {
 			t.Run(fmt.Sprint(scenario, " ", mode), func(t *testing.T) {
@@ -39,4 +39,7 @@ func TestFibersEndTheirCallsOnAnotherThread(t *testing.T) {
 	t.Parallel()
 	program := harness.Compile(t, "testdata/moving_fibers.c", "-lOpenCL")
 	inEachMode(t, 0, []string{"POCL_DEVICES=basic", program}, isClean)
+	if result, r := harness.Trace(t, harness.ByRun, "POCL_DEVICES=basic", program, "forked"); result.Status != 0 {
+		t.Errorf("in a forked child the verdict is %s\n%s%s", r.Verdict, result.Out, result.Err)
+	}
 }

@@ -26,7 +26,6 @@ static struct slot *new_slot(struct writer *writer) {
 
 void writer_adopt(struct writer *writer) {
     if (!writer->slot) writer->slot = new_slot(writer);
-    own_view = NULL; /* any that it has is from before a fork */
     writer->id = (uint64_t)syscall(SYS_gettid) << TRACE_THREAD_SHIFT;
     writer->first_epoch = trace.first_epoch;
     own_writer = writer;

@@ -31,7 +31,7 @@ enum { LARGEST_RING_WORDS = 1 << 20, SMALLEST_RING_WORDS = 2 * TRACE_FIRST_RING_
 RESET_BY_FORK struct trace trace __attribute__((aligned(128)));
 RESET_BY_FORK static struct lock trace_lock;
 
-RESET_BY_FORK static ino_t journal_inode;
+RESET_BY_FORK static struct stat mapped_file;
 
 /* This outlives a fork, so that a child's epochs differ from its parent's. */
 static uint32_t last_epoch;
@@ -65,11 +65,6 @@ static bool allocate_ring(int fd, uint64_t ring_words) {
     return errno == 0;
 }
 
-static ino_t inode_of(int fd) {
-    struct stat status;
-    return fstat(fd, &status) == 0 ? status.st_ino : 0;
-}
-
 /* The file starts small, and the mapping has room for it to grow. The mapping also keeps the lock that tells readers
  * that the process lives, so no descriptor stays open. */
 static bool map_journal(int fd) {
@@ -86,18 +81,24 @@ static bool map_journal(int fd) {
         trace.header = (struct header *)words;
         trace.ring = words + TRACE_RING_AT;
         trace.ring_mask = TRACE_FIRST_RING_WORDS - 1;
-        journal_inode = inode_of(fd);
+        fstat(fd, &mapped_file);
         views_map(fd);
         return true;
     }
     return false;
 }
 
+/* The journal's name leads to another file if its folder has been replaced by a copy. */
+static bool is_mapped_file(int fd) {
+    struct stat file;
+    return fstat(fd, &file) == 0 && file.st_dev == mapped_file.st_dev && file.st_ino == mapped_file.st_ino;
+}
+
 void trace_grow_ring(void) {
     static char path[PATH_MAX];
     int fd = make_path(path, "%s/" TRACE_JOURNAL_FILE, trace.folder) ? file_open(path, O_RDWR | O_NOFOLLOW) : -1;
     uint64_t first = TRACE_FIRST_RING_WORDS, words = trace.header->ring_limit;
-    bool is_mapped = fd >= 0 && inode_of(fd) == journal_inode; /* the folder may have been replaced by a copy */
+    bool is_mapped = is_mapped_file(fd);
     while (words > SMALLEST_RING_WORDS && !(is_mapped && allocate_ring(fd, words))) words /= TRACE_RING_GROWTH_STEP;
     if (fd >= 0) file_close(fd);
     __atomic_compare_exchange_n(&trace.header->ring_words, &first, words, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);

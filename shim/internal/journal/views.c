@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "../base/checkers.h"
 #include "../base/lock.h"
@@ -14,7 +16,7 @@ enum { MOST_VIEWS = 8 };
 static const uint64_t words_alone[] = {1 << 14, 1 << 18, 1 << 22, 1 << 26};
 _Static_assert(MOST_VIEWS / 2 <= sizeof words_alone / sizeof *words_alone, "each view for one thread needs a number");
 
-THREAD_LOCAL struct header *own_view;
+THREAD_LOCAL struct own_view own_view;
 
 RESET_BY_FORK static struct lock view_lock;
 RESET_BY_FORK static struct header *views[MOST_VIEWS + 1];
@@ -52,22 +54,28 @@ void views_map(int fd) {
     trace.shared_view = views[0];
 }
 
+/* Not the C library's mremap, which UCX 1.13 replaces with one that loses the destination. */
+static bool move_page(struct header *from, struct header *to) {
+    return syscall(SYS_mremap, from, sizeof *from, sizeof *to, (long)(MREMAP_MAYMOVE | MREMAP_FIXED), to) == (long)to;
+}
+
 static bool open_next(void) {
-    const size_t bytes = sizeof(struct header);
     covers[open_view]->head = VIEW_CLOSED;
-    if (mremap(covers[open_view], bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, views[open_view]) == MAP_FAILED)
-        return false;
+    if (!move_page(covers[open_view], views[open_view])) return false;
     open_view++;
-    if (open_view % 2) own_view = views[open_view];
+    if (open_view % 2) own_view = (struct own_view){views[open_view], trace.first_epoch};
     else PUBLISH(trace.shared_view, views[open_view]);
     return true;
 }
 
+static bool has_own_view(void) { return own_view.first_epoch == trace.first_epoch; }
+
 bool view_join(void) {
     int saved = errno;
     lock(&view_lock);
-    if (own_view != views[open_view]) own_view = NULL; /* it is open if a signal handler has just been given it */
-    bool has_joined = open_view % 2 == 0 || own_view || open_next();
+    /* Its own is the open one if a signal handler has just been given it. */
+    if (own_view.view != views[open_view]) own_view.first_epoch = 0;
+    bool has_joined = open_view % 2 == 0 || has_own_view() || open_next();
     unlock(&view_lock);
     if (!has_joined) trace_lose(LOST_MEMORY, errno);
     errno = saved;
@@ -75,7 +83,7 @@ bool view_join(void) {
 }
 
 void view_consider(uint64_t at) {
-    if (own_view || PEEK(trace.shared_view) == trace.header) return;
+    if (has_own_view() || PEEK(trace.shared_view) == trace.header) return;
     int saved = errno;
     lock(&view_lock);
     if (leader != &own_view || open_view % 2 || views[open_view] == trace.header) {

@@ -17,20 +17,39 @@
 /* The `head` of a closed view starts here, far beyond any real place. */
 #define VIEW_CLOSED (UINT64_C(1) << 62)
 
-/* The latest view that was opened to this thread alone, or NULL. It belongs to the thread and not to a call's writer,
- * because a fiber can begin a call on one thread and end it on another. */
-extern THREAD_LOCAL struct header *own_view;
+/* The latest view that was opened to this thread alone. It belongs to the thread and not to a call's writer, because a
+ * fiber can begin a call on one thread and end it on another. */
+struct own_view {
+    struct header *view;
+    uint32_t first_epoch; /* of its trace, which a forked child's is not; 0 once the view is known to be closed */
+};
 
-/* Returns the old `head`, which is a place unless it is VIEW_CLOSED or more. The plain addition is one instruction, so
- * a signal handler cannot come between its halves. */
+extern THREAD_LOCAL struct own_view own_view;
+
+#ifdef __x86_64__
+/* Reads a field of own_view by hand, since a compiler takes it that a function stays on one thread. */
+#define READ_OWN_VIEW(field, into)                                                 \
+    __asm__ volatile("movq own_view@gottpoff(%%rip), %q0\n\tmov %%fs:%c1(%q0), %0" \
+                     : "=r"(into)                                                  \
+                     : "i"(offsetof(struct own_view, field))                       \
+                     : "memory")
+
+/* The addition is one instruction, so a signal handler cannot come between its halves. Under an emulator the closing of
+ * the view can, and the sum then lands on the page that closed it. */
+HOT uint64_t add_plainly(struct header *view, uint64_t length) {
+    __asm__ volatile("xadd %0, %1" : "+r"(length), "+m"(view->head) : : "memory");
+    return UNLIKELY(!PEEK(view->magic)) && PEEK(view->head) < VIEW_CLOSED ? VIEW_CLOSED : length;
+}
+#endif
+
+/* Returns the old `head`, which is a place unless it is VIEW_CLOSED or more. */
 HOT uint64_t view_add(uint64_t length) {
 #ifdef __x86_64__
-    struct header *own; /* read by hand, since a compiler takes it that a function stays on one thread */
-    __asm__ volatile("movq own_view@gottpoff(%%rip), %0\n\tmovq %%fs:(%0), %0" : "=r"(own) : : "memory");
-    if (LIKELY(own)) {
-        __asm__ volatile("xadd %0, %1" : "+r"(length), "+m"(own->head) : : "memory");
-        return length;
-    }
+    uint32_t first_epoch;
+    struct header *view;
+    READ_OWN_VIEW(first_epoch, first_epoch);
+    READ_OWN_VIEW(view, view);
+    if (LIKELY(first_epoch == trace.first_epoch)) return add_plainly(view, length);
 #endif
     return __atomic_fetch_add(&PEEK(trace.shared_view)->head, length, __ATOMIC_ACQ_REL);
 }

@@ -19,6 +19,9 @@ enum { BURST = 2000, MOST_BURSTS = 20000 };
 static unsigned long made;
 static int is_forbidden, has_finished;
 
+/* Libraries such as UCX put their own in the C library's place, and some get it wrong. */
+void *mremap(void) { abort(); }
+
 static void burst(int pairs) {
     churn(NULL, pairs);
     __atomic_add_fetch(&made, pairs, __ATOMIC_RELAXED);
