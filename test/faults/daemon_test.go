@@ -1,6 +1,8 @@
 package faults_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -8,10 +10,19 @@ import (
 	"cltrace/test/harness"
 )
 
+// ownOutside is outside by a name that no other test uses, since a daemon with no trace is known by its command line.
+func (s *scene) ownOutside(arguments ...string) []string {
+	words, link := outside(arguments...), filepath.Join(s.temp, "outside")
+	if err := os.Symlink(words[0], link); !os.IsExist(err) {
+		must(s, err)
+	}
+	return append([]string{link}, words[1:]...)
+}
+
 // daemonsReport runs a program that goes into the background, and returns the last report on it.
 func (s *scene) daemonsReport(arguments ...string) *report.Report {
 	s.Helper()
-	s.expectDone(s.run(s.traced(outside(append([]string{"becomes_a_daemon"}, arguments...)...)...)...))
+	s.expectDone(s.run(s.traced(s.ownOutside(append([]string{"becomes_a_daemon"}, arguments...)...)...)...))
 	s.awaitNoFollower()
 	return s.written()
 }
@@ -32,7 +43,7 @@ func TestWhatADaemonReleasesIsNoLeakOfItsParent(t *testing.T) {
 
 func TestParentAndDaemonShareTheReleases(t *testing.T) {
 	eachMode(t, func(s *scene) {
-		s.expectDone(s.run(s.traced(outside("shares_releases_with_its_daemon")...)...))
+		s.expectDone(s.run(s.traced(s.ownOutside("shares_releases_with_its_daemon")...)...))
 		s.awaitNoFollower()
 		if r := s.written(); r == nil || r.Verdict != report.Clean {
 			s.Error(summary(r))
@@ -42,7 +53,7 @@ func TestParentAndDaemonShareTheReleases(t *testing.T) {
 
 func TestParentHasNoLeakWhileItsDaemonRuns(t *testing.T) {
 	s := newScene(t, harness.ByPreload)
-	run := s.start(s.traced(outside("becomes_a_daemon", "pause")...)...)
+	run := s.start(s.traced(s.ownOutside("becomes_a_daemon", "pause")...)...)
 	s.awaitNoFollower()
 	s.expectUnknown(s.written(), "may still release")
 	s.expectUnknown(s.report(), "may still release")
@@ -55,7 +66,7 @@ func TestParentHasNoLeakWhileItsDaemonRuns(t *testing.T) {
 
 func TestRunGivesNoVerdictOnADaemonThatOutlivesIt(t *testing.T) {
 	s := newScene(t, harness.ByRun)
-	run := s.start(s.traced(outside("becomes_a_daemon", "pause")...)...)
+	run := s.start(s.traced(s.ownOutside("becomes_a_daemon", "pause")...)...)
 	var r *report.Report
 	s.await("the run's report", func() bool { r = s.written(); return r != nil })
 	s.expectUnknown(r, "may still release")
@@ -70,12 +81,12 @@ func TestRunGivesNoVerdictOnADaemonThatOutlivesIt(t *testing.T) {
 
 func TestWorkersReleasesDoNotCountForItsParent(t *testing.T) {
 	eachMode(t, func(s *scene) {
-		s.expectFailedGate(s.run(s.traced(outside("worker_releases_copies")...)...), 2)
+		s.expectFailedGate(s.run(s.traced(s.ownOutside("worker_releases_copies")...)...), 2)
 	})
 }
 
 func TestChildThatIsNoDaemonLeavesItsParentsVerdict(t *testing.T) {
 	eachMode(t, func(s *scene) {
-		s.expectFailedGate(s.run(s.traced(outside("leaves_a_child_behind")...)...), 2)
+		s.expectFailedGate(s.run(s.traced(s.ownOutside("leaves_a_child_behind")...)...), 2)
 	})
 }

@@ -2,6 +2,7 @@ package bare
 
 import (
 	"bytes"
+	"maps"
 	"time"
 
 	"cltrace/internal/follow"
@@ -129,5 +130,8 @@ func (p *process) reportAfterDeath(f *follow.Follower) {
 	if len(processes) == 1 && (last.Forked || hasSuccessor) {
 		since = f.SeenAlive
 	}
-	p.markCovered(f.Folder, reportAfterDeath(processes, last.PID, since))
+	result := reportAfterDeath(processes, last.PID, since)
+	// A daemon in its last exit handler is about to ask for a report, and only that one is printed.
+	maps.DeleteFunc(p.covered, func(_ string, relative *snapshot.Process) bool { return relative.Exited })
+	p.markCovered(f.Folder, result)
 }
