@@ -37,6 +37,11 @@ long file_slurp(const char *path, void *into, size_t room) {
     return size < 0 ? 0 : size;
 }
 
+bool file_is_same(int fd, const struct stat *earlier) {
+    struct stat now;
+    return fstat(fd, &now) == 0 && now.st_dev == earlier->st_dev && now.st_ino == earlier->st_ino;
+}
+
 uint64_t file_size_limit(void) {
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;

@@ -2,6 +2,8 @@
 #ifndef CLTRACE_FILE_H
 #define CLTRACE_FILE_H
 
+#include <sys/stat.h>
+
 #include "base.h"
 
 #pragma GCC visibility push(hidden)
@@ -12,6 +14,9 @@ void file_close(int fd);
 long file_read(int fd, void *into, size_t room);
 bool file_write(int fd, const void *data, size_t size);
 long file_slurp(const char *path, void *into, size_t room);
+
+/* Whether a descriptor is open on the file that fstat described earlier. */
+bool file_is_same(int fd, const struct stat *earlier);
 
 /* The largest file that can be written without raising SIGXFSZ. */
 uint64_t file_size_limit(void);

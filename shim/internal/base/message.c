@@ -18,10 +18,7 @@ void message_remember_files(void) {
     for (int fd = 1; fd <= 2; fd++) fstat(fd, &standard_files[fd]);
 }
 
-bool is_standard_file(int fd) {
-    struct stat now;
-    return fstat(fd, &now) == 0 && now.st_dev == standard_files[fd].st_dev && now.st_ino == standard_files[fd].st_ino;
-}
+bool is_standard_file(int fd) { return file_is_same(fd, &standard_files[fd]); }
 
 bool write_standard(int fd, const char *text, size_t size) {
     if (!size) return true;

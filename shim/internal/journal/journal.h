@@ -17,13 +17,12 @@ struct writer {
     struct slot private_slot; /* for when the journal has none left */
 };
 
-/* False in a child that was forked inside a call and has returned to it. The writer then points into the parent's
- * journal, which is not mapped. */
+/* False for a writer that a forked child has inherited. It points into the parent's journal, which is not mapped. */
 HOT bool writer_has_slot(const struct writer *writer) {
     return LIKELY(writer->first_epoch == __atomic_load_n(&trace.first_epoch, __ATOMIC_RELAXED));
 }
 
-/* False there too, and once recording has stopped. */
+/* False for that one too, and once recording has stopped. */
 HOT bool writer_is_recording(const struct writer *writer) {
     return LIKELY(writer->first_epoch == __atomic_load_n(&trace.recording, __ATOMIC_RELAXED));
 }

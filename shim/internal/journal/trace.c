@@ -88,17 +88,11 @@ static bool map_journal(int fd) {
     return false;
 }
 
-/* The journal's name leads to another file if its folder has been replaced by a copy. */
-static bool is_mapped_file(int fd) {
-    struct stat file;
-    return fstat(fd, &file) == 0 && file.st_dev == mapped_file.st_dev && file.st_ino == mapped_file.st_ino;
-}
-
 void trace_grow_ring(void) {
     static char path[PATH_MAX];
     int fd = make_path(path, "%s/" TRACE_JOURNAL_FILE, trace.folder) ? file_open(path, O_RDWR | O_NOFOLLOW) : -1;
     uint64_t first = TRACE_FIRST_RING_WORDS, words = trace.header->ring_limit;
-    bool is_mapped = is_mapped_file(fd);
+    bool is_mapped = file_is_same(fd, &mapped_file); /* the folder may have been replaced by a copy */
     while (words > SMALLEST_RING_WORDS && !(is_mapped && allocate_ring(fd, words))) words /= TRACE_RING_GROWTH_STEP;
     if (fd >= 0) file_close(fd);
     __atomic_compare_exchange_n(&trace.header->ring_words, &first, words, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);

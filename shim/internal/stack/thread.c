@@ -18,14 +18,11 @@ RESET_BY_FORK static struct thread *spare_threads;
 static pthread_key_t ending;
 static bool has_key;
 
-/* A thread that forked carries its parent's state, which points into the parent's journal. */
-static bool is_ours(const struct thread *thread) { return trace.first_epoch && thread->epoch >= trace.first_epoch; }
-
 static void retire(void *unused) {
     (void)unused;
     struct thread *thread = this_thread;
     this_thread = NULL;
-    if (!thread || !is_ours(thread)) return;
+    if (!thread || !writer_has_slot(&thread->writer)) return;
     journal_append(&thread->writer, RECORD_THREAD_END, FIELDS(thread_end, thread->writer.id));
     writer_retire(&thread->writer);
     if (thread->finding) return; /* it ended in a signal handler, and its state may be half changed */
@@ -68,7 +65,7 @@ struct thread *thread_prepare(void) {
     uint32_t epoch = PEEK(trace.epoch);
     struct thread *thread = NULL;
     if (epoch) {
-        thread = this_thread && is_ours(this_thread) ? this_thread : adopt();
+        thread = this_thread && writer_has_slot(&this_thread->writer) ? this_thread : adopt();
         if (!thread) trace_lose(LOST_MEMORY, errno);
         else if (!thread->finding) start_epoch(thread, epoch);
         this_thread = thread;
