@@ -74,7 +74,7 @@ test-integration: setup-integration all
 	$(WITH_BUILD) scripts/test-integration $(TEST_FLAGS)
 
 test-kills: setup-test all
-	$(WITH_BUILD) CLTEST_KILLS=1000 $(GO) test $(TEST_FLAGS) ./test/faults
+	$(WITH_BUILD) CLTEST_KILLS=1000 $(GO) test $(TEST_FLAGS) ./test/traces
 
 bench: setup-bench all
 	$(GO) run ./bench -build "$(BUILD)" $(BENCH)
