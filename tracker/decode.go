@@ -39,7 +39,7 @@ func (t *Table) Decode(in *wire.Reader) {
 	if in.Err() == nil && in.Version > 1 {
 		d.readUses()
 		d.readInherited()
-		d.readScopes()
+		t.scopes.Decode(d.forObservers())
 		d.readObservations()
 	}
 	if in.Err() != nil {

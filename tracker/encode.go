@@ -21,7 +21,7 @@ func (t *Table) Encode(w *wire.Writer) {
 	t.timeline.Encode(w)
 	t.encodeUses(w)
 	t.inherited.encode(w)
-	t.scopes.encode(w)
+	t.scopes.Encode(w, encodeMisuse)
 	t.observed.encode(w)
 }
 

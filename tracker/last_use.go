@@ -21,6 +21,23 @@ func (t *Table) noteUse(o *object, place snapshot.Place) {
 	t.noteReuse(o)
 }
 
+// noteReuse is told of each use of an object. One that outlives its test and is used again is a singleton or
+// part of a cache, and so is what it holds, such as a kernel's program.
+func (t *Table) noteReuse(o *object) {
+	if o.born < t.scopes.TestStart() {
+		t.markReused(o)
+	}
+}
+
+func (t *Table) markReused(o *object) {
+	for !o.is(reused | gone) {
+		o.flags |= reused
+		if o.parent != 0 {
+			o = t.objects.at(o.parent)
+		}
+	}
+}
+
 // countLastUse is called at an object's last release. A site grows by the objects that stay, so those
 // count that have lived for an eighth of the run or more. It also keeps the commonest release cheap.
 func (t *Table) countLastUse(o *object) {

@@ -1,8 +1,10 @@
 package tracker
 
 import (
+	"iter"
 	"slices"
 
+	"cltrace/internal/table/observe"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/record"
@@ -13,9 +15,9 @@ import (
 type observations struct {
 	inCall []snapshot.Place
 	failures
-	queued       undestroyed
-	measurements measurements
-	threads      threadEnds
+	queued   undestroyed
+	readings observe.Readings
+	threads  observe.Threads
 }
 
 // DiedIn says that the process died while a thread was in the call with this site.
@@ -35,9 +37,9 @@ func (t *Table) observe(position uint64, r record.Record) bool {
 		failure := r.AsBuildFailure()
 		return t.addFailedBuild(failure.Site, r.Text(failure.Bytes))
 	case record.TypeMeasurement:
-		return t.observed.measurements.add(position, r)
+		return t.observed.readings.Apply(position, r)
 	case record.TypeThreadEnd:
-		t.endThread(position, r.AsThreadEnd())
+		t.observed.threads.Apply(position, r.AsThreadEnd(), &t.objects)
 	case record.TypeWatched:
 		t.watch(r.AsWatched().Handle)
 	case record.TypeDestroyed:
@@ -56,7 +58,7 @@ func (t *Table) observations(h *timeline.History) snapshot.Observations {
 		FailedBuilds: slices.Clone(o.builds),
 		Queued:       o.queued.highest(),
 		PeakReleases: t.peakReleases(h),
-		Measurements: slices.Clone(o.measurements.list),
+		Measurements: o.readings.List(),
 		LastReleases: t.lastReleases(),
 	}
 }
@@ -79,8 +81,8 @@ func (o *observations) encode(w *wire.Writer) {
 	}
 	o.failures.encode(w)
 	o.queued.encode(w)
-	o.measurements.encode(w)
-	o.threads.encode(w)
+	o.readings.Encode(w)
+	o.threads.Encode(w)
 }
 
 func (d decoder) readObservations() {
@@ -89,8 +91,46 @@ func (d decoder) readObservations() {
 	}
 	d.readFailures()
 	d.readQueued()
-	d.readMeasurements()
-	d.readThreadEnds()
+	d.observed.readings.Decode(d.forObservers())
+	d.observed.threads.Decode(d.forObservers())
 }
 
 func (d decoder) siteNumber() uint32 { return uint32(d.Below(uint64(len(d.sites)))) }
+
+func (d decoder) forObservers() observe.Decoder {
+	return observe.Decoder{Reader: d.Reader, Place: d.place, Misuse: d.misuse}
+}
+
+// MayBeClimbing says whether a pool of memory is rising with no objects to explain it.
+func (t *Table) MayBeClimbing(pool timeline.Pool) bool { return t.timeline.MayBeClimbing(pool) }
+
+func (o *object) birth() observe.Birth {
+	_, thread := record.SplitWhen(o.when)
+	return observe.Birth{Position: o.born, Thread: thread}
+}
+
+// Births and Len make the slab an observe.Living.
+func (s *slab) Births() iter.Seq[observe.Birth] {
+	return func(yield func(observe.Birth) bool) {
+		for r := ref(1); r < s.size; r++ {
+			if o := s.at(r); o.is(inUse) && !o.is(gone) && !yield(o.birth()) {
+				return
+			}
+		}
+	}
+}
+
+func (s *slab) Len() int { return int(s.size) }
+
+// endedMakers is snapshot.Observations.EndedThreads while it is being filled.
+type endedMakers map[uint32][]uint64
+
+// add leaves out a thread that made the object before too, which keeps the list short for most groups.
+func (makers endedMakers) add(group uint32, end uint64) {
+	if end == 0 {
+		return
+	}
+	if list := makers[group]; len(list) == 0 || list[len(list)-1] != end {
+		makers[group] = append(list, end)
+	}
+}

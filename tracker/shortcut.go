@@ -54,7 +54,7 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 	context := t.index.lastParent.object
 	if context == nil || context.handle != c.Parent || context.kind != calls.Context ||
 		context.flags&(inUse|gone) != inUse || context.born >= position ||
-		context.born < t.scopes.testStart && !context.is(reused) {
+		context.born < t.scopes.TestStart() && !context.is(reused) {
 		return false
 	}
 	place, valid := placeOf(c.Site)

@@ -20,7 +20,7 @@ const (
 func (t *Table) Snapshot(since uint64) snapshot.Table {
 	s := snapshot.Table{
 		Modules: maps.Clone(t.modules), Scripts: maps.Clone(t.scripts), Stacks: t.stacks.Clone(),
-		Sites: slices.Clone(t.sites), History: t.timeline.History(), Scan: t.scan, Scopes: t.scopes.snapshot(t.errors),
+		Sites: slices.Clone(t.sites), History: t.timeline.History(), Scan: t.scan, Scopes: t.scopes.Snapshot(t.errors),
 		ReleasedUses:     t.releasedUses.sorted(),
 		UnknownFunctions: slices.Sorted(maps.Keys(t.unknowns.names)), Unseen: t.unseen, Replaced: t.replaced,
 		PileUps: slices.SortedFunc(maps.Values(t.pileUps), func(a, b snapshot.PileUp) int {
@@ -40,7 +40,7 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 			group := groups.add(t, o)
 			holders.mark(o, group)
 			uses[useKey{group, o.used}]++
-			makers.add(group, t.observed.threads.ofMaker(o))
+			makers.add(group, t.observed.threads.EndOfMaker(o.birth()))
 		}
 	}
 	for i, oldest := range groups.oldest {
@@ -113,7 +113,7 @@ func (g *leakGroups) add(t *Table, o *object) uint32 {
 	}
 	leak, oldest := &g.leaks[g.lastID], g.oldest[g.lastID]
 	leak.Count++
-	t.scopes.count(o, &leak.Scopes)
+	leak.Scopes.Add(t.scopes.Of(o.birth()), snapshot.InScope{Count: 1, Bytes: o.bytes, Reused: bit(o.is(reused))})
 	leak.Scanned.Add(t.scan, o.born)
 	leak.Bytes += o.bytes
 	leak.References += o.references

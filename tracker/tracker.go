@@ -12,6 +12,7 @@ package tracker
 import (
 	"github.com/tidwall/btree"
 
+	"cltrace/internal/table/observe"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/calls"
@@ -50,7 +51,7 @@ type Table struct {
 	unseen    [calls.KindLimit]uint64
 	inherited inherited
 	replaced  uint64
-	scopes    scopes
+	scopes    observe.Scopes
 	observed  observations
 
 	scan *snapshot.Scan // is stored beside the checkpoint, not in it
@@ -110,7 +111,7 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 	case record.TypeBadArguments:
 		return t.confirmSuspects(r.AsBadArguments().Site)
 	case record.TypeScope:
-		return t.applyScope(position, r)
+		return t.scopes.Apply(position, r, t.errors, &t.objects)
 	case record.TypeLend:
 		t.lend(r.AsLend())
 	case record.TypeLate:
@@ -153,10 +154,7 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 	return true
 }
 
-func placeOf(site uint64) (snapshot.Place, bool) {
-	stack, call, _ := record.SplitSite(site)
-	return snapshot.PlaceOf(stack, calls.ID(call)), stack < record.MaxID && calls.ID(call).Valid()
-}
+func placeOf(site uint64) (snapshot.Place, bool) { return snapshot.PlaceOfSite(site) }
 
 func (t *Table) tick(when uint64) {
 	millis, _ := record.SplitWhen(when)

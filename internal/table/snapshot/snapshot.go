@@ -76,6 +76,12 @@ const callBits = 12
 // PlaceOf packs a place. The stack must be below record.MaxID.
 func PlaceOf(stack uint32, call calls.ID) Place { return Place(stack<<callBits | uint32(call)) }
 
+// PlaceOfSite returns the place of a record's site, and whether a cltrace can have written that.
+func PlaceOfSite(site uint64) (Place, bool) {
+	stack, call, _ := record.SplitSite(site)
+	return PlaceOf(stack, calls.ID(call)), stack < record.MaxID && calls.ID(call).Valid()
+}
+
 // Stack returns an id in Table.Stacks.
 func (p Place) Stack() uint32 { return uint32(p) >> callBits }
 

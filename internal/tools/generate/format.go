@@ -12,7 +12,7 @@ type constant struct {
 
 var constants = []constant{
 	{"magic", 0x0a65636172746c63, `is "cltrace\n"`},
-	{"version", 2, "is the version of the trace format"},
+	{"version", 3, "is the version of the trace format"},
 	{"command-at", 512, "is where the program's arguments start, in words, each ended by a zero byte"},
 	{"slots-at", 2048, "is where the threads' slots start, in words"},
 	{"slot-count", 768, "is the number of slots; further threads share them"},

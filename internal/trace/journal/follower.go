@@ -32,7 +32,7 @@ type Follower struct {
 	answer                        []byte // the data of the latest answer
 }
 
-// ErrNotOurs is a trace that another follower has claimed, or whose process is out of sight.
+// ErrNotOurs is a trace that another follower has claimed, of another version, or whose process is out of sight.
 var ErrNotOurs = errors.New("the trace cannot be followed from here")
 
 // Follow opens a trace and claims it.
@@ -41,7 +41,8 @@ func Follow(folder string, sink Sink) (*Follower, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Header.Follower != 0 || !r.mayBeFollowed() {
+	// A checkpoint is read as the header's version says, and we can write only our own.
+	if r.Header.Follower != 0 || r.Header.Version != record.Version || !r.mayBeFollowed() {
 		r.Close()
 		return nil, ErrNotOurs
 	}

@@ -6,7 +6,7 @@ const (
 	// Magic is "cltrace\n".
 	Magic = 0xa65636172746c63
 	// Version is the version of the trace format.
-	Version = 0x2
+	Version = 0x3
 	// CommandAt is where the program's arguments start, in words, each ended by a zero byte.
 	CommandAt = 0x200
 	// SlotsAt is where the threads' slots start, in words.

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define TRACE_MAGIC UINT64_C(0xa65636172746c63) /* is "cltrace\n" */
-#define TRACE_VERSION UINT64_C(0x2) /* is the version of the trace format */
+#define TRACE_VERSION UINT64_C(0x3) /* is the version of the trace format */
 #define TRACE_COMMAND_AT UINT64_C(0x200) /* is where the program's arguments start, in words, each ended by a zero byte */
 #define TRACE_SLOTS_AT UINT64_C(0x800) /* is where the threads' slots start, in words */
 #define TRACE_SLOT_COUNT UINT64_C(0x300) /* is the number of slots; further threads share them */

@@ -1,11 +1,12 @@
-package tracker
+package observe
 
 import (
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/wire"
 )
 
-func (s *scopes) encode(w *wire.Writer) {
+// Encode writes the scopes into a checkpoint.
+func (s *Scopes) Encode(w *wire.Writer, encodeMisuse func(*wire.Writer, snapshot.Misuse)) {
 	w.String(s.ctest)
 	s.tests.encode(w)
 	w.Uint(uint64(len(s.threads)))
@@ -40,8 +41,8 @@ func (s spans) encode(w *wire.Writer) {
 	}
 }
 
-func (d decoder) readScopes() {
-	s := &d.scopes
+// Decode reads what Encode wrote.
+func (s *Scopes) Decode(d Decoder) {
 	s.ctest, s.tests = d.String(), d.readSpans()
 	s.findTestStart()
 	for range d.Len() {
@@ -56,14 +57,14 @@ func (d decoder) readScopes() {
 		s.noteRun(snapshot.Scope{Test: d.String(), Own: d.String()})
 	}
 	for range d.Len() {
-		misuse := d.misuse()
+		misuse := d.Misuse()
 		for range d.Len() {
 			s.addErrorMark(misuse, errorMark{test: d.String(), total: d.Uint()})
 		}
 	}
 }
 
-func (d decoder) readSpans() (all spans) {
+func (d Decoder) readSpans() (all spans) {
 	for range d.Len() {
 		all = append(all, span{from: d.Uint(), to: d.Uint(), name: d.String()})
 	}

@@ -1,4 +1,4 @@
-package tracker
+package observe
 
 import "cltrace/internal/table/snapshot"
 
@@ -8,10 +8,10 @@ type errorMark struct {
 	total uint64
 }
 
-func (s *scopes) runningTest() string { return s.tests.nameAt(stillOpen - 1) }
+func (s *Scopes) runningTest() string { return s.tests.nameAt(stillOpen - 1) }
 
 // markErrors gives the running test the calls that no earlier one has.
-func (s *scopes) markErrors(errors map[snapshot.Misuse]uint64) {
+func (s *Scopes) markErrors(errors map[snapshot.Misuse]uint64) {
 	for misuse, total := range errors {
 		if marks := s.errors[misuse]; len(marks) == 0 || marks[len(marks)-1].total < total {
 			s.addErrorMark(misuse, errorMark{s.runningTest(), total})
@@ -19,7 +19,7 @@ func (s *scopes) markErrors(errors map[snapshot.Misuse]uint64) {
 	}
 }
 
-func (s *scopes) addErrorMark(misuse snapshot.Misuse, mark errorMark) {
+func (s *Scopes) addErrorMark(misuse snapshot.Misuse, mark errorMark) {
 	if s.errors == nil {
 		s.errors = map[snapshot.Misuse][]errorMark{}
 	}
@@ -27,7 +27,7 @@ func (s *scopes) addErrorMark(misuse snapshot.Misuse, mark errorMark) {
 }
 
 // ofError divides an error's calls among the tests that made them.
-func (s *scopes) ofError(misuse snapshot.Misuse, total uint64) (counts snapshot.ScopeCounts) {
+func (s *Scopes) ofError(misuse snapshot.Misuse, total uint64) (counts snapshot.ScopeCounts) {
 	var counted uint64
 	for _, mark := range s.errors[misuse] {
 		upTo := max(counted, min(mark.total, total)) // a call that the driver refused may have been taken back

@@ -1,4 +1,4 @@
-package tracker
+package observe
 
 import (
 	"slices"
@@ -12,18 +12,19 @@ import (
 // roundsKept is how many rounds of measurements are kept. Earlier ones may be of start-up.
 const roundsKept = 3
 
-// measurements has the readings of memory that were taken around calls.
-type measurements struct {
+// Readings has the readings of memory that were taken around calls.
+type Readings struct {
 	list  []snapshot.Measurement
 	words uint64 // of the trace that all measurements so far have taken up
 }
 
-// MayBeClimbing says whether a pool of memory is rising with no objects to explain it.
-func (t *Table) MayBeClimbing(pool timeline.Pool) bool { return t.timeline.MayBeClimbing(pool) }
+// List returns those of the latest few rounds, in order.
+func (m *Readings) List() []snapshot.Measurement { return slices.Clone(m.list) }
 
-func (m *measurements) add(position uint64, r record.Record) bool {
+// Apply takes in a measurement, and returns false for one that no cltrace wrote.
+func (m *Readings) Apply(position uint64, r record.Record) bool {
 	read := r.AsMeasurement()
-	place, valid := placeOf(read.Site)
+	place, valid := snapshot.PlaceOfSite(read.Site)
 	if !valid {
 		return false
 	}
@@ -42,7 +43,8 @@ func (m *measurements) add(position uint64, r record.Record) bool {
 	return true
 }
 
-func (m *measurements) encode(w *wire.Writer) {
+// Encode writes the readings into a checkpoint.
+func (m *Readings) Encode(w *wire.Writer) {
 	w.Uints(m.words, uint64(len(m.list)))
 	for _, one := range m.list {
 		var returned uint64
@@ -54,13 +56,13 @@ func (m *measurements) encode(w *wire.Writer) {
 	}
 }
 
-func (d decoder) readMeasurements() {
-	m := &d.observed.measurements
+// Decode reads what Encode wrote.
+func (m *Readings) Decode(d Decoder) {
 	m.words = d.Uint()
 	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
 		m.list = append(m.list, snapshot.Measurement{
-			Place: d.place(), Returned: d.Below(2) == 1, Round: d.Uint(), Thread: d.Uint(), Micros: d.Uint(),
-			Progress: d.Uint(), Faults: d.Uint(), Memory: d.memory(), Heap: d.Uint(), Writable: d.Uint(),
+			Place: d.Place(), Returned: d.Below(2) == 1, Round: d.Uint(), Thread: d.Uint(), Micros: d.Uint(),
+			Progress: d.Uint(), Faults: d.Uint(), Memory: timeline.Memory{d.Uint(), d.Uint()}, Heap: d.Uint(), Writable: d.Uint(),
 		})
 	}
 }

@@ -1,4 +1,4 @@
-package tracker
+package observe
 
 import (
 	"math"
@@ -12,12 +12,11 @@ import (
 const (
 	maxScopesListed = 100_000
 	maxScopeDepth   = 32 // a program that never ends its scopes must not make ever longer names
-	fewestToSweep   = 1024
 )
 
-// scopes remembers between which positions each scope ran. An object's scope follows from the position and
+// Scopes remembers between which positions each scope ran. An object's scope follows from the position and
 // the thread of its creation, so objects cost nothing more, and neither does a run with no scopes.
-type scopes struct {
+type Scopes struct {
 	tests   spans
 	threads map[int]*threadScopes
 	ctest   string
@@ -29,7 +28,7 @@ type scopes struct {
 
 	errors map[snapshot.Misuse][]errorMark
 
-	sinceSweep int // spans added
+	sweep sweepTimer
 }
 
 // span is a stretch of the journal that has a name.
@@ -101,14 +100,15 @@ func (t *threadScopes) end() {
 	}
 }
 
-func (t *Table) applyScope(position uint64, r record.Record) bool {
-	s, fields := &t.scopes, r.AsScope()
+// Apply takes in a scope record, and returns false for one that no cltrace wrote. Errors has the counts so far.
+func (s *Scopes) Apply(position uint64, r record.Record, errors map[snapshot.Misuse]uint64, living Living) bool {
+	fields := r.AsScope()
 	name := r.Text(fields.Bytes)
 	switch marker := record.Marker(fields.Marker); marker {
 	case record.MarkerCtest:
 		s.ctest = name
 	case record.MarkerTest:
-		s.markErrors(t.errors)
+		s.markErrors(errors)
 		s.tests.change(position, name)
 		s.findTestStart()
 		s.noteRun(snapshot.Scope{Test: name})
@@ -125,15 +125,13 @@ func (t *Table) applyScope(position uint64, r record.Record) bool {
 	default:
 		return false
 	}
-	// A sweep visits every object, so it waits for as many new spans.
-	s.sinceSweep++
-	if s.sinceSweep > max(fewestToSweep, int(t.objects.size)) {
-		t.sweepScopes()
+	if s.sweep.isDue(living) {
+		s.forgetUnneeded(living)
 	}
 	return true
 }
 
-func (s *scopes) thread(id int) *threadScopes {
+func (s *Scopes) thread(id int) *threadScopes {
 	if s.threads == nil {
 		s.threads = map[int]*threadScopes{}
 	}
@@ -143,7 +141,7 @@ func (s *scopes) thread(id int) *threadScopes {
 	return s.threads[id]
 }
 
-func (s *scopes) noteRun(scope snapshot.Scope) {
+func (s *Scopes) noteRun(scope snapshot.Scope) {
 	if scope == (snapshot.Scope{}) || s.hasRun[scope] || len(s.ran) == maxScopesListed {
 		return
 	}
@@ -154,56 +152,34 @@ func (s *scopes) noteRun(scope snapshot.Scope) {
 }
 
 // ownSpans returns those of the thread that made an object.
-func (s *scopes) ownSpans(o *object) spans {
-	_, id := record.SplitWhen(o.when)
-	if thread := s.threads[id]; thread != nil {
+func (s *Scopes) ownSpans(birth Birth) spans {
+	if thread := s.threads[birth.Thread]; thread != nil {
 		return thread.spans
 	}
 	return nil
 }
 
-// count adds an object to the scope in which it was made.
-func (s *scopes) count(o *object, counts *snapshot.ScopeCounts) {
-	one := snapshot.InScope{Count: 1, Bytes: o.bytes}
-	if o.is(reused) {
-		one.Reused = 1
-	}
-	counts.Add(snapshot.Scope{Test: s.tests.nameAt(o.born), Own: s.ownSpans(o).nameAt(o.born)}, one)
+// Of returns the scope in which an object was made.
+func (s *Scopes) Of(birth Birth) snapshot.Scope {
+	return snapshot.Scope{Test: s.tests.nameAt(birth.Position), Own: s.ownSpans(birth).nameAt(birth.Position)}
 }
 
+// TestStart returns the position at which the running test began, or 0.
+func (s *Scopes) TestStart() uint64 { return s.testStart }
+
 // findTestStart sets testStart after a change to the tests.
-func (s *scopes) findTestStart() {
+func (s *Scopes) findTestStart() {
 	s.testStart = 0
 	if running := s.tests.at(stillOpen - 1); running != nil {
 		s.testStart = running.from
 	}
 }
 
-// noteReuse is told of each use of an object. One that outlives its test and is used again is a singleton or
-// part of a cache, and so is what it holds, such as a kernel's program.
-func (t *Table) noteReuse(o *object) {
-	if o.born < t.scopes.testStart {
-		t.markReused(o)
-	}
-}
-
-func (t *Table) markReused(o *object) {
-	for !o.is(reused | gone) {
-		o.flags |= reused
-		if o.parent != 0 {
-			o = t.objects.at(o.parent)
-		}
-	}
-}
-
-// sweepScopes forgets the spans that have ended and whose objects are all gone.
-func (t *Table) sweepScopes() {
-	s := &t.scopes
+// forgetUnneeded forgets the spans that have ended and whose objects are all gone.
+func (s *Scopes) forgetUnneeded(living Living) {
 	needed := map[*span]bool{}
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.is(inUse) && !o.is(gone) {
-			needed[s.tests.at(o.born)], needed[s.ownSpans(o).at(o.born)] = true, true
-		}
+	for birth := range living.Births() {
+		needed[s.tests.at(birth.Position)], needed[s.ownSpans(birth).at(birth.Position)] = true, true
 	}
 	sweep := func(all spans) (kept spans) {
 		for i := range all {
@@ -213,7 +189,7 @@ func (t *Table) sweepScopes() {
 		}
 		return kept
 	}
-	s.tests, s.sinceSweep = sweep(s.tests), 0
+	s.tests = sweep(s.tests)
 	for id, thread := range s.threads {
 		thread.spans = sweep(thread.spans)
 		if len(thread.spans)+len(thread.open) == 0 {
@@ -222,7 +198,8 @@ func (t *Table) sweepScopes() {
 	}
 }
 
-func (s *scopes) snapshot(errors map[snapshot.Misuse]uint64) snapshot.Scopes {
+// Snapshot lists the scopes that ran, and divides the calls of each error among the tests.
+func (s *Scopes) Snapshot(errors map[snapshot.Misuse]uint64) snapshot.Scopes {
 	out := snapshot.Scopes{Ran: slices.Clone(s.ran), CTest: record.SplitCommand([]byte(s.ctest))}
 	out.Errors = map[snapshot.Misuse]snapshot.ScopeCounts{}
 	for misuse, total := range errors {
