@@ -5,27 +5,32 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
-
-	"cltrace/report"
 )
 
-var annotation = regexp.MustCompile(`// ([a-z-]+): (.*)`)
+// annotation starts one statement of the answer. A line may have several.
+var annotation = regexp.MustCompile(`(?:^|\s)// ([a-z-]+): `)
 
 // answer is what a case's comments say must come of tracing it.
 type answer struct {
 	file     string
 	settings map[string]string
 	figures  map[figure]uint64
-	compared map[string]bool // the classes of finding that the case has a word on
+	compared map[string]bool // the classes of figure that the case has a word on
 	via      []int           // the lines that need not be frame 0
+	phrases  []phrase
 }
 
 // figure names one number of a report, such as the bytes of the buffers leaked at line 9.
-type figure struct{ class, place, what string }
+type figure struct{ class, line, what string }
+
+// phrase is a statement about the text report: word is "opens", "says" or "never".
+type phrase struct {
+	word    string
+	pattern *regexp.Regexp
+}
 
 func readAnswer(t *testing.T, path string) *answer {
 	t.Helper()
@@ -38,30 +43,38 @@ func readAnswer(t *testing.T, path string) *answer {
 		figures: map[figure]uint64{}, compared: map[string]bool{"leak": true, "error": true},
 	}
 	for i, line := range strings.Split(string(text), "\n") {
-		if match := annotation.FindStringSubmatch(line); match != nil {
-			if err := a.add(i+1, match[1], strings.TrimSpace(match[2])); err != nil {
+		values := annotation.Split(line, -1)[1:]
+		for j, match := range annotation.FindAllStringSubmatch(line, -1) {
+			if err := a.add(i+1, match[1], strings.TrimSpace(values[j])); err != nil {
 				t.Fatalf("%s:%d: %v", path, i+1, err)
 			}
 		}
+	}
+	if a.settings["leaks"] == "unchecked" {
+		delete(a.compared, "leak")
 	}
 	return a
 }
 
 func (a *answer) add(line int, word, value string) error {
-	place := fmt.Sprint("line ", line)
 	switch word {
-	case "status", "modes", "sudden", "library", "opencl", "flags":
+	case "status", "verdict", "modes", "sudden", "library", "opencl", "flags", "variables", "leaks":
 		a.settings[word] = value
-	case "error", "growth":
+	case "opens", "says", "never":
+		pattern, err := regexp.Compile(value)
+		a.phrases = append(a.phrases, phrase{word, pattern})
+		return err
+	case "note":
+		a.state(noteClass(value), line, "", 1)
+	case "error", "growth", "lost", "last-use", "in-call":
 		a.compared[word] = true
 		if value != "none" {
-			a.figures[figure{word, place, value}] = 1
+			a.state(word, line, value, 1)
 		}
 	case "leak-via":
 		a.via = append(a.via, line)
 		return a.add(line, "leak", value)
-	case "leak", "held", "unbalanced":
-		a.compared[word] = true
+	case "leak", "live", "held", "unbalanced", "cause":
 		fields := strings.Fields(value)
 		if len(fields) != 2 && len(fields) != 3 {
 			return fmt.Errorf("%s takes KIND COUNT [BYTES]", word)
@@ -71,7 +84,7 @@ func (a *answer) add(line int, word, value string) error {
 			if err != nil {
 				return err
 			}
-			a.figures[figure{word, place, fields[0] + []string{"", " bytes"}[i]}] = number
+			a.state(word, line, fields[0]+[]string{"", " bytes"}[i], number)
 		}
 	default:
 		return fmt.Errorf("unknown annotation %q", word)
@@ -79,50 +92,12 @@ func (a *answer) add(line int, word, value string) error {
 	return nil
 }
 
-// placeOf returns the line of the case that a stack points at, or else its frame 0.
-func (a *answer) placeOf(stack []report.Frame) string {
-	if len(stack) == 0 {
-		return "an empty stack"
-	}
-	isOurs := func(f report.Frame) bool { return filepath.Base(f.File) == a.file }
-	frame := stack[max(0, slices.IndexFunc(stack, func(f report.Frame) bool {
-		return isOurs(f) && slices.Contains(a.via, f.Line)
-	}))]
-	if !isOurs(frame) {
-		return frame.Place()
-	}
-	return fmt.Sprint("line ", frame.Line)
+func (a *answer) state(class string, line int, what string, number uint64) {
+	a.compared[class] = true
+	a.figures[figure{class, lineName(line), what}] = number
 }
 
-// observe sums the figures of reports, as far as the case has a word on them.
-func (a *answer) observe(reports []*report.Report) map[figure]uint64 {
-	seen := map[figure]uint64{}
-	add := func(class string, stack []report.Frame, what string, amount report.Amount) {
-		if !a.compared[class] {
-			return
-		}
-		seen[figure{class, a.placeOf(stack), what}] += amount.Count
-		bytes := figure{class, a.placeOf(stack), what + " bytes"}
-		if _, stated := a.figures[bytes]; stated {
-			seen[bytes] += amount.Bytes
-		}
-	}
-	for _, r := range reports {
-		for _, leak := range r.Leaks {
-			add("leak", leak.Stack, leak.Kind, leak.Amount)
-			for _, retain := range leak.Unbalanced {
-				add("unbalanced", retain.Stack, leak.Kind, report.Amount{Count: retain.Count})
-			}
-		}
-		for _, held := range r.Held {
-			add("held", held.Stack, held.Kind, held.Amount)
-		}
-		for _, e := range r.Errors {
-			add("error", e.Stack, e.Type+" "+e.Kind, report.Amount{Count: 1})
-		}
-		for _, growth := range r.Growth {
-			add("growth", growth.Stack, growth.Kind, report.Amount{Count: 1})
-		}
-	}
-	return seen
-}
+func lineName(line int) string { return fmt.Sprint("line ", line) }
+
+// noteClass makes each type of note a class of its own, so that only the types that a case names are compared.
+func noteClass(noteType string) string { return noteType + " note" }

@@ -81,5 +81,5 @@ func TestIntelsDriver(t *testing.T) {
 		t.Fatalf("this is another driver:\n%s", doctor.Out)
 	}
 	runCases(t, []string{"CLTEST_ICD=" + icd},
-		"-run=TestCases/(explain|growth|harmless|leaks|reach)", "-skip=TestCases/.*/("+needPoCL+")$")
+		"-run=TestCases/(explain|growth|harmless|leaks|calls)", "-skip=TestCases/.*/("+needPoCL+")$")
 }

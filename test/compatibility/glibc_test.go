@@ -84,6 +84,6 @@ func TestOldestGlibcAndKernel(t *testing.T) {
 		runCases(t, []string{
 			"CLTEST_BUILD=" + unpacked, "CLTEST_ICD=" + icd, "PATH=" + tools + ":" + os.Getenv("PATH"),
 		},
-			"-exec="+oldKernel, "-run=TestCases/(leaks|reach)")
+			"-exec="+oldKernel, "-run=TestCases/(leaks|calls)")
 	})
 }
