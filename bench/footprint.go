@@ -12,8 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"cltrace/internal/trace/journal"
-	"cltrace/internal/trace/store"
+	"cltrace/internal/proc"
 )
 
 // footprint is what one run took.
@@ -46,7 +45,7 @@ func (b *bench) footprint(t tool, words ...string) (f footprint) {
 		if program == 0 || follower == 0 && t.name != untraced.name {
 			program, follower = b.findProcesses()
 		}
-		f.program, f.follower = max(f.program, peakMemory(program)), max(f.follower, peakMemory(follower))
+		f.program, f.follower = max(f.program, float64(proc.Of(program).PeakMemory())), max(f.follower, float64(proc.Of(follower).PeakMemory()))
 		f.disk = max(f.disk, b.traceBytes())
 		select {
 		case err := <-ended:
@@ -63,8 +62,8 @@ func (b *bench) footprint(t tool, words ...string) (f footprint) {
 // findProcesses returns the pids of the workload and of its follower, or 0 for one that has not started.
 // The follower's last words are the workload's under `cltrace run`, and the run's folder under LD_PRELOAD.
 func (b *bench) findProcesses() (program, follower int) {
-	for _, pid := range journal.ProcessIDs() {
-		words, _ := store.CommandOf(strconv.Itoa(pid))
+	for _, pid := range proc.PIDs() {
+		words := proc.Of(pid).Command()
 		switch {
 		case len(words) == 0 || !strings.Contains(strings.Join(words, " "), b.scratch):
 		case words[0] != b.calls:
@@ -74,14 +73,6 @@ func (b *bench) findProcesses() (program, follower int) {
 		}
 	}
 	return program, follower
-}
-
-func peakMemory(pid int) (bytes float64) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // it may have ended
-	if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-		fmt.Sscan(rest, &bytes)
-	}
-	return bytes * 1024
 }
 
 func (b *bench) traceBytes() (bytes float64) {

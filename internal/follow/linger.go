@@ -1,10 +1,10 @@
 package follow
 
 import (
-	"fmt"
 	"os"
-	"strings"
 	"time"
+
+	"cltrace/internal/proc"
 )
 
 // outwaitDriver waits for the lock of a process that has gone. NVIDIA's driver keeps a dead
@@ -12,7 +12,8 @@ import (
 // looks the same until it writes, so the wait is bounded and happens once.
 func (t *Trace) outwaitDriver() {
 	const limit, interval = 5 * time.Second, 2 * time.Millisecond
-	if host, _ := os.Hostname(); t.waited || host != t.Host() || t.reader.OutOfSight() || IsRunning(t.PID()) {
+	if host, _ := os.Hostname(); t.waited || host != t.Host() || t.reader.OutOfSight() ||
+		proc.Of(t.PID()).IsRunning() {
 		return
 	}
 	t.waited = true
@@ -22,11 +23,4 @@ func (t *Trace) outwaitDriver() {
 		time.Sleep(interval)
 		t.reader.CatchUp(0)
 	}
-}
-
-// IsRunning counts a zombie as running only if it has other threads, as after pthread_exit from main.
-func IsRunning(pid int) bool {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	isZombie := strings.Contains(string(status), "\nState:\tZ")
-	return err == nil && !(isZombie && strings.Contains(string(status), "\nThreads:\t1\n"))
 }

@@ -1,14 +1,11 @@
 package follow
 
 import (
-	"bytes"
-	"fmt"
-	"os"
-	"strconv"
 	"sync/atomic"
 	"time"
 
 	"cltrace/internal/follow/device"
+	"cltrace/internal/proc"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/journal"
 )
@@ -65,9 +62,11 @@ func (f *Follower) serveRound(pause time.Duration, onDevice bool) time.Duration 
 	}
 	began, budget := time.Now(), pause/costShare
 	read := func(thread uint64) journal.Reading {
-		resident, writable := hostMemory(f.LocalPID)
+		process := proc.Of(f.LocalPID)
+		resident, writable := process.PrivateMemory()
 		return journal.Reading{
-			Resident: resident, Writable: writable, Device: meter.Bytes(), Faults: pageFaults(f.LocalPID, thread),
+			Resident: resident, Writable: writable, Device: meter.Bytes(),
+			Faults: process.Thread(int(thread)).Stat().MinorFaults, // 0 in another pid namespace
 			Micros: uint64(time.Since(began).Microseconds()),
 		}
 	}
@@ -91,22 +90,4 @@ func (f *Follower) isClosing() bool {
 	default:
 		return false
 	}
-}
-
-// pageFaults returns a thread's minor faults, or 0 if it cannot tell, as in another pid namespace.
-func pageFaults(pid int, thread uint64) uint64 {
-	const minorFaults = 10
-	return statField(fmt.Sprintf("/proc/%d/task/%d/stat", pid, thread), minorFaults)
-}
-
-// statField returns a number from a stat file by its place in proc(5), or 0 if it cannot.
-func statField(path string, place int) uint64 {
-	const firstAfterName = 3
-	text, _ := os.ReadFile(path)
-	fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
-	if place-firstAfterName >= len(fields) {
-		return 0
-	}
-	number, _ := strconv.ParseUint(string(fields[place-firstAfterName]), 10, 64)
-	return number
 }

@@ -1,10 +1,10 @@
 package follow
 
 import (
-	"fmt"
-	"os"
 	"sync/atomic"
 	"time"
+
+	"cltrace/internal/proc"
 )
 
 // pulse shows the program that its follower lives, however long an answer takes. It also samples the
@@ -14,7 +14,7 @@ func (f *Follower) pulse() {
 	defer ticks.Stop()
 	for header := f.journal.Shared; ; {
 		atomic.AddUint64(&header.Heartbeat, 1)
-		resident, _ := hostMemory(f.LocalPID)
+		resident, _ := proc.Of(f.LocalPID).PrivateMemory()
 		atomic.StoreUint64(&header.Resident, resident)
 		atomic.StoreUint64(&header.Device, f.deviceBytes.Load())
 		select {
@@ -23,17 +23,4 @@ func (f *Follower) pulse() {
 			return
 		}
 	}
-}
-
-// hostMemory returns a process's private bytes: those that are resident, and all that it has mapped for writing.
-// Shared pages are left out: they are mapped files, the journal among them. A figure is 0 if it cannot be told.
-func hostMemory(pid int) (resident, writable uint64) {
-	var size, shared, code, libraries uint64
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-	_, err := fmt.Sscan(string(text), &size, &resident, &shared, &code, &libraries, &writable)
-	if err != nil || shared > resident {
-		return 0, 0
-	}
-	page := uint64(os.Getpagesize())
-	return (resident - shared) * page, writable * page
 }

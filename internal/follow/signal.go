@@ -1,11 +1,12 @@
 package follow
 
 import (
-	"fmt"
 	"os"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"cltrace/internal/proc"
 
 	"golang.org/x/sys/unix"
 )
@@ -52,11 +53,8 @@ func (f *Follower) noteEnd(pidfd uintptr) bool {
 // exitStatus asks the zombie, which lasts only until its parent waits, and then the pidfd,
 // which knows from that moment on (since Linux 6.15).
 func exitStatus(pidfd, pid int) (status syscall.WaitStatus, known bool) {
-	const exitCode = 52
-	code := statField(fmt.Sprintf("/proc/%d/stat", pid), exitCode)
-	// The code is also 0 for a reader who may not see it, and who may not read this link either.
-	if _, err := os.Readlink(fmt.Sprintf("/proc/%d/ns/pid", pid)); code != 0 || err == nil {
-		return syscall.WaitStatus(code), true
+	if status, known = proc.Of(pid).ExitStatus(); known {
+		return status, true
 	}
 	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
 	if unix.IoctlPidfdInfo(pidfd, &info) != nil || info.Mask&unix.PIDFD_INFO_EXIT == 0 {
@@ -77,15 +75,9 @@ func (f *Follower) awaitEnd() {
 			return
 		case <-time.After(interval):
 		}
-		if hasAddressSpace(f.LocalPID) {
+		if proc.Of(f.LocalPID).Stat().HasMemory {
 			atomic.StoreUint64(&f.journal.Shared.EndedWell, 1)
 			return
 		}
 	}
-}
-
-// hasAddressSpace is false for a process that is dying, from before the moment when it lets go of its trace.
-func hasAddressSpace(pid int) bool {
-	const virtualSize = 23
-	return statField(fmt.Sprintf("/proc/%d/stat", pid), virtualSize) != 0
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
@@ -26,7 +27,7 @@ type Trace struct {
 	reader   *journal.Reader
 	finished bool
 	waited   bool           // for a driver to let go of the journal
-	root     string         // as journal.RootOf gave it while the process ran
+	root     string         // as proc.Folder.Root gave it while the process ran
 	scanned  *snapshot.Scan // set in the follower that has made the scan
 }
 
@@ -108,7 +109,7 @@ func (t *Trace) Process(since uint64) *snapshot.Process {
 // The root is remembered, so that a view keeps the symbols that it has read when the process ends.
 func (t *Trace) setRoot(p *snapshot.Process) {
 	if p.Running {
-		t.root = journal.RootOf(t.reader.LocalPID())
+		t.root = proc.Of(t.reader.LocalPID()).Root()
 	}
 	for id, module := range p.Modules {
 		module.Root = t.root

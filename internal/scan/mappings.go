@@ -3,10 +3,10 @@ package scan
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"math"
 	"slices"
 	"strings"
+
+	"cltrace/internal/proc"
 )
 
 // span is the addresses from low up to, and without, high.
@@ -58,23 +58,13 @@ type mapping struct {
 type mappings []mapping
 
 func (p *Process) mappings() (mappings, error) {
-	text, err := io.ReadAll(io.NewSectionReader(p.maps, 0, math.MaxInt64))
+	listed, err := proc.ReadMappings(p.maps)
 	if err != nil {
 		return nil, fmt.Errorf("the process's mappings cannot be read (%s)", explain(err))
 	}
 	var all mappings
-	for line := range strings.Lines(string(text)) {
-		const nameField = 5
-		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", nameField+1)
-		var m mapping
-		if _, err := fmt.Sscanf(line, "%x-%x", &m.low, &m.high); err != nil || len(fields) < nameField {
-			return nil, fmt.Errorf("the process's mappings have a strange line: %q", line)
-		}
-		m.readable = strings.HasPrefix(fields[1], "r")
-		if len(fields) > nameField {
-			m.name = strings.TrimLeft(fields[nameField], " ")
-		}
-		all = append(all, m)
+	for _, m := range listed {
+		all = append(all, mapping{span{m.Low, m.High}, m.Readable, m.Name})
 	}
 	return all, nil
 }

@@ -7,13 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strconv"
-	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"cltrace/internal/base/plain"
+	"cltrace/internal/proc"
 )
 
 const wordBytes = 8
@@ -39,9 +38,8 @@ func Open(pid int) (*Process, error) {
 	if ids := livingThreads(pid); len(ids) > 0 && !isLiving(pid, pid) {
 		living = ids[0]
 	}
-	open := func(name string) (*os.File, error) { return os.Open(fmt.Sprintf("/proc/%d/%s", living, name)) }
-	self, _ := os.Readlink("/proc/self") // it fails in a namespace that does not have us
-	p := &Process{pid: pid, hasForeignPID: self != strconv.Itoa(os.Getpid())}
+	open := func(name string) (*os.File, error) { return os.Open(proc.Of(living).Path(name)) }
+	p := &Process{pid: pid, hasForeignPID: !proc.SharesPIDs()}
 	p.refusesFastReads = p.hasForeignPID
 	var err error
 	p.mem, err = open("mem")
@@ -71,8 +69,7 @@ func explain(err error) string {
 	if !errors.Is(err, fs.ErrPermission) {
 		return cause
 	}
-	text, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope") // many kernels have no Yama
-	if scope, _ := strconv.Atoi(strings.TrimSpace(string(text))); scope > 1 {
+	if scope := proc.PtraceScope(); scope > 1 {
 		return fmt.Sprintf("%s: kernel.yama.ptrace_scope is %d", cause, scope)
 	}
 	return cause + ": it has a debugger, another user or a sandbox, or is not dumpable"

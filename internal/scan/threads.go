@@ -3,12 +3,11 @@ package scan
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 	"unsafe"
+
+	"cltrace/internal/proc"
 
 	"golang.org/x/sys/unix"
 )
@@ -99,18 +98,7 @@ func resume(threads []thread) {
 }
 
 func livingThreads(pid int) []int {
-	entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid)) // a process that has gone has none
-	var ids []int
-	for _, entry := range entries {
-		if id, err := strconv.Atoi(entry.Name()); err == nil && isLiving(pid, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+	return slices.DeleteFunc(proc.Of(pid).Threads(), func(id int) bool { return !isLiving(pid, id) })
 }
 
-func isLiving(pid, id int) bool {
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/task/%d/status", pid, id))
-	status := string(text)
-	return err == nil && !strings.Contains(status, "\nState:\tZ") && !strings.Contains(status, "\nState:\tX")
-}
+func isLiving(pid, id int) bool { return proc.Of(pid).Thread(id).Stat().IsAlive }

@@ -1,10 +1,11 @@
 package symbols
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"cltrace/internal/proc"
 
 	"golang.org/x/sys/unix"
 )
@@ -41,9 +42,8 @@ func resolveBelow(root, path string) string {
 		return path
 	}
 	defer unix.Close(fd)
-	top, _ := os.Readlink(fmt.Sprintf("/proc/self/fd/%d", folder.Fd())) // it fails only if the next does
-	target, err := os.Readlink(fmt.Sprintf("/proc/self/fd/%d", fd))
-	if err != nil {
+	top, target := proc.Self.Target(int(folder.Fd())), proc.Self.Target(fd)
+	if target == "" {
 		return path
 	}
 	return filepath.Join("/", strings.TrimPrefix(target, top))

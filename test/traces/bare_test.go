@@ -6,14 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
-	"cltrace/internal/follow"
-	"cltrace/internal/trace/journal"
-	"cltrace/internal/trace/store"
+	"cltrace/internal/proc"
 	"cltrace/report"
 	"cltrace/test/harness"
 )
@@ -24,8 +21,8 @@ func outside(words ...string) []string {
 
 // followers returns the pids of the libraries that run as followers of this scene's runs.
 func (s *scene) followers() []int {
-	return slices.DeleteFunc(journal.ProcessIDs(), func(pid int) bool {
-		words, _ := store.CommandOf(strconv.Itoa(pid))
+	return slices.DeleteFunc(proc.PIDs(), func(pid int) bool {
+		words := proc.Of(pid).Command()
 		return len(words) != 4 || words[1] != s.library || !strings.HasPrefix(words[3], s.temp+"/")
 	})
 }
@@ -94,15 +91,13 @@ func TestSubreaperHearsOfNoChildAfterExec(t *testing.T) {
 func TestLauncherThatStaysKeepsNoCopyOfTheProgram(t *testing.T) {
 	s := newScene(t, harness.ByPreload)
 	run := s.start(s.traced(outside("large_subreaper")...)...)
-	launcher := store.Descendants(run.pid, nil)[0].PID
+	launcher := proc.Descendants(run.pid, nil)[0].PID
 	s.await("the launcher to drop the program's 64 MiB", func() bool {
-		var size, resident int
-		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", launcher))
-		_, err := fmt.Sscan(string(text), &size, &resident)
-		return err == nil && resident > 0 && resident*os.Getpagesize() < 16<<20
+		resident, _ := proc.Of(launcher).PrivateMemory()
+		return proc.Of(launcher).IsRunning() && resident < 16<<20
 	})
 	s.expectClean(run.finish())
-	s.await("the launcher to end", func() bool { return !follow.IsRunning(launcher) })
+	s.await("the launcher to end", func() bool { return !proc.Of(launcher).IsRunning() })
 }
 
 func TestFollowerKeepsNoPipeAndSurvivesAKillOfTheGroup(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"os"
 	"strconv"
 
+	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/store"
 	"cltrace/internal/verdict/output"
 )
 
@@ -24,7 +24,7 @@ func Main(words []string) int {
 		return r.check()
 	case len(words) == 3 && words[0] == record.TaskUntraced:
 		pid, _ := strconv.Atoi(words[1]) // it comes from the library
-		command, _ := store.CommandOf(words[1])
+		command := proc.Of(pid).Command()
 		r.pid = pid
 		untraced := &snapshot.Process{PID: pid, Command: command, Exited: true, Incomplete: words[2]}
 		return r.report([]*snapshot.Process{untraced}, pid).status

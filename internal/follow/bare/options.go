@@ -2,12 +2,11 @@ package bare
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
 
-	"cltrace/internal/trace/store"
+	"cltrace/internal/proc"
 	"cltrace/internal/verdict/options"
 	"cltrace/internal/verdict/output"
 )
@@ -38,9 +37,9 @@ func reach(name string, pid int) string {
 	case isDescriptor && pid == 0:
 		return ""
 	case isDescriptor:
-		return fmt.Sprintf("/proc/%d/fd/%d", pid, fd)
+		return proc.Of(pid).Descriptor(fd)
 	case name == "/dev/tty":
-		return cmp.Or(store.TerminalOf(pid), name)
+		return cmp.Or(proc.Of(pid).Terminal(), name)
 	}
 	return name
 }

@@ -8,6 +8,7 @@ import (
 	"cltrace/internal/follow"
 	"cltrace/internal/follow/daemon"
 	"cltrace/internal/follow/queries"
+	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
@@ -120,7 +121,7 @@ func (p *process) discard(own string) {
 // reportAfterDeath comes a moment late, so the process's parent, or the program that it has become
 // by exec, may have reported first. Their reports are the later ones.
 func (p *process) reportAfterDeath(f *follow.Follower) {
-	last, hasSuccessor := f.Read(), follow.IsRunning(f.LocalPID)
+	last, hasSuccessor := f.Read(), proc.Of(f.LocalPID).IsRunning()
 	p.run.reporting.Lock()
 	defer p.run.reporting.Unlock()
 	if _, isCovered := p.run.covered[f.Folder]; isCovered {

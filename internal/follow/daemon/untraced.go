@@ -7,9 +7,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"cltrace/internal/follow"
+	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
-	"cltrace/internal/trace/store"
 )
 
 // timeToLeave is how long a new child gets to call setsid.
@@ -25,9 +24,9 @@ func (all Processes) hasUntracedDaemon(p *snapshot.Process) bool {
 	for _, other := range all {
 		traced[other.PID] = true
 	}
-	copies := slices.DeleteFunc(store.RunningCopies(p.Command, p.Started), func(pid int) bool { return traced[pid] })
+	copies := slices.DeleteFunc(proc.RunningCopies(p.Command, p.Started), func(pid int) bool { return traced[pid] })
 	session, err := unix.Getsid(p.PID)
-	if err != nil || !p.Exited || !follow.IsRunning(p.PID) || len(copies) == 0 {
+	if err != nil || !p.Exited || !proc.Of(p.PID).IsRunning() || len(copies) == 0 {
 		return len(copies) > 0
 	}
 	hasLeft := func(pid int) bool {

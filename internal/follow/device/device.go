@@ -3,33 +3,31 @@
 package device
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"cltrace/internal/proc"
 )
 
 // Meter reads the device memory of one process, through the device files that it had open when the meter was made.
 type Meter struct {
 	pid    int
-	folder string // in /proc
+	folder proc.Folder
 	nvidia bool
-	drm    []string // the fdinfo files of its DRM descriptors
+	drm    []int // its DRM descriptors
 }
 
 // NewMeter looks at a process's descriptors. The meter reads 0 if they lead to no device, or are not to be seen.
-func NewMeter(pid int) *Meter { return newMeter(pid, fmt.Sprintf("/proc/%d", pid)) }
+func NewMeter(pid int) *Meter { return newMeter(pid, proc.Of(pid)) }
 
-func newMeter(pid int, folder string) *Meter {
+func newMeter(pid int, folder proc.Folder) *Meter {
 	m := &Meter{pid: pid, folder: folder}
-	descriptors, _ := os.ReadDir(filepath.Join(folder, "fd"))
-	for _, descriptor := range descriptors {
-		target, _ := os.Readlink(filepath.Join(folder, "fd", descriptor.Name()))
-		switch {
+	for _, fd := range folder.Descriptors() {
+		switch target := folder.Target(fd); {
 		case filepath.Base(target) == "nvidiactl":
 			m.nvidia = true
 		case strings.HasPrefix(target, "/dev/dri/"), strings.HasPrefix(target, "/dev/accel/"):
-			m.drm = append(m.drm, filepath.Join(folder, "fdinfo", descriptor.Name()))
+			m.drm = append(m.drm, fd)
 		}
 	}
 	return m
@@ -37,7 +35,7 @@ func newMeter(pid int, folder string) *Meter {
 
 // Bytes returns the memory in use now, over all devices. It can take milliseconds, and seconds the first time.
 func (m *Meter) Bytes() uint64 {
-	bytes := drmBytes(m.drm)
+	bytes := drmBytes(m.folder, m.drm)
 	if m.nvidia {
 		bytes += nvmlFor(m.folder).bytes(m.pid)
 	}

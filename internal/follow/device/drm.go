@@ -2,21 +2,17 @@ package device
 
 import (
 	"fmt"
-	"os"
 	"strings"
+
+	"cltrace/internal/proc"
 )
 
-// drmBytes adds up the DRM clients behind some fdinfo files, each once. The keys are those of the
+// drmBytes adds up the DRM clients behind some descriptors, each once. The keys are those of the
 // kernel's Documentation/gpu/drm-usage-stats.rst.
-func drmBytes(files []string) (sum uint64) {
+func drmBytes(process proc.Folder, descriptors []int) (sum uint64) {
 	clients := map[[2]string]bool{}
-	for _, file := range files {
-		text, _ := os.ReadFile(file) // the descriptor may have been closed
-		values := map[string]string{}
-		for line := range strings.Lines(string(text)) {
-			key, value, _ := strings.Cut(line, ":")
-			values[key] = strings.TrimSpace(value)
-		}
+	for _, fd := range descriptors {
+		values := process.DescriptorInfo(fd)
 		if client := [2]string{values["drm-pdev"], values["drm-client-id"]}; !clients[client] {
 			clients[client] = true
 			sum += clientBytes(values)

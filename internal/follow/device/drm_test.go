@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+
+	"cltrace/internal/proc"
 )
 
 func TestDRM(t *testing.T) {
@@ -37,7 +39,7 @@ func TestDRM(t *testing.T) {
 			must(os.Symlink(d.target, filepath.Join(folder, "fd", strconv.Itoa(number))))
 			must(os.WriteFile(filepath.Join(folder, "fdinfo", strconv.Itoa(number)), []byte(d.info), 0o600))
 		}
-		if got := newMeter(1, folder).Bytes(); got != c.want {
+		if got := newMeter(1, proc.Folder(folder)).Bytes(); got != c.want {
 			t.Errorf("%s: got %d bytes, want %d", name, got, c.want)
 		}
 	}

@@ -1,13 +1,14 @@
 package device
 
 import (
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"cltrace/internal/proc"
 
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
@@ -38,22 +39,21 @@ var loaded struct {
 }
 
 // nvmlFor returns the library, which is loaded for the first process that needs it.
-func nvmlFor(processFolder string) *nvml {
-	loaded.Do(func() { loaded.nvml = loadNVML(nvmlPath(processFolder)) })
+func nvmlFor(process proc.Folder) *nvml {
+	loaded.Do(func() { loaded.nvml = loadNVML(nvmlPath(process)) })
 	return loaded.nvml
 }
 
 // nvmlPath prefers the NVML beside the process's driver, which containers often keep off the default search path.
 // It takes no library from another user, since the process may have fewer privileges than we do.
-func nvmlPath(processFolder string) string {
+func nvmlPath(process proc.Folder) string {
 	const name = "libnvidia-ml.so.1"
-	maps, _ := os.ReadFile(filepath.Join(processFolder, "maps"))
-	for line := range strings.Lines(string(maps)) {
-		start, end := strings.IndexByte(line, '/'), strings.Index(line, "/libnvidia-opencl.so")
-		if end < 0 {
+	for _, m := range process.Mappings() {
+		folder, _, isDriver := strings.Cut(m.Name, "/libnvidia-opencl.so")
+		if !isDriver {
 			continue
 		}
-		path, err := filepath.EvalSymlinks(filepath.Join(line[start:end], name))
+		path, err := filepath.EvalSymlinks(filepath.Join(folder, name))
 		if err == nil && isTrusted(path) {
 			return path
 		}
@@ -113,7 +113,7 @@ func (n *nvml) bytes(pid int) uint64 {
 		if int(process.pid) == pid {
 			own += process.bytes
 		}
-		hasLocalPIDs = hasLocalPIDs || unix.Access(fmt.Sprintf("/proc/%d", process.pid), unix.F_OK) == nil
+		hasLocalPIDs = hasLocalPIDs || proc.Of(int(process.pid)).Exists()
 	}
 	if hasLocalPIDs {
 		return own

@@ -2,19 +2,16 @@ package journal
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
+	"cltrace/internal/proc"
 	"cltrace/internal/trace/record"
 )
 
@@ -96,14 +93,8 @@ type machine struct {
 // thisMachine leaves at zero what it cannot read, as the library does.
 var thisMachine = sync.OnceValue(func() (m machine) {
 	m.host, _ = os.Hostname()
-	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	_, _ = fmt.Sscanf(string(boot), "%x", &m.boot)
-	var uptime unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime)
-	m.booted = uint64(time.Now().UnixNano() - uptime.Nano())
-	var pid, ipc unix.Stat_t
-	_, _ = unix.Stat("/proc/self/ns/pid", &pid), unix.Stat("/proc/self/ns/ipc", &ipc)
-	m.pidNamespace, m.ipcNamespace = pid.Ino, ipc.Ino
+	m.boot, m.booted = proc.BootID(), proc.Booted()
+	m.pidNamespace, m.ipcNamespace = proc.Self.Namespace("pid"), proc.Self.Namespace("ipc")
 	return m
 })
 
@@ -122,7 +113,7 @@ func (r *Reader) LocalPID() int {
 		if r.SharesPIDs() {
 			return 0
 		}
-		pids := ProcessIDs()
+		pids := proc.PIDs()
 		at := slices.IndexFunc(pids, writes)
 		if at < 0 {
 			return 0
@@ -135,40 +126,34 @@ func (r *Reader) LocalPID() int {
 
 // SharesPIDs reports whether the header's pid means the same process in /proc here.
 func (r *Reader) SharesPIDs() bool {
-	self, _ := os.Readlink("/proc/self") // it may be another namespace's /proc
 	here := thisMachine()
-	return r.Header.Boot == here.boot && r.Header.PIDNamespace == here.pidNamespace && self == strconv.Itoa(os.Getpid())
-}
-
-// ProcessIDs lists the processes in sight.
-func ProcessIDs() []int {
-	entries, _ := os.ReadDir("/proc") // with no /proc there are none to see
-	var pids []int
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
+	return r.Header.Boot == here.boot && r.Header.PIDNamespace == here.pidNamespace && proc.SharesPIDs()
 }
 
 // WrittenBy returns the trace that a process of this user writes, or "". A follower
 // maps only a journal's first page, which tells it from the writer.
 func WrittenBy(pid int) string {
-	path := fmt.Sprintf("/proc/%d/maps", pid)
-	if info, err := os.Stat(path); err != nil ||
-		os.Geteuid() != 0 && int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+	process := proc.Of(pid)
+	if user := os.Geteuid(); user != 0 && !process.BelongsTo(user) {
 		return ""
 	}
-	maps, _ := os.ReadFile(path) // it may just have ended
-	for line := range strings.Lines(string(maps)) {
-		var low, high uint64
-		if !strings.HasSuffix(line, record.FolderSuffix+"/"+record.JournalFile+"\n") {
-			continue
-		}
-		if _, err := fmt.Sscanf(line, "%x-%x", &low, &high); err == nil && high-low > uint64(os.Getpagesize()) {
-			return reachable(pid, filepath.Dir(line[strings.IndexByte(line, '/'):]))
+	for _, m := range process.Mappings() {
+		if strings.HasSuffix(m.Name, record.FolderSuffix+"/"+record.JournalFile) && m.High-m.Low > uint64(os.Getpagesize()) {
+			return reachable(process, filepath.Dir(m.Name))
 		}
 	}
 	return ""
+}
+
+// reachable returns a name here for the path of a process's mapping, which may be of another mount namespace.
+func reachable(process proc.Folder, path string) string {
+	if _, err := os.Stat(path); err == nil {
+		return path
+	}
+	root := process.Root()
+	top, err := os.Readlink(root)
+	if err != nil {
+		return path
+	}
+	return filepath.Join(root, strings.TrimPrefix(path, top))
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cltrace/internal/proc"
 	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
 )
@@ -104,10 +105,7 @@ func isAbandoned(run string) bool {
 
 // mayGrow reports whether a process that outlived a run may yet start a trace in it.
 func mayGrow(run string) bool {
-	return slices.ContainsFunc(openDoubts(run), func(d Doubt) bool {
-		process, found := statOf(d.Straggler)
-		return found && !process.isZombie
-	})
+	return slices.ContainsFunc(openDoubts(run), func(d Doubt) bool { return proc.Of(d.Straggler).IsRunning() })
 }
 
 // mayBeReadLater reports whether the fault is the reader's: it is too old, or short of descriptors, say.

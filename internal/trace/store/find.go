@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cltrace/internal/proc"
 	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
 )
@@ -161,7 +162,7 @@ func ofProcess(pid int, root string) (Found, error) {
 		return Found{Traces: []string{trace}, Earlier: earlierImages(pid, trace)}, nil
 	}
 	var found Found
-	for _, child := range Descendants(pid, nil) {
+	for _, child := range proc.Descendants(pid, nil) {
 		if trace := journal.WrittenBy(child.PID); trace != "" {
 			found.Traces = append(found.Traces, trace)
 			found.Earlier = append(found.Earlier, earlierImages(child.PID, trace)...)
@@ -187,9 +188,9 @@ func ofProcess(pid int, root string) (Found, error) {
 // earlierImages finds what a running process traced before it called exec. Under bare LD_PRELOAD that
 // is in other runs, where only the time and the host tell it from another holder of the pid.
 func earlierImages(pid int, current string) []string {
-	process, found := statOf(pid)
+	process := proc.Of(pid).Stat()
 	until, host := origin(current)
-	if !found {
+	if process.PID == 0 {
 		return nil
 	}
 	var traces []string
@@ -197,7 +198,7 @@ func earlierImages(pid int, current string) []string {
 	ownPID, _, _ := strings.Cut(filepath.Base(current), "-") // it differs in a container
 	for _, name := range matches(root, record.RunPrefix+"*/"+ownPID+"-*"+record.FolderSuffix) {
 		trace := filepath.Join(root, name)
-		if started, where := origin(trace); where == host && process.birth() <= started && started < until {
+		if started, where := origin(trace); where == host && process.Birth() <= started && started < until {
 			traces = append(traces, trace)
 		}
 	}
@@ -217,7 +218,7 @@ func origin(trace string) (started uint64, host string) {
 // Running finds the traces of this user's running processes.
 func Running() []string {
 	var traces []string
-	for _, pid := range journal.ProcessIDs() {
+	for _, pid := range proc.PIDs() {
 		if trace := journal.WrittenBy(pid); trace != "" {
 			traces = append(traces, trace)
 		}

@@ -1,4 +1,4 @@
-/* Which trace a forked process came from, so that a daemon can be told from a worker. internal/follow/daemon.go reads
+/* Which trace a forked process came from, so that a daemon can be told from a worker. internal/follow/daemon reads
  * what this leaves in the header. */
 #ifndef CLTRACE_ANCESTRY_H
 #define CLTRACE_ANCESTRY_H

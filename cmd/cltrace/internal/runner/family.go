@@ -7,9 +7,9 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"cltrace/internal/proc"
 
-	"cltrace/internal/trace/store"
+	"golang.org/x/sys/unix"
 )
 
 // grace is how long descendants get to end after the command has.
@@ -20,8 +20,8 @@ type family struct {
 	pid        int
 	incoming   chan os.Signal
 	statuses   map[int]syscall.WaitStatus // of the processes which we reaped
-	inherited  []store.Process            // what ran below us before the command, and is none of its family
-	stragglers []store.Process
+	inherited  []proc.Process             // what ran below us before the command, and is none of its family
+	stragglers []proc.Process
 }
 
 type ending struct {
@@ -83,7 +83,7 @@ func (f *family) wait() (status int) {
 				_ = syscall.Kill(f.pid, s.(syscall.Signal)) // it may just have ended
 			}
 		case <-timeUp:
-			f.stragglers = store.Descendants(os.Getpid(), f.inherited)
+			f.stragglers = proc.Descendants(os.Getpid(), f.inherited)
 			return status
 		}
 	}
@@ -93,7 +93,7 @@ func (f *family) wait() (status int) {
 // which forks and ends meanwhile is still there to be seen.
 func (f *family) reap(endings chan<- ending) {
 	defer close(endings)
-	for commandEnded := false; !commandEnded || len(f.inherited) == 0 || store.HasChild(os.Getpid(), f.inherited); {
+	for commandEnded := false; !commandEnded || len(f.inherited) == 0 || proc.HasChild(os.Getpid(), f.inherited); {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
 		if err == nil && status.Stopped() {

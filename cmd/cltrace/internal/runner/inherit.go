@@ -7,19 +7,19 @@ import (
 	"runtime"
 	"syscall"
 
-	"golang.org/x/sys/unix"
+	"cltrace/internal/proc"
 
-	"cltrace/internal/trace/store"
+	"golang.org/x/sys/unix"
 )
 
 // inheritedProcesses returns what a shell started before it became cltrace, such as the cat of `2> >(cat)`.
-func inheritedProcesses() []store.Process {
+func inheritedProcesses() []proc.Process {
 	// Most runs have no child, and need not read all of /proc.
 	err := unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
 	if errors.Is(err, unix.ECHILD) {
 		return nil
 	}
-	return store.Descendants(os.Getpid(), nil)
+	return proc.Descendants(os.Getpid(), nil)
 }
 
 // ignoreAsInherited makes cltrace, and so the command, ignore what cltrace was started ignoring.

@@ -9,13 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"go.uber.org/zap"
 
 	"cltrace/internal/follow"
+	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/store"
 	"cltrace/internal/verdict/options"
@@ -97,7 +97,7 @@ func Run(c Config) (*Result, error) {
 		result.Doubts, result.SawOpenCL = append(result.Doubts, doubt), true
 	}
 	result.addStragglers(family)
-	isCopy := func(p *snapshot.Process) bool { return store.IsCopy(p.PID) }
+	isCopy := func(p *snapshot.Process) bool { return proc.Of(p.PID).Stat().IsCopy }
 	if len(result.Doubts) > 0 || slices.ContainsFunc(result.Untraced, isCopy) {
 		traced.AwaitAny()
 	}
@@ -123,7 +123,7 @@ func (r *Result) addStragglers(f *family) {
 	host, _ := os.Hostname() // it is only a label
 	for _, straggler := range f.stragglers {
 		pid := straggler.PID
-		if command, err := store.CommandOf(strconv.Itoa(pid)); err == nil && !traced[pid] {
+		if command := proc.Of(pid).Command(); proc.Of(pid).IsRunning() && !traced[pid] {
 			process := &snapshot.Process{PID: pid, Command: command, Host: host, Running: true, Outlived: true}
 			r.Processes, r.Untraced, r.Outlived = append(r.Processes, process), append(r.Untraced, process), true
 		}
