@@ -4,6 +4,7 @@
 
 #include "internal/call/enter.h"
 #include "internal/stack/modules.h"
+#include "layer.h"
 #include "next.h"
 #include "start.h"
 
@@ -32,6 +33,12 @@ __attribute__((visibility("hidden"))) lookup_function *
 dlsym_intercept(void *handle, const char *name, const char *version, uintptr_t return_address, void **answer) {
     lookup_function *lookup = real_lookup(version);
     if (!name || !name_matters(name)) return lookup;
+
+    if (layer_entry(name) && handle != RTLD_NEXT && handle != RTLD_DEFAULT) {
+        void *found = lookup(handle, name, version);
+        *answer = found ? layer_for_loader(name, found) : NULL;
+        return NULL;
+    }
 
     /* A loader that is finding its drivers, or an interposer that is finding its next, is not the program. */
     struct loaded caller;

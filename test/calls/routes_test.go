@@ -136,3 +136,10 @@ func TestBesideAnotherLayer(t *testing.T) {
 		}
 	}
 }
+
+// One of the layers calls its own functions, and the other jumps to them.
+func TestBesideTwoLayersThatCallThemselves(t *testing.T) {
+	t.Parallel()
+	layers := library(t, "libcalling.so", "layer.c", "-O0") + ":" + library(t, "libother.so", "layer.c", "-O2")
+	simple.check(t, icd(mock(t)), "OPENCL_LAYERS="+layers, linked(t, "simple.c"))
+}
