@@ -81,9 +81,14 @@ func TestDispatchSlots(t *testing.T) {
 	t.Parallel()
 	var slots, others strings.Builder
 	for _, call := range tableOfCalls(t) {
-		if call.slot == "-" {
+		switch {
+		case call.slot == "-":
 			fmt.Fprintf(&others, "char %s;\n", call.name)
-		} else {
+		case call.name == "clGetKernelSuggestedLocalWorkSize":
+			// Headers before OpenCL 3.1 lack it. It follows the last member of 3.0.
+			fmt.Fprintf(&slots, "_Static_assert(offsetof(cl_icd_dispatch, clSetContextDestructorCallback) == "+
+				"(%s - 1) * sizeof(void *), %q);\n", call.slot, call.name)
+		default:
 			fmt.Fprintf(&slots, "_Static_assert(offsetof(cl_icd_dispatch, %s) == %s * sizeof(void *), %[1]q);\n",
 				call.name, call.slot)
 		}

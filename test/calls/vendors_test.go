@@ -30,6 +30,14 @@ func TestVendors(t *testing.T) {
 	})
 }
 
+func TestAnUnknownCommandHidesNoLaterError(t *testing.T) {
+	t.Parallel()
+	const scenario = "error_beside_an_unknown_command"
+	misuse, program := "use-after-release event "+scenario, linked(t, "features.c")
+	finds(misuse).check(t, icd(mock(t)), program, scenario)
+	finds(misuse, "unknown-function").check(t, icd(mock(t)), program, scenario, "and call it")
+}
+
 func TestALinkedUnknownCreatorCausesNoError(t *testing.T) {
 	t.Parallel()
 	finds("unknown-function", "unknown-handle").check(t, build(t, "linked_unknown", "linked_unknown.c", mock(t)))

@@ -245,4 +245,18 @@ var Handles = [len(Table)][]Handle{
 	279: {{1, Context, false}},                                                                  // clGetSupportedVA_APIMediaSurfaceFormatsINTEL
 	280: {{1, Context, false}},                                                                  // clGetImageRequirementsInfoEXT
 	282: {{1, Context, false}},                                                                  // clSetPerfHintQCOM
+	298: {{1, Context, false}},                                                                  // clCreateProgramWithDefinedBuiltInKernelsEXP
+	299: {{1, Queue, false}},                                                                    // clEnqueueSVMMemcpyRectPOCL
+	300: {{1, Queue, false}},                                                                    // clEnqueueSVMMemFillRectPOCL
+	301: {{1, CommandBuffer, false}, {2, Queue, false}},                                         // clCommandSVMMemcpyPOCL
+	302: {{1, CommandBuffer, false}, {2, Queue, false}},                                         // clCommandSVMMemcpyRectPOCL
+	303: {{1, CommandBuffer, false}, {2, Queue, false}},                                         // clCommandSVMMemfillPOCL
+	304: {{1, CommandBuffer, false}, {2, Queue, false}},                                         // clCommandSVMMemfillRectPOCL
+	305: {{1, CommandBuffer, false}, {2, Queue, false}, {3, Buffer, false}},                     // clCommandReadBufferPOCL
+	306: {{1, CommandBuffer, false}, {2, Queue, false}, {3, Buffer, false}},                     // clCommandReadBufferRectPOCL
+	307: {{1, CommandBuffer, false}, {2, Queue, false}, {3, Buffer, false}},                     // clCommandReadImagePOCL
+	308: {{1, CommandBuffer, false}, {2, Queue, false}, {3, Buffer, false}},                     // clCommandWriteBufferPOCL
+	309: {{1, CommandBuffer, false}, {2, Queue, false}, {3, Buffer, false}},                     // clCommandWriteBufferRectPOCL
+	310: {{1, CommandBuffer, false}, {2, Queue, false}, {3, Buffer, false}},                     // clCommandWriteImagePOCL
+	311: {{1, Device, false}},                                                                   // clCreateTracingHandleINTEL
 }

@@ -13,37 +13,16 @@
         word o, word p, word q, word r, double s, double t, double u, double v, double w, double x, double y, double z
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z
 
-enum { MAX_NAME_BYTES = 256 };
+enum { MAX_NAME_BYTES = 128 };
 
 /* A forked child keeps these, because it has the relays. */
 static void *functions[RELAY_COUNT];
-static bool is_creator[RELAY_COUNT];
+static char names[RELAY_COUNT][MAX_NAME_BYTES];
+
+RESET_BY_FORK static bool has_been_called[RELAY_COUNT];
 
 /* How many modules had been loaded when they were last searched. */
 RESET_BY_FORK static uint64_t loads_searched;
-
-static void record_call(int change, word handle) {
-    struct thread *thread = recording_thread();
-    if (thread) journal_append(&thread->writer, RECORD_UNKNOWN_CALL, FIELDS(unknown_call, (uint64_t)change, handle));
-}
-
-static __attribute__((noinline)) word call_unknown(PARAMETERS, int number) {
-    record_call(1, a);
-    word result = ((word(*)(PARAMETERS))functions[number])(ARGUMENTS);
-    struct thread *thread = recording_thread();
-    if (thread && result && PEEK(is_creator[number]))
-        journal_append(&thread->writer, RECORD_UNOWNED, FIELDS(unowned, result));
-    record_call(-1, result);
-    return result;
-}
-
-#define DEFINE_RELAY(number) \
-    static word relay_##number(PARAMETERS) { return call_unknown(ARGUMENTS, number); }
-#define LIST_RELAY(number) relay_##number,
-
-EACH_RELAY(DEFINE_RELAY)
-
-static void *const relays[RELAY_COUNT] = {EACH_RELAY(LIST_RELAY)};
 
 static bool starts_with(const char *name, const char *start) { return strncmp(name, start, strlen(start)) == 0; }
 
@@ -55,6 +34,11 @@ static bool sounds_like_creator(const char *name) {
 /* As clGetMLInterfaceV1QCOM does. We would not see the calls of what it hands out. */
 static bool sounds_like_source_of_functions(const char *name) {
     return strstr(name, "Interface") || strstr(name, "FunctionAddress");
+}
+
+static void record_call(int change, word handle) {
+    struct thread *thread = recording_thread();
+    if (thread) journal_append(&thread->writer, RECORD_UNKNOWN_CALL, FIELDS(unknown_call, (uint64_t)change, handle));
 }
 
 static void record_name(const char *name) {
@@ -71,14 +55,38 @@ static void record_unwatched(const char *name) {
     record_call(1, 0);
 }
 
+/* Bindings fetch every function that they know of, so a function counts only once it is called. */
+static void record_first_call(const char *name) {
+    if (sounds_like_source_of_functions(name)) record_unwatched(name);
+    else if (sounds_like_creator(name) || starts_with(name, "clEnqueue")) record_name(name);
+}
+
+static __attribute__((noinline)) word call_unknown(PARAMETERS, int number) {
+    record_call(1, a);
+    if (!__atomic_exchange_n(&has_been_called[number], true, __ATOMIC_RELAXED)) record_first_call(names[number]);
+    word result = ((word(*)(PARAMETERS))functions[number])(ARGUMENTS);
+    struct thread *thread = recording_thread();
+    if (thread && result && sounds_like_creator(names[number]))
+        journal_append(&thread->writer, RECORD_UNOWNED, FIELDS(unowned, result));
+    record_call(-1, result);
+    return result;
+}
+
+#define DEFINE_RELAY(number) \
+    static word relay_##number(PARAMETERS) { return call_unknown(ARGUMENTS, number); }
+#define LIST_RELAY(number) relay_##number,
+
+EACH_RELAY(DEFINE_RELAY)
+
+static void *const relays[RELAY_COUNT] = {EACH_RELAY(LIST_RELAY)};
+
 void *wrap_unknown(const char *name, void *real) {
-    int number = sounds_like_source_of_functions(name) ? -1 : relay_number(functions, real);
+    int number = relay_number(functions, real);
     if (number < 0) {
         record_unwatched(name);
         return real;
     }
-    if (sounds_like_creator(name) || starts_with(name, "clEnqueue")) record_name(name);
-    if (sounds_like_creator(name)) PUBLISH(is_creator[number], true);
+    memcpy(names[number], name, strnlen(name, MAX_NAME_BYTES - 1));
     return relays[number];
 }
 

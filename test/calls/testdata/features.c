@@ -166,6 +166,20 @@ SCENARIO(unknown_command) {
     ok(clReleaseContext(context));
 }
 
+/* An unknown command excuses only the events that were released before a call of it. */
+SCENARIO(error_beside_an_unknown_command) {
+    cl_context context = new_context();
+    cl_command_queue queue = new_queue(context);
+    cl_int (*enqueue)(cl_command_queue, cl_event *) = clGetExtensionFunctionAddressForPlatform(platform(), "clEnqueueWidgetMOCK");
+    if (arguments[0]) ok(enqueue(queue, NULL));
+    cl_event marker;
+    ok(clEnqueueMarker(queue, &marker));
+    ok(clReleaseEvent(marker));
+    ok(clEnqueueMarkerWithWaitList(queue, 1, &marker, NULL));
+    ok(clReleaseCommandQueue(queue));
+    ok(clReleaseContext(context));
+}
+
 SCENARIO(unknown_handle) {
     cl_context context = new_context();
     ok(clReleaseMemObject(extension(clObtainBufferMOCK)(context)));
