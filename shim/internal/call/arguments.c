@@ -5,6 +5,7 @@
 
 #include "blocks.h"
 #include "own.h"
+#include "quirks.h"
 #include "stop.h"
 #include "uses.h"
 
@@ -22,8 +23,6 @@ enum {
 };
 
 enum { MAX_DESCRIBED = 256, MAX_NAME_BYTES = 60 };
-
-bool has_error_callback;
 
 HOT void record_argument(const struct call *call, word value, enum record_value sort) {
     append_argument(&call->thread->writer, ARG(call, OBJECT), call->site, ARG(call, INDEX), value, sort);
@@ -89,14 +88,13 @@ static char sort_of_parameter(const struct provider *provider, word kernel, uint
     return strcmp(type, "queue_t") == 0 ? 'q' : 'n';
 }
 
-/* A driver need not answer unless the program was built with -cl-kernel-arg-info, and its refusal would reach a
- * context's error callback. So a program that has such a callback is not asked about. */
+/* A driver need not answer unless the program was built with -cl-kernel-arg-info. */
 void describe_parameters(const struct call *call, word kernel) {
     const struct provider *provider = call->route->provider;
     char *text = call->thread->answer;
     _Static_assert(MAX_DESCRIBED * (1 + MAX_NAME_BYTES) < sizeof call->thread->answer, "the names must fit");
     uint32_t count = 0;
-    if (PEEK(has_error_callback)) return;
+    if (!quirks_allow(OWN_ASK_PARAMETERS)) return;
     CALL_UNRECORDED(provider, clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, (word)&count, 0);
     if (!count || count > MAX_DESCRIBED) return;
 

@@ -18,9 +18,6 @@ HOT void append_argument(struct writer *writer, word kernel, uint64_t site, word
     journal_append(writer, RECORD_ARGUMENT, FIELDS(argument, kernel, site, tagged, value));
 }
 
-/* Whether the program has given any context a function to be told of errors. */
-extern bool has_error_callback;
-
 /* Records the types and names of a new kernel's parameters, if the driver tells them. */
 void describe_parameters(const struct call *call, word kernel);
 

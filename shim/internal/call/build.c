@@ -6,6 +6,7 @@
 #include "callbacks.h"
 #include "describe.h"
 #include "failure.h"
+#include "quirks.h"
 #include "uses.h"
 
 enum { CL_PROGRAM_BINARY_SIZES = 0x1165, CL_PROGRAM_KERNEL_NAMES = 0x1168 };
@@ -26,7 +27,9 @@ void describe_build(const struct call *call, word program, int32_t result) {
     if (result == CL_SUCCESS && !ARG(call, CALLBACK) && call->row->operation != OP_COMPILE &&
         !strstr(options_of(call), "-create-library")) {
         const struct provider *provider = call->route->provider;
-        record_query(call->thread, provider, CALL_clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, KEY_KERNEL_NAMES);
+        if (quirks_allow(OWN_ASK_KERNEL_NAMES))
+            record_query(call->thread, provider, CALL_clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES,
+                         KEY_KERNEL_NAMES);
         /* This can't wait for the exit: PoCL answers by running its compiler, whose destructors have run by then. */
         if (settings.ask_driver)
             record_query(call->thread, provider, CALL_clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES,

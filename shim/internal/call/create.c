@@ -6,6 +6,7 @@
 #include "../scan/scan.h"
 #include "callbacks.h"
 #include "describe.h"
+#include "error_callback.h"
 #include "failure.h"
 #include "queued.h"
 #include "uses.h"
@@ -34,6 +35,7 @@ word on_create(struct call *call) {
     if (UNLIKELY(!uses_of[call->row->id].only_context || may_be_released(ARG(call, PARENT)))) record_uses(call);
     if (UNLIKELY(ARG(call, FLAGS) & CL_MEM_USE_HOST_PTR) && HAS(call, ERRCODE))
         scan_note_host_pointer(call->arguments[call->row->position[ROLE_ERRCODE] - 1]);
+    if (UNLIKELY(ARG(call, CALLBACK))) filter_error_callback(call);
     int32_t spare = CL_SUCCESS;
     const int32_t *error = HAS(call, ERRCODE) ? supply(&ARG(call, ERRCODE), &spare) : &spare;
     word handle = forward(call);

@@ -6,12 +6,11 @@
 #include "arguments.h"
 #include "blocks.h"
 #include "own.h"
-#include "queued.h"
+#include "quirks.h"
 #include "unknown.h"
 #include "uses.h"
 
 enum {
-    CL_PLATFORM_NAME = 0x0902,
     CL_DEVICE_NAME = 0x102b,
     CL_DEVICE_PLATFORM = 0x1031,
     CL_CONTEXT_DEVICES = 0x1081,
@@ -116,10 +115,9 @@ static void describe_devices(const struct call *call, word handle, const word *d
     if (used) journal_detail(&call->thread->writer, handle, KEY_DEVICES, text, used);
     word platform;
     if (call->row->kind == KIND_CONTEXT && count &&
-        query(provider, CALL_clGetDeviceInfo, devices[0], CL_DEVICE_PLATFORM, &platform, sizeof platform) &&
-        (used = query(provider, CALL_clGetPlatformInfo, platform, CL_PLATFORM_NAME, text, room))) {
-        journal_detail(&call->thread->writer, handle, KEY_PLATFORM, text, used);
-        check_platform_for_watching(text);
+        query(provider, CALL_clGetDeviceInfo, devices[0], CL_DEVICE_PLATFORM, &platform, sizeof platform)) {
+        record_query(call->thread, provider, CALL_clGetPlatformInfo, platform, CL_PLATFORM_NAME, KEY_PLATFORM);
+        quirks_learn(provider, platform, devices[0]);
     }
 }
 
@@ -170,7 +168,6 @@ void describe(const struct call *call, word handle) {
         find_linked_unknowns();
     switch (call->row->kind) {
     case KIND_CONTEXT:
-        if (ARG(call, CALLBACK)) PUBLISH(has_error_callback, true);
         record_holds(call, handle, 0);
         describe_devices(call, handle, devices, devices_of(provider, handle, devices));
         describe_properties(call, handle);

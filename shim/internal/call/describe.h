@@ -8,6 +8,7 @@
 #pragma GCC visibility push(hidden)
 
 enum { MAX_DEVICES = 64 };
+enum { CL_PLATFORM_NAME = 0x0902 };
 
 struct image_desc {
     uint32_t type;

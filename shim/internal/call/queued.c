@@ -1,9 +1,9 @@
 #include "queued.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "own.h"
+#include "quirks.h"
 
 enum { ENOUGH_PROMPT_DESTRUCTIONS = 256 };
 
@@ -11,14 +11,6 @@ THREAD_LOCAL uint32_t commands_since_wait;
 
 /* How many watched objects in a row were destroyed by their last release. */
 static uint32_t prompt_destructions;
-
-static bool callbacks_make_releases_wait;
-
-/* Intel's GPU runtime waits for the device in the last release of an object that has a destructor callback
- * (MemObj::~MemObj in intel/compute-runtime). Watching there would slow the program, and hide what it looks for. */
-void check_platform_for_watching(const char *name) {
-    if (strstr(name, "Intel") && strstr(name, "Graphics")) PUBLISH(callbacks_make_releases_wait, true);
-}
 
 static void on_destruction(word handle, word unused) {
     (void)unused;
@@ -37,7 +29,7 @@ static bool is_in_driver_memory(const struct call *call) {
 void watch_destruction(const struct call *call, word handle, uint64_t bytes) {
     bool is_behind_commands = bytes * commands_since_wait >= WORTH_WATCHING_BYTES;
     if (!is_behind_commands && PEEK(prompt_destructions) >= ENOUGH_PROMPT_DESTRUCTIONS) return;
-    if (!is_in_driver_memory(call) || PEEK(callbacks_make_releases_wait)) return;
+    if (!is_in_driver_memory(call) || !quirks_allow(OWN_WATCH_DESTRUCTION)) return;
     int saved = errno;
     int32_t status =
         CALL_UNRECORDED(call->route->provider, clSetMemObjectDestructorCallback, handle, (word)on_destruction, 0);

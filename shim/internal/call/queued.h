@@ -24,8 +24,5 @@ HOT void consider_watching(const struct call *call, word handle, uint64_t bytes)
     if (UNLIKELY(is_worth_watching(bytes))) watch_destruction(call, handle, bytes);
 }
 
-/* Call this with the name of the platform of each new context. */
-void check_platform_for_watching(const char *name);
-
 #pragma GCC visibility pop
 #endif

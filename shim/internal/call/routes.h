@@ -40,7 +40,7 @@ struct provider {
     void *functions[CALL_TOTAL];
 };
 
-enum way { WAY_LINKED, WAY_POINTER, WAY_LAYER };
+enum way { WAY_LINKED, WAY_POINTER, WAY_LAYER, WAY_OWN /* a call that cltrace makes itself */ };
 
 struct route {
     void *entry; /* where this route's stub jumps */

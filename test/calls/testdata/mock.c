@@ -1,6 +1,6 @@
 /* An OpenCL driver that computes nothing, for what PoCL cannot do. It works as an ICD and as a vendor library with no
  * loader. Like real drivers it reuses addresses at once and keeps parents alive; unlike them it aborts on any use of a
- * dead object. With MOCK_LOG set it prints each object that it destroys. */
+ * dead object. With MOCK_LOG set it prints each object that it destroys. With MOCK_OLD it has only OpenCL 1.0. */
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -110,10 +110,11 @@ static cl_int info(void *handle, cl_uint name, size_t room, void *out, size_t *s
     struct object *object = live(handle);
     switch (name) {
     case CL_PLATFORM_NAME: return object == platforms ? ANSWER("Mock A") : ANSWER("Mock B");
-    case CL_PLATFORM_VERSION: return ANSWER("OpenCL 3.0 mock");
+    case CL_PLATFORM_VERSION: return getenv("MOCK_OLD") ? ANSWER("OpenCL 1.0 mock") : ANSWER("OpenCL 3.0 mock");
     case CL_PLATFORM_EXTENSIONS: return ANSWER("cl_khr_icd");
     case CL_PLATFORM_ICD_SUFFIX_KHR: return ANSWER("MOCK");
     case CL_DEVICE_NAME: return ANSWER("mock device");
+    case CL_KERNEL_NUM_ARGS: return ANSWER((cl_uint){1});
     case CL_IMAGE_ELEMENT_SIZE: return ANSWER((size_t){4});
     case CL_DEVICE_PLATFORM: return ANSWER(object->platform);
     case CL_CONTEXT_DEVICES:
@@ -188,6 +189,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 }
 
 static cl_int watch(void *handle, callback *on_destroy, void *data) {
+    insist(!getenv("MOCK_OLD"), "a function of OpenCL 1.1");
     live(handle)->on_destroy = on_destroy;
     live(handle)->destroy_data = data;
     return CL_SUCCESS;
@@ -269,6 +271,14 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 
 /* A kernel has one parameter, and does not tell its type. As with NVIDIA's driver, only the launch checks the value. */
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *error) { return make("kernel", program, error); }
+
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room, void *out, size_t *size) {
+    insist(!getenv("MOCK_OLD"), "a function of OpenCL 1.2");
+    insist(!getenv("MOCK_FAULTY"), "a fault of the driver's own");
+    const struct object *context = live(kernel)->parent->parent;
+    if (context->on_error) context->on_error("no parameters", NULL, 0, context->error_data);
+    return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+}
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
     live(kernel)->argument = size ? *(struct object *const *)value : NULL;
@@ -404,6 +414,6 @@ static const cl_icd_dispatch dispatch = {
     SLOT(clEnqueueReadBufferRect), SLOT(clReleaseEvent), SLOT(clGetEventInfo), SLOT(clCreateBuffer), SLOT(clCreatePipe),
     SLOT(clRetainMemObject), SLOT(clReleaseMemObject), SLOT(clGetMemObjectInfo), SLOT(clSetMemObjectDestructorCallback),
     SLOT(clCreateProgramWithSource), SLOT(clLinkProgram), SLOT(clRetainProgram), SLOT(clReleaseProgram), SLOT(clGetProgramInfo),
-    SLOT(clCreateKernel), SLOT(clReleaseKernel), SLOT(clGetKernelInfo), SLOT(clSetKernelArg), SLOT(clEnqueueTask),
+    SLOT(clCreateKernel), SLOT(clReleaseKernel), SLOT(clGetKernelInfo), SLOT(clGetKernelArgInfo), SLOT(clSetKernelArg), SLOT(clEnqueueTask),
     SLOT(clUnloadPlatformCompiler), SLOT(clGetExtensionFunctionAddress), SLOT(clGetExtensionFunctionAddressForPlatform),
 };
