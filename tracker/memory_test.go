@@ -9,7 +9,7 @@ import (
 	"cltrace/internal/trace/record"
 )
 
-// deadKept is the number that docs/traces.md states.
+// deadKept is the number that docs/errors.md states.
 const deadKept = 65536
 
 func heap() int64 {

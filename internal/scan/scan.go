@@ -1,5 +1,5 @@
 // Package scan tells lost objects from kept ones. It stops a process that is exiting, copies the pointers out of its
-// memory, and follows them from the program's roots to the handles. docs/lost-or-kept.md explains the method.
+// memory, and follows them from the program's roots to the handles. docs/architecture.md explains the method.
 //
 // The other half is shim/internal/scan, which makes glibc clear its blocks and describes the process.
 package scan

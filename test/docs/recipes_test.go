@@ -16,10 +16,10 @@ import (
 	"cltrace/test/schemas"
 )
 
-// recipe returns the blocks under a heading of docs/ci.md. TestCommands runs those that need only ./app.
+// recipe returns the blocks under a heading of docs/gate.md. TestCommands runs those that need only ./app.
 func recipe(t *testing.T, heading string, count int) (texts []string) {
 	t.Helper()
-	for _, b := range readPage(t, filepath.Join(harness.Root(), "docs", "ci.md")).blocks {
+	for _, b := range readPage(t, filepath.Join(harness.Root(), "docs", "gate.md")).blocks {
 		if b.heading == heading {
 			texts = append(texts, b.text)
 		}

@@ -4,7 +4,7 @@ package version
 import "runtime/debug"
 
 // Number is the release.
-const Number = "0.1.0"
+const Number = "0.2.0"
 
 // commit is set by the Makefile.
 var commit string

@@ -1,6 +1,6 @@
 // Package blame says where a climb of memory happens: inside OpenCL calls, and which, or between them.
 // It works from measurements taken before and after every call of a few short rounds, and says
-// that it cannot tell unless they agree with the climb. docs/memory.md has the method.
+// that it cannot tell unless they agree with the climb. docs/architecture.md has the method.
 package blame
 
 import (

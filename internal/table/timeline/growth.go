@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The thresholds of the rule. docs/growth.md explains each.
+// The thresholds of the rule. docs/architecture.md explains each.
 const (
 	minRise      = 16 // objects; fewer are a handful
 	minWindows   = 4

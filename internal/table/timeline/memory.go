@@ -2,7 +2,7 @@ package timeline
 
 import "slices"
 
-// The thresholds of the rule for memory. docs/memory.md explains each.
+// The thresholds of the rule for memory. docs/architecture.md explains each.
 const (
 	maxSamples   = 64
 	minSamples   = 32

@@ -1,6 +1,6 @@
 // Package timeline keeps the history of one process in bounded memory: the live
 // objects of each site, their peak and the memory in use. From that history it
-// judges growth, by the rule in docs/growth.md. It reads no file and no clock, so
+// judges growth, by the rule in docs/architecture.md. It reads no file and no clock, so
 // the same calls always give the same results.
 package timeline
 
