@@ -20,6 +20,8 @@ const (
 	ThreadLocalRoot             // a module's thread-local storage
 	StackRoot                   // a thread's stack or registers
 	ThreadDataRoot              // a thread's other data, such as the values of pthread_setspecific
+	PythonRoot                  // a Python variable
+	GarbageRoot                 // Python objects that only hold each other
 )
 
 // Holder is the root from which a handle was reached.
@@ -28,6 +30,7 @@ type Holder struct {
 	Module Module // for a global or a thread-local variable
 	// Address is the ELF virtual address in a global, or the offset in the module's thread-local storage.
 	Address uint64
+	Path    string // in Python, such as "lib.KEPT (list of 100)"
 }
 
 // Scanned is what a scan says of a group of objects. Those that it does not count were not judged.
