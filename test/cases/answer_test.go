@@ -2,12 +2,13 @@ package cases
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+
+	"cltrace/test/harness"
 )
 
 // annotation starts one statement of the answer. A line may have several.
@@ -34,15 +35,11 @@ type phrase struct {
 
 func readAnswer(t *testing.T, path string) *answer {
 	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
 	a := &answer{
 		file: filepath.Base(path), settings: map[string]string{"status": "23", "modes": "run preload"},
 		figures: map[figure]uint64{}, compared: map[string]bool{"leak": true, "error": true},
 	}
-	for i, line := range strings.Split(string(text), "\n") {
+	for i, line := range strings.Split(harness.Read(t, path), "\n") {
 		values := annotation.Split(line, -1)[1:]
 		for j, match := range annotation.FindAllStringSubmatch(line, -1) {
 			if err := a.add(i+1, match[1], strings.TrimSpace(values[j])); err != nil {

@@ -3,10 +3,11 @@ package cases
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"cltrace/test/harness"
 )
 
 // document is the part of a JSON report that a case can speak of. It is read as a user's script would read it, and
@@ -38,11 +39,7 @@ type frame struct {
 
 func readDocument(t *testing.T, path string) (d document) {
 	t.Helper()
-	text, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(text, &d)
-	}
-	if err != nil {
+	if err := json.Unmarshal([]byte(harness.Read(t, path)), &d); err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
 	return d

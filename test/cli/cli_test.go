@@ -55,9 +55,7 @@ func newDesk(t *testing.T) desk {
 
 func (d desk) must(err error) {
 	d.Helper()
-	if err != nil {
-		d.Fatal(err)
-	}
+	harness.Check(d, err)
 }
 
 func (d desk) path(name string) string { return filepath.Join(d.folder, name) }
@@ -68,9 +66,7 @@ func (d desk) write(name, text string, mode os.FileMode) {
 
 func (d desk) read(name string) string {
 	d.Helper()
-	text, err := os.ReadFile(d.path(name))
-	d.must(err)
-	return string(text)
+	return harness.Read(d, d.path(name))
 }
 
 func (d desk) report(name string) *report.Report { return harness.ReadReport(d, d.path(name)) }
@@ -99,20 +95,12 @@ func (d desk) expect(status int, line string, words ...string) harness.Result {
 
 func (d desk) has(text string, parts ...string) {
 	d.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			d.Errorf("%q is missing from\n%s", part, text)
-		}
-	}
+	harness.Has(d, text, parts...)
 }
 
 func (d desk) lacks(text string, parts ...string) {
 	d.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			d.Errorf("%q should not be in\n%s", part, text)
-		}
-	}
+	harness.Lacks(d, text, parts...)
 }
 
 // leaks checks the number of leaked buffers in a JSON report.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"cltrace/report"
+	"cltrace/test/harness"
 )
 
 var tracers = map[string]string{
@@ -46,6 +47,7 @@ func TestReportOfAKilledPID(t *testing.T) {
 }
 
 func TestLiveReports(t *testing.T) {
+	pprof := harness.Pprof(t)
 	for name, tracer := range tracers {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
@@ -73,7 +75,7 @@ func TestLiveReports(t *testing.T) {
 			shrunk := d.expect(24, "cltrace diff 2.json 1.json").Out
 			d.has(shrunk, "shrunk from 20 buffers")
 			d.lacks(shrunk, "not fully traced")
-			d.has(d.expect(0, "go tool pprof -top -unit=B -diff_base 1.pb.gz 2.pb.gz").Out, "10240B", "serve")
+			d.has(d.expect(0, `"$1" -top -unit=B -diff_base 1.pb.gz 2.pb.gz`, pprof).Out, "10240B", "serve")
 
 			d.has(d.expect(23, "cltrace report").Out, "live: 20 buffers")
 			c.in.Close()

@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"cltrace/test/harness"
 )
 
 func TestTopInTmux(t *testing.T) {
@@ -18,12 +20,12 @@ func TestTopInTmux(t *testing.T) {
 	tmux := func(arguments string) string { return d.expect(0, "tmux -u -f /dev/null -S socket "+arguments).Out }
 	await := func(text string) {
 		t.Helper()
-		for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-			if screen := tmux("capture-pane -p"); strings.Contains(screen, text) {
-				return
-			} else if time.Now().After(deadline) {
-				t.Fatalf("%q never showed on\n%s", text, screen)
-			}
+		var screen string
+		if !harness.Eventually(50*time.Millisecond, func() bool {
+			screen = tmux("capture-pane -p")
+			return strings.Contains(screen, text)
+		}) {
+			t.Fatalf("%q never showed on\n%s", text, screen)
 		}
 	}
 	tmux(fmt.Sprintf(`new-session -d -x 120 -y 30 'cltrace top --interval 0.1 %d; echo "status $?"; read line'`, pid))

@@ -24,12 +24,13 @@ var statusComment = regexp.MustCompile(`\s+# status (\d+).*`)
 // TestCommands runs each page's sh blocks in order, in one folder. Every command must
 // exit with 0, or with the status in a "# status N" comment after it.
 func TestCommands(t *testing.T) {
+	harness.Pprof(t) // so that `go tool pprof` finds it built
 	eachPage(t, func(t *testing.T, p page) {
 		s := newShell(t)
 		example := filepath.Join(harness.Root(), "examples")
 		harness.CompileTo(t, s.path("app"), filepath.Join(example, "leaky.c"), "-lOpenCL")
-		check(t, os.CopyFS(s.path("examples"), os.DirFS(example)))
-		check(t, os.Symlink(filepath.Dir(filepath.Dir(harness.CLI())), s.path("build")))
+		harness.Check(t, os.CopyFS(s.path("examples"), os.DirFS(example)))
+		harness.Check(t, os.Symlink(filepath.Dir(filepath.Dir(harness.CLI())), s.path("build")))
 		for _, b := range p.blocks {
 			if b.language == "sh" {
 				s.run(dryRuns+statusComment.ReplaceAllString(b.text,
@@ -48,7 +49,7 @@ type shell struct {
 
 func newShell(t *testing.T) *shell {
 	standIns, err := filepath.Abs("testdata/bin")
-	check(t, err)
+	harness.Check(t, err)
 	return &shell{t, t.TempDir(), []string{
 		"PATH=" + standIns + ":" + filepath.Dir(harness.CLI()) + ":" + os.Getenv("PATH"),
 		"LD_LIBRARY_PATH=" + filepath.Dir(harness.Library()), "TMPDIR=" + t.TempDir(), "CLTEST_ROOT=" + harness.Root(),

@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"cltrace/test/harness"
 )
 
 func TestRelativeLinks(t *testing.T) {
 	eachPage(t, func(t *testing.T, p page) {
 		for _, link := range p.links {
 			to, err := url.Parse(link)
-			check(t, err)
+			harness.Check(t, err)
 			if to.IsAbs() {
 				continue
 			}

@@ -3,7 +3,6 @@
 package docs_test
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -32,7 +31,7 @@ type block struct {
 func eachPage(t *testing.T, test func(*testing.T, page)) {
 	t.Parallel()
 	paths, err := filepath.Glob(filepath.Join(harness.Root(), "docs", "*.md"))
-	check(t, err)
+	harness.Check(t, err)
 	for _, path := range append(paths, filepath.Join(harness.Root(), "README.md")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
@@ -43,10 +42,10 @@ func eachPage(t *testing.T, test func(*testing.T, page)) {
 
 func readPage(t *testing.T, path string) page {
 	t.Helper()
-	source, p, heading := []byte(read(t, path)), page{path: path}, ""
+	source, p, heading := []byte(harness.Read(t, path)), page{path: path}, ""
 	markdown := goldmark.New(goldmark.WithExtensions(extension.Table),
 		goldmark.WithParserOptions(parser.WithAutoHeadingID()))
-	check(t, ast.Walk(markdown.Parser().Parse(text.NewReader(source)),
+	harness.Check(t, ast.Walk(markdown.Parser().Parse(text.NewReader(source)),
 		func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 			if !entering {
 				return ast.WalkContinue, nil
@@ -72,18 +71,4 @@ func readPage(t *testing.T, path string) page {
 			return ast.WalkContinue, nil
 		}))
 	return p
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	check(t, err)
-	return string(text)
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

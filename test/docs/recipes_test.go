@@ -62,7 +62,7 @@ func TestGitHubActions(t *testing.T) {
 			}
 		}
 	}
-	check(t, yaml.Unmarshal([]byte(recipe(t, "GitHub Actions", 1)[0]), &workflow))
+	harness.Check(t, yaml.Unmarshal([]byte(recipe(t, "GitHub Actions", 1)[0]), &workflow))
 	steps, temporary := workflow.Jobs["leaks"].Steps, t.TempDir()
 	s := adopt(t, func(s *shell, status int) {
 		script := fmt.Sprintf("export RUNNER_TEMP=%q GITHUB_PATH=%q; : >\"$GITHUB_PATH\"\n",
@@ -74,8 +74,8 @@ func TestGitHubActions(t *testing.T) {
 		}
 		s.run(script, status)
 	})
-	uploaded := read(t, s.path(steps[len(steps)-1].With["sarif_file"]))
-	check(t, schemas.CheckSARIF([]byte(uploaded)))
+	uploaded := harness.Read(t, s.path(steps[len(steps)-1].With["sarif_file"]))
+	harness.Check(t, schemas.CheckSARIF([]byte(uploaded)))
 	matches(t, uploaded, `"text": ?"new leak: 1 queue`, `"uri": ?"app.c"`)
 }
 
@@ -87,16 +87,16 @@ func TestGitLabCI(t *testing.T) {
 			Reports struct{ JUnit string }
 		}
 	}
-	check(t, yaml.Unmarshal([]byte(recipe(t, "GitLab CI", 1)[0]), &jobs))
+	harness.Check(t, yaml.Unmarshal([]byte(recipe(t, "GitLab CI", 1)[0]), &jobs))
 	job := jobs["opencl-leaks"]
 	s := adopt(t, func(s *shell, status int) { s.run("CI_PROJECT_DIR=$PWD\n"+strings.Join(job.Script, "\n"), status) })
-	matches(t, read(t, s.path(job.Artifacts.Reports.JUnit)), `failures="1"`, `message="new leak: 1 queue`)
-	matches(t, read(t, s.path(job.Artifacts.Paths[0])), `The gate failed: 1 new leak\.`)
+	matches(t, harness.Read(t, s.path(job.Artifacts.Reports.JUnit)), `failures="1"`, `message="new leak: 1 queue`)
+	matches(t, harness.Read(t, s.path(job.Artifacts.Paths[0])), `The gate failed: 1 new leak\.`)
 }
 
 func TestCTest(t *testing.T) {
 	s, blocks := newShell(t), recipe(t, "CTest", 2)
-	check(t, os.CopyFS(s.folder, os.DirFS("testdata/cmake")))
+	harness.Check(t, os.CopyFS(s.folder, os.DirFS("testdata/cmake")))
 	if !strings.Contains(s.run("cmake --help-variable-list", 0), "CMAKE_TEST_LAUNCHER") {
 		blocks[0] = strings.ReplaceAll(blocks[0], "CMAKE_TEST_LAUNCHER", "CMAKE_CROSSCOMPILING_EMULATOR")
 	}
@@ -104,15 +104,16 @@ func TestCTest(t *testing.T) {
 	matches(t, s.run(blocks[0], testsFailed), `2 tests failed out of 5`, `leak-1 \(Failed\)`,
 		`leak-2 \(Failed\)`, `check\.c:8`)
 	matches(t, s.run(blocks[1], 23), `1 leak in 4 processes: 2 contexts`)
-	matches(t, read(t, s.path("leaks.sarif")), `"uri": ?"check.c"`, `1 in leak-1, 1 in leak-2`)
+	matches(t, harness.Read(t, s.path("leaks.sarif")), `"uri": ?"check.c"`, `1 in leak-1, 1 in leak-2`)
 }
 
 func TestPytest(t *testing.T) {
 	s, blocks := newShell(t), recipe(t, "pytest", 1)
-	check(t, os.CopyFS(s.folder, os.DirFS("testdata/pytest")))
+	harness.Check(t, os.CopyFS(s.folder, os.DirFS("testdata/pytest")))
 	// The distribution's Python is the one with its PyOpenCL.
 	command := "PATH=/usr/bin:$PATH; " + strings.TrimSpace(blocks[0])
 	matches(t, s.run(command+" -k clean", 0), `1 passed`, `gate passed`)
 	matches(t, s.run(command, 23), `2 passed`, `test_buffers\.py:22: .*1 buffer`)
-	matches(t, read(t, s.path("leaks.xml")), `name="leak: buffer in test_leaky`, `name="test_buffers.py::test_leaky"`)
+	matches(t, harness.Read(t, s.path("leaks.xml")),
+		`name="leak: buffer in test_leaky`, `name="test_buffers.py::test_leaky"`)
 }

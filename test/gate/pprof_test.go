@@ -19,7 +19,7 @@ import (
 // pprof runs the tool, and returns its output with single spaces.
 func (p *project) pprof(words string) string {
 	p.Helper()
-	result := p.run(append([]string{"go", "tool", "pprof"}, strings.Fields(words)...)...)
+	result := p.run(append([]string{harness.Pprof(p)}, strings.Fields(words)...)...)
 	if result.Status != 0 {
 		p.Fatalf("pprof %s: %s", words, result.Err)
 	}
@@ -62,8 +62,7 @@ func TestFlameGraph(t *testing.T) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	p.check(err)
 	p.check(free.Close())
-	server := harness.Command(t, "go", "tool", "pprof", "-no_browser",
-		"-http="+free.Addr().String(), p.path("out.pprof"))
+	server := harness.Command(t, harness.Pprof(t), "-no_browser", "-http="+free.Addr().String(), p.path("out.pprof"))
 	messages, err := server.StderrPipe()
 	p.check(err)
 	p.check(server.Start())
@@ -75,11 +74,11 @@ func TestFlameGraph(t *testing.T) {
 
 	// It says so just before it listens.
 	page := "http://" + free.Addr().String() + "/ui/flamegraph"
-	response, err := http.Get(page)
-	for tries := 0; err != nil && tries < 600; tries++ {
-		time.Sleep(50 * time.Millisecond)
+	var response *http.Response
+	harness.Eventually(50*time.Millisecond, func() bool {
 		response, err = http.Get(page)
-	}
+		return err == nil
+	})
 	p.check(err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)

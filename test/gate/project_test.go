@@ -56,9 +56,7 @@ func (p *project) path(name string) string { return filepath.Join(p.folder, name
 
 func (p *project) read(name string) string {
 	p.Helper()
-	text, err := os.ReadFile(p.path(name))
-	p.check(err)
-	return string(text)
+	return harness.Read(p, p.path(name))
 }
 
 func (p *project) write(name, text string) {
@@ -76,8 +74,8 @@ func (p *project) edit(old, replacement string) {
 
 // lineOf returns the number of the first line of the source that has some text.
 func (p *project) lineOf(text string) int {
-	before, _, _ := strings.Cut(p.read("src/app.c"), text)
-	return 1 + strings.Count(before, "\n")
+	p.Helper()
+	return harness.LineOf(p, p.path("src/app.c"), text)
 }
 
 func (p *project) build(flags ...string) {
@@ -172,9 +170,7 @@ func (o outcome) ends(status int, verdict, reason string) outcome {
 
 func (p *project) check(err error) {
 	p.Helper()
-	if err != nil {
-		p.Fatal(err)
-	}
+	harness.Check(p, err)
 }
 
 func (p *project) equal(what string, got, want any) {

@@ -26,7 +26,7 @@ func TestCallsFromASignalHandler(t *testing.T) {
 	t.Parallel()
 	const ticks, stacks = 1000, 512
 	program := withDriver(t, "handler.c")
-	oddLine := lineOf(t, "handler.c", "not_a_tail_call = 1") - 1
+	oddLine := harness.LineOf(t, "testdata/handler.c", "not_a_tail_call = 1") - 1
 	for _, way := range []string{"linked", "pointer"} {
 		inEachMode(t, 23, []string{program, way}, func(t *testing.T, r *report.Report) {
 			var inHandler, inMain uint64

@@ -3,10 +3,8 @@
 package harmless_test
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"cltrace/report"
@@ -27,15 +25,13 @@ func withDriver(t *testing.T, source string, flags ...string) string {
 // inEachMode traces a command in both ways, and expects a status.
 func inEachMode(t *testing.T, status int, words []string, judge func(*testing.T, *report.Report)) {
 	t.Helper()
-	for _, mode := range harness.Modes {
-		t.Run(string(mode), func(t *testing.T) {
-			result, r := harness.Trace(t, mode, words...)
-			if result.Status != status {
-				t.Fatalf("status %d, want %d\n%s%s", result.Status, status, result.Out, result.Err)
-			}
-			judge(t, r)
-		})
-	}
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
+		result, r := harness.Trace(t, mode, words...)
+		if result.Status != status {
+			t.Fatalf("status %d, want %d\n%s%s", result.Status, status, result.Out, result.Err)
+		}
+		judge(t, r)
+	})
 }
 
 func isClean(t *testing.T, r *report.Report) {
@@ -64,15 +60,4 @@ func functionsOf(stack []report.Frame) []string {
 		functions = append(functions, frame.Function)
 	}
 	return functions
-}
-
-// lineOf finds the first line of a file in testdata that holds some text.
-func lineOf(t *testing.T, source, text string) int {
-	t.Helper()
-	content, err := os.ReadFile(filepath.Join("testdata", source))
-	before, _, found := strings.Cut(string(content), text)
-	if !found {
-		t.Fatalf("%s has no %q: %v", source, text, err)
-	}
-	return strings.Count(before, "\n") + 1
 }

@@ -15,7 +15,6 @@ import (
 // goes on writing for a moment after its program has been killed.
 func AwaitFollowers(t testing.TB, folder string) {
 	t.Helper()
-	limit := time.Now().Add(time.Minute) // it only turns a hang into a message
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Name() != record.FollowerFile || !entry.Type().IsRegular() {
 			return nil
@@ -25,11 +24,8 @@ func AwaitFollowers(t testing.TB, folder string) {
 			return nil // it has just left
 		}
 		defer file.Close()
-		for ; journal.IsLocked(file); time.Sleep(5 * time.Millisecond) {
-			if time.Now().After(limit) {
-				t.Errorf("the follower of %s stays behind", filepath.Dir(path))
-				break
-			}
+		if !Eventually(5*time.Millisecond, func() bool { return !journal.IsLocked(file) }) {
+			t.Errorf("the follower of %s stays behind", filepath.Dir(path))
 		}
 		return nil
 	})

@@ -144,6 +144,13 @@ const (
 	ByLayer   Mode = "layer"
 )
 
+// EachMode runs a test in each of Modes.
+func EachMode(t *testing.T, test func(*testing.T, Mode)) {
+	for _, mode := range Modes {
+		t.Run(string(mode), func(t *testing.T) { test(t, mode) })
+	}
+}
+
 // Words returns the command line that traces a command as a gate. Options go in its leading CLTRACE_NAME=VALUE words.
 func (m Mode) Words(words ...string) []string {
 	program := slices.IndexFunc(words, func(word string) bool {
@@ -170,11 +177,7 @@ func Trace(t testing.TB, mode Mode, words ...string) (Result, *report.Report) {
 // ReadReport reads a JSON report.
 func ReadReport(t testing.TB, path string) *report.Report {
 	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := report.ReadJSON(bytes.NewReader(text))
+	r, err := report.ReadJSON(strings.NewReader(Read(t, path)))
 	if err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"cltrace/test/harness"
 )
 
-func javas() []string { return runtimes("java", "CLTEST_JAVAS") }
+func javas() []string { return harness.Runtimes("java", "CLTEST_JAVAS") }
 
 // buildJava returns the harness, and the command that runs Frames.java with it, less the scenario.
-func buildJava(t testing.TB, java string) (harness string, command []string) {
+func buildJava(t testing.TB, java string) (reader string, command []string) {
 	t.Helper()
 	path, err := exec.LookPath(java)
 	if err == nil {
@@ -23,11 +25,11 @@ func buildJava(t testing.TB, java string) (harness string, command []string) {
 		t.Fatal(err)
 	}
 	home, classes := filepath.Dir(filepath.Dir(path)), t.TempDir()
-	harness = buildHarness(t, "testdata/jni.c", "-I"+home+"/include", "-I"+home+"/include/linux")
+	reader = buildHarness(t, "testdata/jni.c", "-I"+home+"/include", "-I"+home+"/include/linux")
 	t.Setenv("LC_ALL", "C.UTF-8") // a class name becomes a file name
 	run(t, home+"/bin/javac", "-encoding", "UTF-8", "-d", classes, "testdata/Frames.java")
-	return harness, []string{java, "--enable-native-access=ALL-UNNAMED", "-Xmx64m", "-XX:-UsePerfData", "-cp", classes,
-		"demo.Frames", harness}
+	return reader, []string{java, "--enable-native-access=ALL-UNNAMED", "-Xmx64m", "-XX:-UsePerfData", "-cp", classes,
+		"demo.Frames", reader}
 }
 
 func TestJava(t *testing.T) {
@@ -37,7 +39,7 @@ func TestJava(t *testing.T) {
 	}
 	for _, java := range javas() {
 		t.Run(java, func(t *testing.T) {
-			harness, command := buildJava(t, java)
+			reader, command := buildJava(t, java)
 			for _, option := range []string{"-XX:+UseSerialGC", "-Xcheck:jni"} {
 				for scenario, want := range scenarios {
 					t.Run(scenario+option, func(t *testing.T) {
@@ -52,7 +54,7 @@ func TestJava(t *testing.T) {
 					program = []string{"--add-modules=jdk.incubator.foreign", "testdata/Incubator.java"}
 					want = "Incubator.main|Incubator.java|10\n"
 				}
-				got := run(t, slices.Concat(command[:2], program, []string{harness})...)
+				got := run(t, slices.Concat(command[:2], program, []string{reader})...)
 				if !strings.Contains(got, want) {
 					t.Errorf("printed %q, want it to contain %q", got, want)
 				}

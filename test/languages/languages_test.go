@@ -7,7 +7,6 @@ package languages_test
 
 import (
 	"context"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -52,10 +51,6 @@ func buildHarness(t testing.TB, extra ...string) string {
 	}
 	run(t, slices.Concat(command, extra, []string{"-o", library})...)
 	return library
-}
-
-func runtimes(standard, variable string) []string {
-	return append([]string{standard}, filepath.SplitList(os.Getenv(variable))...)
 }
 
 // benchmark runs a "cost" scenario, which times itself so that the runtime's start is left out.

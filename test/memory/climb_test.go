@@ -40,7 +40,7 @@ func TestDriverThatLosesMemory(t *testing.T) {
 			t.Parallel()
 			r := traceFrames(t, c.mode, c.lose, 1)
 			message := notesAt(t, r, finding.NoteDriverMemory, placeOf(t, "frames.c", c.comment))[0].Message
-			mustSay(t, message, c.where, "objects stayed flat", "The driver keeps that")
+			harness.Has(t, message, c.where, "objects stayed flat", "The driver keeps that")
 			checkBytesEachTime(t, message)
 			device := r.Processes[0].Timeline.Device
 			most := slices.Max(append(device, 0))
@@ -57,7 +57,7 @@ func TestDriverThatLosesMemory(t *testing.T) {
 func TestProgramThatLosesMemory(t *testing.T) {
 	t.Parallel()
 	r := traceFrames(t, harness.ByPreload, "program", 1)
-	mustSay(t, notesAt(t, r, finding.NoteResidentMemory, "")[0].Message, "between OpenCL calls", "heap profiler")
+	harness.Has(t, notesAt(t, r, finding.NoteResidentMemory, "")[0].Message, "between OpenCL calls", "heap profiler")
 }
 
 func TestBoundedMemoryHasNoNote(t *testing.T) {

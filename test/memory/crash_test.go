@@ -20,14 +20,14 @@ func traceCrash(t *testing.T, mode harness.Mode, program, way string) (string, *
 	folder := t.TempDir()
 	json, text := filepath.Join(folder, "report.json"), filepath.Join(folder, "report.txt")
 	harness.Run(t, mode.Words("CLTRACE_JSON="+json, "CLTRACE_TEXT="+text, program, way)...)
-	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(10 * time.Millisecond) {
-		_, missing := os.Stat(json)
-		if written, err := os.ReadFile(text); err == nil && missing == nil {
-			return string(written), harness.ReadReport(t, json)
-		}
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
 	}
-	t.Fatal("no report was written")
-	return "", nil
+	if !harness.Eventually(10*time.Millisecond, func() bool { return exists(json) && exists(text) }) {
+		t.Fatal("no report was written")
+	}
+	return harness.Read(t, text), harness.ReadReport(t, json)
 }
 
 // endIsSeen says whether the signal, or the lack of one, is sure to be known in a mode on this kernel.
@@ -59,14 +59,14 @@ func TestCrashInACall(t *testing.T) {
 				t.Fatalf("%s: crashed is %v, in %+v", way, p.Crashed, p.InCall)
 			}
 			firstLine, _, _ := strings.Cut(text, "\n")
-			mustSay(t, firstLine, "crash", "in "+want.call)
+			harness.Has(t, firstLine, "crash", "in "+want.call)
 			if endIsSeen(mode) && way != "handler" {
-				mustSay(t, firstLine, "SIGSEGV")
+				harness.Has(t, firstLine, "SIGSEGV")
 			}
-			mustSay(t, text, place, "live at the crash")
-			mustNotSay(t, text, "fix:", "leak:")
+			harness.Has(t, text, place, "live at the crash")
+			harness.Lacks(t, text, "fix:", "leak:")
 			for _, leak := range r.Leaks {
-				mustNotSay(t, leak.Fix, "clRelease")
+				harness.Lacks(t, leak.Fix, "clRelease")
 			}
 		}
 	})
@@ -79,9 +79,9 @@ func TestCrashOutsideCalls(t *testing.T) {
 			t.Errorf("in %+v", r.Processes[0].InCall)
 		}
 		if endIsSeen(mode) {
-			mustSay(t, text, "died of SIGABRT outside any traced OpenCL call", "205 objects",
+			harness.Has(t, text, "died of SIGABRT outside any traced OpenCL call", "205 objects",
 				placeOf(t, "crash.c", "hoards")+": 200 buffers (200.0 KiB), and rising in number")
-			mustNotSay(t, text, "fix:", "leak:")
+			harness.Lacks(t, text, "fix:", "leak:")
 		}
 	})
 }
@@ -90,8 +90,8 @@ func TestErrorsComeBeforeWhatWasLive(t *testing.T) {
 	program := harness.Compile(t, "testdata/crash.c", "-lOpenCL")
 	text, _ := traceCrash(t, harness.ByRun, program, "error")
 	before, after, _ := strings.Cut(text, "live at the crash")
-	mustSay(t, before, "cltrace: crash:", "over-release", placeOf(t, "crash.c", "again"))
-	mustSay(t, after, "1 context")
+	harness.Has(t, before, "cltrace: crash:", "over-release", placeOf(t, "crash.c", "again"))
+	harness.Has(t, after, "1 context")
 }
 
 // In each of these, another thread is in a call when the process ends.
@@ -119,6 +119,6 @@ func TestCrashIsOneResultInSARIFAndJUnit(t *testing.T) {
 		if err != nil || strings.Count(string(written), result) != 1 {
 			t.Errorf("%v\n%s", err, written)
 		}
-		mustSay(t, string(written), "died of SIGSEGV in clCreateBuffer. Live at the crash")
+		harness.Has(t, string(written), "died of SIGSEGV in clCreateBuffer. Live at the crash")
 	}
 }

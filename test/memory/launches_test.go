@@ -13,7 +13,7 @@ func TestMinLaunches(t *testing.T) {
 		if result.Status != 24 || r.Verdict != report.Unknown {
 			t.Errorf("too few launches gave status %d and verdict %s", result.Status, r.Verdict)
 		}
-		mustSay(t, result.Err, "2 kernels ran and --min-launches is 3")
+		harness.Has(t, result.Err, "2 kernels ran and --min-launches is 3")
 
 		result, _ = harness.Trace(t, mode, "CLTRACE_MIN_LAUNCHES=3", program, "3")
 		if result.Status != 0 {
@@ -28,7 +28,7 @@ func TestRunThatMakesNothing(t *testing.T) {
 		if result.Status != 0 {
 			t.Errorf("status %d", result.Status)
 		}
-		mustNotSay(t, result.Err, "clean")
-		mustSay(t, result.Err, "no OpenCL object was made", "--min-launches")
+		harness.Lacks(t, result.Err, "clean")
+		harness.Has(t, result.Err, "no OpenCL object was made", "--min-launches")
 	})
 }

@@ -3,9 +3,7 @@ package memory
 
 import (
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"cltrace/report"
@@ -15,38 +13,13 @@ import (
 // eachMode compiles a program of testdata, and runs a test of it in each way of tracing.
 func eachMode(t *testing.T, source string, test func(t *testing.T, mode harness.Mode, program string)) {
 	program := harness.Compile(t, "testdata/"+source, "-lOpenCL")
-	for _, mode := range harness.Modes {
-		t.Run(string(mode), func(t *testing.T) { test(t, mode, program) })
-	}
-}
-
-func mustSay(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is missing from:\n%s", phrase, text)
-		}
-	}
-}
-
-func mustNotSay(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			t.Errorf("%q should not be in:\n%s", phrase, text)
-		}
-	}
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) { test(t, mode, program) })
 }
 
 // placeOf returns the file:line of the comment with some text in a program of testdata.
 func placeOf(t *testing.T, source, comment string) string {
 	t.Helper()
-	text, err := os.ReadFile("testdata/" + source)
-	before, _, found := strings.Cut(string(text), "/* "+comment+" */")
-	if err != nil || !found {
-		t.Fatalf("no comment %q in %s: %v", comment, source, err)
-	}
-	return fmt.Sprintf("%s:%d", source, 1+strings.Count(before, "\n"))
+	return fmt.Sprintf("%s:%d", source, harness.LineOf(t, "testdata/"+source, "/* "+comment+" */"))
 }
 
 // notesAt checks that the notes of a type have exactly these places as their innermost frames, and returns them.

@@ -16,14 +16,14 @@ func TestFailures(t *testing.T) {
 		}
 		at := func(comment string) string { return placeOf(t, "failures.c", comment) }
 		notes := notesAt(t, r, finding.NoteAllocationFailed, at("buffer"), at("block"))
-		mustSay(t, notes[0].Message, "failed 10 times", "CL_INVALID_BUFFER_SIZE for 1.0 PiB", "4 objects (3.0 MiB)",
+		harness.Has(t, notes[0].Message, "failed 10 times", "CL_INVALID_BUFFER_SIZE for 1.0 PiB", "4 objects (3.0 MiB)",
 			"3 buffers (3.0 MiB) made at "+at("tiles"))
-		mustNotSay(t, notes[1].Message, at("tiles"))
+		harness.Lacks(t, notes[1].Message, at("tiles"))
 
 		notes = notesAt(t, r, finding.NoteBuildFailed, at("build"), at("with a callback"))
-		mustSay(t, notes[0].Message, "misspelt")
-		mustSay(t, notes[1].Message, "undefined")
-		mustSay(t, result.Err, "misspelt", at("tiles"))
+		harness.Has(t, notes[0].Message, "misspelt")
+		harness.Has(t, notes[1].Message, "undefined")
+		harness.Has(t, result.Err, "misspelt", at("tiles"))
 	})
 }
 
@@ -39,7 +39,8 @@ func TestReleasedButQueued(t *testing.T) {
 			if result.Status != 0 {
 				t.Errorf("%s: what is queued counts in the peak:\n%s", arguments, result.Err)
 			}
-			mustSay(t, notesAt(t, r, finding.NoteReleasedButQueued, placeOf(t, "queued.c", "frame"))[0].Message, most)
+			note := notesAt(t, r, finding.NoteReleasedButQueued, placeOf(t, "queued.c", "frame"))[0]
+			harness.Has(t, note.Message, most)
 		}
 	})
 }
@@ -62,7 +63,7 @@ func TestLargePeakOfACleanRun(t *testing.T) {
 		if !strings.HasPrefix(result.Err, "cltrace: clean") {
 			t.Errorf("not clean:\n%s", result.Err)
 		}
-		mustSay(t, result.Err, "peak: 80.0 MiB", made)
+		harness.Has(t, result.Err, "peak: 80.0 MiB", made)
 		notesAt(t, r, finding.NoteReleasedByCollector)
 
 		for who, phrase := range map[string]string{
@@ -71,7 +72,7 @@ func TestLargePeakOfACleanRun(t *testing.T) {
 		} {
 			result, r = harness.Trace(t, mode, program, who)
 			notesAt(t, r, finding.NoteReleasedByCollector, made)
-			mustSay(t, result.Err, "peak: 80.0 MiB", phrase)
+			harness.Has(t, result.Err, "peak: 80.0 MiB", phrase)
 		}
 	})
 }

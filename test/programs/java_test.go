@@ -14,7 +14,7 @@ func TestLWJGL(t *testing.T) {
 	const jar = "/usr/share/java/lwjgl.jar"
 	classes := t.TempDir()
 	harness.Must(t, harness.Command(t, "javac", "-cp", jar, "-d", classes, "testdata/Camera.java"))
-	for _, java := range runtimes("java", "CLTEST_JAVAS") {
+	for _, java := range harness.Runtimes("java", "CLTEST_JAVAS") {
 		command := []string{
 			java, "--enable-native-access=ALL-UNNAMED", "-XX:-UsePerfData", "-Djava.library.path=/usr/lib/jni",
 			"-cp", jar + ":" + classes, "Camera",

@@ -90,28 +90,26 @@ func TestOpenMPI(t *testing.T) {
 	}
 	mpirun := strings.Fields("mpirun --allow-run-as-root --oversubscribe -np 3 --host localhost " +
 		"--mca plm isolated --mca btl self,vader --mca oob_tcp_if_include lo")
-	for _, mode := range harness.Modes {
-		t.Run(string(mode), func(t *testing.T) {
-			traces := t.TempDir()
-			rank := map[harness.Mode][]string{
-				harness.ByRun:     {harness.CLI(), "run", "--fail-on", "none", "--trace-dir", traces, "--"},
-				harness.ByPreload: {"-x", "LD_PRELOAD=" + harness.Library(), "-x", "CLTRACE_TRACE_DIR=" + traces},
-			}[mode]
-			ran := harness.Must(t, harness.Command(t, slices.Concat(mpirun, rank, []string{binary})...))
-			if ran.Out != "done\ndone\ndone\n" {
-				t.Errorf("printed %q", ran.Out)
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
+		traces := t.TempDir()
+		rank := map[harness.Mode][]string{
+			harness.ByRun:     {harness.CLI(), "run", "--fail-on", "none", "--trace-dir", traces, "--"},
+			harness.ByPreload: {"-x", "LD_PRELOAD=" + harness.Library(), "-x", "CLTRACE_TRACE_DIR=" + traces},
+		}[mode]
+		ran := harness.Must(t, harness.Command(t, slices.Concat(mpirun, rank, []string{binary})...))
+		if ran.Out != "done\ndone\ndone\n" {
+			t.Errorf("printed %q", ran.Out)
+		}
+		result, r := merge(t, traces)
+		expect(t, result, r, "lost: 3 buffer, 192 B")
+		expectShares(t, r, func(p report.Process) string {
+			if p.Rank == nil {
+				return p.Host
 			}
-			result, r := merge(t, traces)
-			expect(t, result, r, "lost: 3 buffer, 192 B")
-			expectShares(t, r, func(p report.Process) string {
-				if p.Rank == nil {
-					return p.Host
-				}
-				return fmt.Sprint(p.Host, "/", *p.Rank)
-			}, map[string]uint64{host + "/0": 0, host + "/1": 1, host + "/2": 2})
-			if !strings.Contains(result.Out, "rank 2") || !strings.Contains(result.Out, host) {
-				t.Errorf("the text lacks the host or the rank:\n%s", result.Out)
-			}
-		})
-	}
+			return fmt.Sprint(p.Host, "/", *p.Rank)
+		}, map[string]uint64{host + "/0": 0, host + "/1": 1, host + "/2": 2})
+		if !strings.Contains(result.Out, "rank 2") || !strings.Contains(result.Out, host) {
+			t.Errorf("the text lacks the host or the rank:\n%s", result.Out)
+		}
+	})
 }

@@ -7,7 +7,6 @@ package programs_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -33,24 +32,22 @@ type program struct {
 
 func (p program) test(t *testing.T) {
 	untraced := harness.Must(t, harness.Command(t, p.command...))
-	for _, mode := range harness.Modes {
-		t.Run(string(mode), func(t *testing.T) {
-			textFile := filepath.Join(t.TempDir(), "report.txt")
-			traced, r := harness.Trace(t, mode, append([]string{"CLTRACE_TEXT=" + textFile}, p.command...)...)
-			if !regexp.MustCompile(p.output).MatchString(traced.Out) {
-				t.Errorf("printed %q, want a match for %q", traced.Out, p.output)
-			}
-			// The first run may also print the warnings of kernels that PoCL had not cached yet.
-			if !p.varies && traced.Out != untraced.Out || !strings.Contains(untraced.Err, traced.Err) {
-				t.Errorf("printed %q and %q, but %q and %q untraced",
-					traced.Out, traced.Err, untraced.Out, untraced.Err)
-			}
-			expect(t, traced, r, p.findings...)
-			if p.check != nil {
-				p.check(t, r, read(t, textFile))
-			}
-		})
-	}
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
+		textFile := filepath.Join(t.TempDir(), "report.txt")
+		traced, r := harness.Trace(t, mode, append([]string{"CLTRACE_TEXT=" + textFile}, p.command...)...)
+		if !regexp.MustCompile(p.output).MatchString(traced.Out) {
+			t.Errorf("printed %q, want a match for %q", traced.Out, p.output)
+		}
+		// The first run may also print the warnings of kernels that PoCL had not cached yet.
+		if !p.varies && traced.Out != untraced.Out || !strings.Contains(untraced.Err, traced.Err) {
+			t.Errorf("printed %q and %q, but %q and %q untraced",
+				traced.Out, traced.Err, untraced.Out, untraced.Err)
+		}
+		expect(t, traced, r, p.findings...)
+		if p.check != nil {
+			p.check(t, r, harness.Read(t, textFile))
+		}
+	})
 }
 
 // expect checks a report's findings, and the verdict and status that follow from them.
@@ -109,7 +106,7 @@ func markedFrame(t *testing.T, stack []report.Frame) (report.Frame, string) {
 		if !strings.Contains(file, "testdata/") || frame.Line == 0 {
 			continue
 		}
-		comment := trailingComment.FindStringSubmatch(strings.Split(read(t, file), "\n")[frame.Line-1])
+		comment := trailingComment.FindStringSubmatch(strings.Split(harness.Read(t, file), "\n")[frame.Line-1])
 		if comment != nil {
 			return frame, comment[1]
 		}
@@ -153,17 +150,4 @@ func created(want map[string]uint64) func(*testing.T, *report.Report, string) {
 			}
 		}
 	}
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
-func runtimes(standard, variable string) []string {
-	return append([]string{standard}, filepath.SplitList(os.Getenv(variable))...)
 }

@@ -98,7 +98,7 @@ func TestPyOpenCLWorkers(t *testing.T) {
 }
 
 func TestPythonVersions(t *testing.T) {
-	for _, python := range runtimes(debianPython, "CLTEST_PYTHONS") {
+	for _, python := range harness.Runtimes(debianPython, "CLTEST_PYTHONS") {
 		t.Run(python, program{
 			command:  []string{python, "testdata/ctypes_leak.py"},
 			output:   "^0\n$",

@@ -3,8 +3,6 @@ package reports
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,14 +14,7 @@ import (
 // lineWith returns the place of the line of a file in testdata that has a comment.
 func lineWith(t *testing.T, file, comment string) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join("testdata", file))
-	if err != nil {
-		t.Fatal(err)
-	}
-	at := slices.IndexFunc(strings.Split(string(text), "\n"), func(line string) bool {
-		return strings.Contains(line, comment)
-	})
-	return fmt.Sprintf("%s:%d", file, at+1)
+	return fmt.Sprintf("%s:%d", file, harness.LineOf(t, "testdata/"+file, comment))
 }
 
 // oneEntry checks that the JSON has one cause of leaks and the text one entry, both at a place.
@@ -38,15 +29,6 @@ func oneEntry(t *testing.T, result harness.Result, r *report.Report, place strin
 	}
 }
 
-func has(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 func TestOneLineByManyPathsIsOneEntry(t *testing.T) {
 	t.Parallel()
 	program, place := harness.Compile(t, "testdata/paths.c", "-O0", "-lOpenCL"), lineWith(t, "paths.c", "/* leaf */")
@@ -58,7 +40,7 @@ func TestOneLineByManyPathsIsOneEntry(t *testing.T) {
 		}
 	}
 	result, _ := harness.Trace(t, harness.ByRun, "CLTRACE_GROUP_BY=stack", program, "walk")
-	has(t, result.Err, "cltrace: 256 leaks", "\n100. "+place+": leak: 1 buffer")
+	harness.Has(t, result.Err, "cltrace: 256 leaks", "\n100. "+place+": leak: 1 buffer")
 }
 
 func TestACarelessCallerThatLeaksAndGrowsIsOneEntry(t *testing.T) {
@@ -67,7 +49,7 @@ func TestACarelessCallerThatLeaksAndGrowsIsOneEntry(t *testing.T) {
 		lineWith(t, "paths.c", "/* careless */")
 	result, r := harness.Trace(t, harness.ByRun, "CLTRACE_FAIL_ON=leak,growth", program, "factory")
 	oneEntry(t, result, r, place, 200)
-	has(t, result.Err, "growing through the run")
+	harness.Has(t, result.Err, "growing through the run")
 
 	lines := r.Processes[0].Timeline.Sites
 	if lines[0].Label != place || !lines[0].Growing || slices.Max(lines[0].Count) != 200 {
@@ -83,7 +65,7 @@ func TestATrampolineIsNoPlace(t *testing.T) {
 	result, r = harness.Trace(t, harness.ByRun, "CLTRACE_LIBRARY_CODE=^load$", "CLTRACE_OWN_CODE=host:tpyo",
 		"python3", "testdata/host.py")
 	oneEntry(t, result, r, lineWith(t, "host.py", "# script"), 1)
-	has(t, result.Err, "--own-code tpyo matches no")
+	harness.Has(t, result.Err, "--own-code tpyo matches no")
 }
 
 func TestOwnCUnderPythonIsThePlace(t *testing.T) {
@@ -91,7 +73,7 @@ func TestOwnCUnderPythonIsThePlace(t *testing.T) {
 	library := harness.Compile(t, "testdata/plugin.c", "-shared", "-fPIC", "-lOpenCL")
 	result, r := harness.Trace(t, harness.ByRun, "python3", "testdata/host.py", library)
 	oneEntry(t, result, r, lineWith(t, "plugin.c", "/* dropped */"), 1)
-	has(t, result.Err, "fix: release it with clReleaseMemObject", lineWith(t, "host.py", "# plugin"), "--scan")
+	harness.Has(t, result.Err, "fix: release it with clReleaseMemObject", lineWith(t, "host.py", "# plugin"), "--scan")
 }
 
 func TestAStrippedLibraryIsExplainedOnce(t *testing.T) {
@@ -103,7 +85,7 @@ func TestAStrippedLibraryIsExplainedOnce(t *testing.T) {
 		{"CLTRACE_NO_SCRIPT_FRAMES=1", "1. work (plugin): leak", "build with -g"},
 	} {
 		result, _ := harness.Trace(t, harness.ByRun, c[0], "python3", "testdata/host.py", library)
-		has(t, result.Err, c[1])
+		harness.Has(t, result.Err, c[1])
 		if strings.Count(result.Err, c[2]) != 1 {
 			t.Errorf("with %s, %q is not said once:\n%s", c[0], c[2], result.Err)
 		}
@@ -114,7 +96,7 @@ func TestRecursionThatTidiesSomePathsIsOneEntry(t *testing.T) {
 	t.Parallel()
 	program, place := harness.Compile(t, "testdata/paths.c", "-O0", "-lOpenCL"), lineWith(t, "paths.c", "/* right */")
 	result, r := harness.Trace(t, harness.ByRun, program, "tree")
-	has(t, result.Err, "\n1. "+place+": leak: 15 buffers")
+	harness.Has(t, result.Err, "\n1. "+place+": leak: 15 buffers")
 	if strings.Contains(result.Err, "\n2. ") {
 		t.Errorf("want one entry:\n%s", result.Err)
 	}
@@ -131,7 +113,8 @@ func TestObjectsOfEndedThreads(t *testing.T) {
 	program := harness.Compile(t, "testdata/threads.c", "-O0", "-lOpenCL", "-lpthread")
 	for _, mode := range harness.Modes {
 		result, r := harness.Trace(t, mode, program)
-		has(t, result.Err, "\n1. "+lineWith(t, "threads.c", "/* once */")+": leak: 4 buffers", "a thread of its own")
+		harness.Has(t, result.Err, "\n1. "+lineWith(t, "threads.c", "/* once */")+": leak: 4 buffers",
+			"a thread of its own")
 		if len(r.Leaks) != 4 {
 			t.Fatalf("want 4 leaks:\n%s", result.Err)
 		}
@@ -158,7 +141,7 @@ func TestAStaticLoaderWithNoLinesIsNoTitle(t *testing.T) {
 	t.Parallel()
 	program := harness.Compile(t, "testdata/static_loader.c", "-O0", "-g0", "-lOpenCL", "-ldl")
 	result, _ := harness.Trace(t, harness.ByRun, program)
-	has(t, result.Err, "\n1. main (static_loader): leak: 1 buffer")
+	harness.Has(t, result.Err, "\n1. main (static_loader): leak: 1 buffer")
 }
 
 func TestWhatTellsATrampoline(t *testing.T) {

@@ -42,7 +42,7 @@ func TestObstacles(t *testing.T) {
 		result, r := harness.Trace(t, harness.ByRun, failOnLost, "LD_PRELOAD=libjemalloc.so.2", program, "both")
 		expectObstacle(t, result, r, neither, "allocator is that of libjemalloc.so.2")
 	})
-	eachMode(t, func(t *testing.T, mode harness.Mode) {
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 		t.Run("caches that stay on", func(t *testing.T) {
 			tunables := []string{"GLIBC_TUNABLES=glibc.malloc.tcache_count=100"}
 			trace(t, tunables, mode, "both", neither, "would not clear freed memory")

@@ -31,7 +31,7 @@ func TestPlaces(t *testing.T) {
 		{"lent_blocks", 23, answers{1: finding.HolderStack, 2: finding.HolderStack, 3: "lost"}},
 	} {
 		t.Run(c.scenario, func(t *testing.T) {
-			eachMode(t, func(t *testing.T, mode harness.Mode) {
+			harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 				result, r := harness.Trace(t, mode, failOnLost, program, c.scenario)
 				expect(t, result, r, c.status, c.want)
 			})
@@ -66,7 +66,7 @@ func TestPlaces(t *testing.T) {
 
 func TestWorkerThatRunsOnThroughTheScanLosesNothing(t *testing.T) {
 	program := harness.Compile(t, "testdata/places.cpp", "-lOpenCL")
-	eachMode(t, func(t *testing.T, mode harness.Mode) {
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 		if result, _ := harness.Trace(t, mode, failOnLost, program, "worker_at_exit"); result.Status != 0 {
 			t.Errorf("%+v", result)
 		}

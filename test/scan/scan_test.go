@@ -46,12 +46,6 @@ func expect(t *testing.T, result harness.Result, r *report.Report, status int, w
 	}
 }
 
-func eachMode(t *testing.T, test func(*testing.T, harness.Mode)) {
-	for _, mode := range harness.Modes {
-		t.Run(string(mode), func(t *testing.T) { test(t, mode) })
-	}
-}
-
 func holders(t *testing.T, flags ...string) string {
 	return harness.Compile(t, "testdata/holders.cpp", append(flags, "-Wno-use-after-free", "-lOpenCL", "-ldl")...)
 }
@@ -84,7 +78,7 @@ func TestRoots(t *testing.T) {
 		{[]string{"plugin", stripped}, 0, answers{1: "plugin", 2: "plugin"}},
 	} {
 		t.Run(c.arguments[0], func(t *testing.T) {
-			eachMode(t, func(t *testing.T, mode harness.Mode) {
+			harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 				result, r := harness.Trace(t, mode, append([]string{failOnLost, program}, c.arguments...)...)
 				expect(t, result, r, c.status, c.want)
 				if result.Out != "" {
@@ -115,7 +109,7 @@ func TestRoots(t *testing.T) {
 func TestDriverKeepsNothing(t *testing.T) {
 	program := harness.Compile(t, "testdata/frames.c", "-lOpenCL")
 	for holder, arguments := range map[string][]string{"runtime": nil, finding.HolderStack: {"exit"}} {
-		eachMode(t, func(t *testing.T, mode harness.Mode) {
+		harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 			result, r := harness.Trace(t, mode, append([]string{failOnLost, program}, arguments...)...)
 			if result.Status != 23 || len(r.Leaks) != 5 {
 				t.Fatalf("status %d\n%s", result.Status, result.Err)
@@ -145,7 +139,7 @@ func TestScanChangesNoCount(t *testing.T) {
 		slices.Sort(lines)
 		return strings.Join(lines, "")
 	}
-	eachMode(t, func(t *testing.T, mode harness.Mode) {
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 		if with, without := counts(t, mode, "1"), counts(t, mode, "0"); with != without {
 			t.Errorf("with the scan:\n%s\nwithout it:\n%s", with, without)
 		}
@@ -154,7 +148,7 @@ func TestScanChangesNoCount(t *testing.T) {
 
 func TestResultStaysInTheTrace(t *testing.T) {
 	program := holders(t)
-	eachMode(t, func(t *testing.T, mode harness.Mode) {
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 		traces := t.TempDir()
 		read := func() (harness.Result, *report.Report) {
 			file := filepath.Join(t.TempDir(), "report.json")

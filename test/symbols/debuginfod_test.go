@@ -41,16 +41,17 @@ func (p project) serve(folder string) (url string, stop func()) {
 	}
 	p.t.Cleanup(stop)
 	url = fmt.Sprintf("http://127.0.0.1:%d", port)
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if response, err := http.Get(url + "/buildid/" + buildID + "/debuginfo"); err == nil {
-			response.Body.Close()
-			if response.StatusCode == http.StatusOK {
-				return url, stop
-			}
+	if !harness.Eventually(50*time.Millisecond, func() bool {
+		response, err := http.Get(url + "/buildid/" + buildID + "/debuginfo")
+		if err != nil {
+			return false
 		}
+		response.Body.Close()
+		return response.StatusCode == http.StatusOK
+	}) {
+		p.t.Fatal("debuginfod never had the file")
 	}
-	p.t.Fatal("debuginfod never had the file")
-	return "", nil
+	return url, stop
 }
 
 func using(urls string) string {

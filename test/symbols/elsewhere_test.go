@@ -44,11 +44,7 @@ func (p project) run(status int, script string) string {
 
 func (p project) expectText(text string, wanted ...string) {
 	p.t.Helper()
-	for _, part := range wanted {
-		if !strings.Contains(strings.Join(strings.Fields(text), " "), part) {
-			p.t.Errorf("no %q in:\n%s", part, text)
-		}
-	}
+	harness.Has(p.t, strings.Join(strings.Fields(text), " "), wanted...)
 }
 
 // frame returns the innermost frame of the one leak in a JSON report.

@@ -104,17 +104,17 @@ func TestFollowerKeepsNoPipeAndSurvivesAKillOfTheGroup(t *testing.T) {
 	s := newScene(t, harness.ByPreload)
 	cmd := s.command(s.traced(outside("closes_its_output")...)...)
 	reader, writer, err := os.Pipe()
-	must(t, err)
+	harness.Check(t, err)
 	cmd.Stdout, cmd.Stderr = writer, writer
-	must(t, cmd.Start())
+	harness.Check(t, cmd.Start())
 	writer.Close()
 	if out, err := io.ReadAll(reader); string(out) != "done\n" {
 		t.Fatalf("%q, %v", out, err)
 	}
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		must(t, syscall.Kill(s.theFollower(), signal)) // as a service manager sends them, to every process
+		harness.Check(t, syscall.Kill(s.theFollower(), signal)) // as a service manager sends them, to every process
 	}
-	must(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL))
+	harness.Check(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL))
 	harness.Status(t, cmd.Wait())
 	s.awaitNoFollower()
 	s.expectRight(s.written(), 1)
@@ -195,7 +195,7 @@ func TestGateWithNoFollowerDoesNotPass(t *testing.T) {
 	s.expectNoVerdict(s.run(s.traced("prlimit", noFollower, s.steps, laps)...),
 		"could not start: fatal error: failed to reserve")
 	run := s.start(s.traced(s.steps, "churn=1", "pause", laps)...)
-	must(t, syscall.Kill(s.theFollower(), syscall.SIGKILL))
+	harness.Check(t, syscall.Kill(s.theFollower(), syscall.SIGKILL))
 	s.expectNoVerdict(run.finish(), "its follower has died")
 }
 
@@ -209,7 +209,7 @@ func TestFewCallsCostLittleDisk(t *testing.T) {
 		run := s.start(s.traced(s.steps, "churn=10", "pause", laps, "pause")...)
 		size := func() int64 {
 			info, err := os.Stat(s.traces()[0] + "/journal")
-			must(s, err)
+			harness.Check(s, err)
 			return info.Size()
 		}
 		small := size()

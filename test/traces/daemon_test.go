@@ -14,7 +14,7 @@ import (
 func (s *scene) ownOutside(arguments ...string) []string {
 	words, link := outside(arguments...), filepath.Join(s.temp, "outside")
 	if err := os.Symlink(words[0], link); !os.IsExist(err) {
-		must(s, err)
+		harness.Check(s, err)
 	}
 	return append([]string{link}, words[1:]...)
 }

@@ -43,11 +43,11 @@ func TestUnfinishedTraceFromAnotherMachineIsNotClean(t *testing.T) {
 	s := newScene(t, harness.ByPreload)
 	s.run("CLTRACE_TRACE_DIR=kept", "LD_PRELOAD="+s.library, "prlimit", noFollower, s.steps, "churn=1")
 	file, err := os.OpenFile(s.traces()[0]+"/journal", os.O_WRONLY, 0)
-	must(t, err)
+	harness.Check(t, err)
 	defer file.Close()
 	put := func(offset uintptr, text string) {
 		_, err := file.WriteAt([]byte(text), int64(offset))
-		must(t, err)
+		harness.Check(t, err)
 	}
 	var h record.Header
 	put(unsafe.Offsetof(h.Exited), string(make([]byte, 8)))

@@ -13,7 +13,7 @@ import (
 // mounted returns the words that run a command after a script, in a mount namespace of
 // its own. Where that is not permitted it returns the fallback.
 func (s *scene) mounted(script string, fallback ...string) []string {
-	must(s, os.Mkdir(filepath.Join(s.temp, "mount"), 0o700))
+	harness.Check(s, os.Mkdir(filepath.Join(s.temp, "mount"), 0o700))
 	words := []string{"unshare", "--map-root-user", "--mount", "sh", "-ec", script + `; exec "$@"`, "sh"}
 	if probe := s.run(append(words, "true")...); probe.Status != 0 {
 		s.Logf("without a mount, because %s", probe.Err)
@@ -101,7 +101,7 @@ func TestFolderReplacedByACopy(t *testing.T) {
 func TestUnusableTraceDir(t *testing.T) {
 	eachMode(t, func(s *scene) {
 		s.unprivileged(54100)
-		must(s, os.Mkdir(filepath.Join(s.temp, "locked"), 0o500))
+		harness.Check(s, os.Mkdir(filepath.Join(s.temp, "locked"), 0o500))
 		s.expectRefusal("locked", "CLTRACE_TRACE_DIR=locked")
 	})
 }

@@ -23,14 +23,14 @@ func (s *session) finishWithoutCLI() harness.Result {
 
 // stopCLI returns once all of the CLI's threads stand still.
 func (s *session) stopCLI() {
-	must(s, s.cmd.Process.Signal(syscall.SIGSTOP))
-	must(s, unix.Waitid(unix.P_PID, s.cmd.Process.Pid, nil, unix.WSTOPPED, nil))
+	harness.Check(s, s.cmd.Process.Signal(syscall.SIGSTOP))
+	harness.Check(s, unix.Waitid(unix.P_PID, s.cmd.Process.Pid, nil, unix.WSTOPPED, nil))
 }
 
 func TestCLIKilled(t *testing.T) {
 	s := newScene(t, harness.ByRun)
 	run := s.start(s.traced(s.steps, "leak=2", laps, "pause", laps, "leak=3")...)
-	must(t, run.cmd.Process.Kill())
+	harness.Check(t, run.cmd.Process.Kill())
 	if result := run.finishWithoutCLI(); result.Err != "" {
 		t.Errorf("the program printed %q", result.Err)
 	}
@@ -50,7 +50,7 @@ func TestCLIStoppedAndContinued(t *testing.T) {
 	if live := s.report(s.traces()[0]); leaked(live, "buffer") != 5 || spills() == 0 {
 		t.Errorf("with %d spills, a live report says %s", spills(), summary(live))
 	}
-	must(t, run.cmd.Process.Signal(syscall.SIGCONT))
+	harness.Check(t, run.cmd.Process.Signal(syscall.SIGCONT))
 	run.resume()
 	run.awaitPause()
 	s.await("the spills to be taken in", func() bool { return spills() == 0 })
@@ -63,7 +63,7 @@ func TestCLIStoppedUntilTheProgramHasEnded(t *testing.T) {
 	run.stopCLI()
 	run.resume()
 	s.awaitEnd()
-	must(t, run.cmd.Process.Signal(syscall.SIGCONT))
+	harness.Check(t, run.cmd.Process.Signal(syscall.SIGCONT))
 	s.expectRight(s.outcome(run.collect()), 5)
 }
 
@@ -78,7 +78,7 @@ func TestRetainThatOutlastsTheRecordingIsNoError(t *testing.T) {
 			run.stopCLI()
 			run.resume()
 			s.awaitEnd()
-			must(t, run.cmd.Process.Signal(syscall.SIGCONT))
+			harness.Check(t, run.cmd.Process.Signal(syscall.SIGCONT))
 			s.expectUnknown(s.outcome(run.collect()), "file too large")
 		})
 	}

@@ -35,12 +35,12 @@ func (t *tally) made() (sum uint64) {
 
 func (s *scene) newTally(path string) *tally {
 	file, err := os.Create(path)
-	must(s, err)
+	harness.Check(s, err)
 	defer file.Close()
-	must(s, file.Truncate(int64(unsafe.Sizeof(tally{}))))
+	harness.Check(s, file.Truncate(int64(unsafe.Sizeof(tally{}))))
 	shared, err := unix.Mmap(int(file.Fd()), 0, int(unsafe.Sizeof(tally{})), unix.PROT_READ, unix.MAP_SHARED)
-	must(s, err)
-	s.Cleanup(func() { must(s, unix.Munmap(shared)) })
+	harness.Check(s, err)
+	s.Cleanup(func() { harness.Check(s, unix.Munmap(shared)) })
 	return (*tally)(unsafe.Pointer(&shared[0]))
 }
 
@@ -48,7 +48,7 @@ func (s *scene) newTally(path string) *tally {
 func TestKill(t *testing.T) {
 	t.Parallel()
 	kills, err := strconv.ParseUint(cmp.Or(os.Getenv("CLTEST_KILLS"), "18"), 10, 32)
-	must(t, err)
+	harness.Check(t, err)
 	var halfStored atomic.Int64
 	t.Cleanup(func() { t.Logf("%d of %d kills left a checkpoint or a spill half written", halfStored.Load(), kills) })
 	for seed := range kills {
@@ -57,7 +57,7 @@ func TestKill(t *testing.T) {
 			killsCLI, inMidStore := seed%3 == 2, seed%2 == 1
 			counts := s.newTally(filepath.Join(s.temp, "tally"))
 			cmd := s.command(s.traced(filepath.Join(public, "tally"), "tally", fmt.Sprint(seed))...)
-			must(t, cmd.Start())
+			harness.Check(t, cmd.Start())
 			moment := 1 + rand.New(rand.NewPCG(seed, 0)).Uint64N(250_000)
 			s.await("the moment", func() bool { return counts.made() >= moment })
 			draft := filepath.Join(s.traces()[0], ".draft")
@@ -65,9 +65,9 @@ func TestKill(t *testing.T) {
 				s.awaitCreation(draft)
 			}
 			if killsCLI {
-				must(t, cmd.Process.Kill())
+				harness.Check(t, cmd.Process.Kill())
 			}
-			must(t, syscall.Kill(int(counts.pid.Load()), syscall.SIGKILL))
+			harness.Check(t, syscall.Kill(int(counts.pid.Load()), syscall.SIGKILL))
 			if status := harness.Status(t, cmd.Wait()); status != 128+9 {
 				t.Fatalf("status %d", status)
 			}
@@ -86,10 +86,10 @@ func TestKill(t *testing.T) {
 
 func (s *scene) awaitCreation(path string) {
 	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC)
-	must(s, err)
+	harness.Check(s, err)
 	s.Cleanup(func() { unix.Close(fd) }) // closing takes longer than a checkpoint
 	_, err = unix.InotifyAddWatch(fd, filepath.Dir(path), unix.IN_CREATE)
-	must(s, err)
+	harness.Check(s, err)
 	s.await("a checkpoint", func() bool {
 		ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 1000)
 		return ready > 0
@@ -124,10 +124,10 @@ func TestLockThatOutlivesItsProcess(t *testing.T) {
 	s := newScene(t, harness.ByPreload)
 	s.run(s.traced(s.steps, "leak=1", "kill")...)
 	holder, err := os.Open(s.traces()[0] + "/journal")
-	must(t, err)
-	must(t, unix.Flock(int(holder.Fd()), unix.LOCK_EX))
+	harness.Check(t, err)
+	harness.Check(t, unix.Flock(int(holder.Fd()), unix.LOCK_EX))
 	dead, err := follow.Open(s.traces()[0])
-	must(t, err)
+	harness.Check(t, err)
 	defer dead.Close()
 	time.AfterFunc(200*time.Millisecond, func() { holder.Close() })
 	if dead.Read().Running {

@@ -14,12 +14,12 @@ import (
 func TestTraceStopsGrowingAtItsLimit(t *testing.T) {
 	s := newScene(t, harness.ByRun)
 	run := s.start(s.traced(s.steps, "leak=2", "pause", "retains=40000000", "leak=3")...)
-	must(t, run.cmd.Process.Kill())
+	harness.Check(t, run.cmd.Process.Kill())
 	if result := run.finishWithoutCLI(); strings.Count(result.Err, "the trace is at its limit") != 1 {
 		t.Errorf("the program printed %q", result.Err)
 	}
 	var size int64
-	must(t, filepath.Walk(s.root(), func(_ string, info fs.FileInfo, err error) error {
+	harness.Check(t, filepath.Walk(s.root(), func(_ string, info fs.FileInfo, err error) error {
 		if err == nil {
 			size += info.Size()
 		}

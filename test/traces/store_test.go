@@ -28,14 +28,14 @@ func (s *scene) expectRefusal(cause string, variables ...string) {
 
 func (s *scene) entries(folder string) int {
 	entries, err := os.ReadDir(folder)
-	must(s, err)
+	harness.Check(s, err)
 	return len(entries)
 }
 
 func TestPreparedFoldersAreRefused(t *testing.T) {
 	eachMode(t, func(s *scene) {
 		target := filepath.Join(s.temp, "target")
-		must(s, os.Mkdir(target, 0o700))
+		harness.Check(s, os.Mkdir(target, 0o700))
 		plants := map[string][]string{
 			"is a link": {"ln", "-s", target}, "a file, not a folder": {"touch"},
 			"open to other users": {"mkdir", "-m755"},
@@ -49,7 +49,7 @@ func TestPreparedFoldersAreRefused(t *testing.T) {
 			if result := s.run(s.cli, "report"); result.Status != 125 || !strings.Contains(result.Err, cause) {
 				s.Errorf("report: %+v; want %q", result, cause)
 			}
-			must(s, os.Remove(s.root()))
+			harness.Check(s, os.Remove(s.root()))
 		}
 		if s.entries(target) > 0 {
 			s.Error("something was written through the link")
@@ -66,7 +66,7 @@ func TestTracesArePrivateWhateverTheUmask(t *testing.T) {
 			if folder != "" {
 				top = filepath.Dir(s.traces()[0])
 			}
-			must(s, filepath.Walk(top, func(path string, info fs.FileInfo, err error) error {
+			harness.Check(s, filepath.Walk(top, func(path string, info fs.FileInfo, err error) error {
 				files++
 				if err == nil && info.Mode().Perm()&0o077 != 0 {
 					s.Errorf("%s is %v", path, info.Mode())
@@ -121,10 +121,10 @@ func TestAbandonedRunsArePruned(t *testing.T) {
 	oldest := s.traces()[1]
 	harness.AwaitFollowers(t, filepath.Dir(oldest))
 	outside := filepath.Join(s.temp, "outside")
-	must(t, os.MkdirAll(outside+"/inner", 0o700))
-	must(t, os.Symlink(outside, oldest+"/link"))
+	harness.Check(t, os.MkdirAll(outside+"/inner", 0o700))
+	harness.Check(t, os.Symlink(outside, oldest+"/link"))
 	for i := range kept + 5 {
-		must(t, os.MkdirAll(fmt.Sprintf("%s%02d/1-a%s", filepath.Dir(oldest), i, record.FolderSuffix), 0o700))
+		harness.Check(t, os.MkdirAll(fmt.Sprintf("%s%02d/1-a%s", filepath.Dir(oldest), i, record.FolderSuffix), 0o700))
 	}
 	s.run(s.traced(s.steps, "leak=7", "kill")...)
 	harness.AwaitFollowers(t, filepath.Dir(s.traces()[len(s.traces())-1]))
@@ -142,7 +142,7 @@ func TestAbandonedRunsAreCappedByBytes(t *testing.T) {
 	s.run("mkdir", "-m700", s.root())
 	for _, run := range []string{"run-1", "run-2", "run-3"} {
 		trace := filepath.Join(s.root(), run, "1-a"+record.FolderSuffix)
-		must(t, os.MkdirAll(trace, 0o700))
+		harness.Check(t, os.MkdirAll(trace, 0o700))
 		harness.Must(t, s.command("fallocate", "-l", "100MiB", trace+"/spill"))
 	}
 	s.expectDone(s.run(s.traced(s.steps, "churn=1")...))
@@ -166,10 +166,10 @@ func TestAbandonedTracesOfOneRunArePrunedAndMissed(t *testing.T) {
 func TestLatestRunIsNotPassedOverForLackOfTraces(t *testing.T) {
 	s := newScene(t, harness.ByRun)
 	s.run("CLTRACE_TRACE_DIR=older", "LD_PRELOAD="+s.library, s.steps, "churn=1")
-	must(t, os.Rename(filepath.Join(s.temp, "older"), s.root()))
-	must(t, os.Chmod(s.root(), 0o700))
+	harness.Check(t, os.Rename(filepath.Join(s.temp, "older"), s.root()))
+	harness.Check(t, os.Chmod(s.root(), 0o700))
 	run := s.start(s.traced("prlimit", "--fsize=100000", s.steps, "leak=1", "pause")...)
-	must(t, run.cmd.Process.Kill())
+	harness.Check(t, run.cmd.Process.Kill())
 	run.finishWithoutCLI()
 	s.expectUnknown(s.report(), "could not write")
 }

@@ -19,7 +19,7 @@ var update = flag.Bool("update", false, "store traces, a baseline and suppressio
 
 func versionFolder(t *testing.T, version int) string {
 	folder, err := filepath.Abs(fmt.Sprint("testdata/v", version))
-	must(t, err)
+	harness.Check(t, err)
 	return folder
 }
 
@@ -27,9 +27,9 @@ func versionFolder(t *testing.T, version int) string {
 // after it, so that nothing of this machine is stored.
 func (s *scene) storeVersion(into string) {
 	const neutral = "/tmp/fixture"
-	must(s, os.Mkdir(neutral, 0o700))
+	harness.Check(s, os.Mkdir(neutral, 0o700))
 	defer os.RemoveAll(neutral)
-	must(s, os.MkdirAll(into, 0o777))
+	harness.Check(s, os.MkdirAll(into, 0o777))
 	harness.CompileTo(s, neutral+"/stored", "testdata/stored.c",
 		"-ffile-prefix-map="+harness.Root()+"=/src", "-lOpenCL")
 	// The limit on size keeps the ring small, and the one on addresses keeps a follower away.

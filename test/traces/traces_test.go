@@ -45,13 +45,6 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // scene is one test's temporary folder, and the user whose it is.
 type scene struct {
 	*testing.T
@@ -78,8 +71,8 @@ func newScene(t *testing.T, mode harness.Mode) *scene {
 	})
 	var err error
 	s.temp, err = os.MkdirTemp(public, "scene")
-	must(t, err)
-	must(t, os.Chmod(s.temp, 0o777|os.ModeSticky))
+	harness.Check(t, err)
+	harness.Check(t, os.Chmod(s.temp, 0o777|os.ModeSticky))
 	t.Cleanup(func() { os.RemoveAll(s.temp) })
 	s.json = filepath.Join(s.temp, "report.json")
 	return s
@@ -87,9 +80,7 @@ func newScene(t *testing.T, mode harness.Mode) *scene {
 
 func eachMode(t *testing.T, test func(*scene)) {
 	t.Parallel()
-	for _, mode := range harness.Modes {
-		t.Run(string(mode), func(t *testing.T) { test(newScene(t, mode)) })
-	}
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) { test(newScene(t, mode)) })
 }
 
 // unprivileged makes permissions and the limit on threads count, which root's do not.
@@ -233,11 +224,11 @@ type session struct {
 func (s *scene) start(words ...string) *session {
 	run := &session{scene: s, cmd: s.command(words...)}
 	out, err := run.cmd.StdoutPipe()
-	must(s, err)
+	harness.Check(s, err)
 	run.in, err = run.cmd.StdinPipe()
-	must(s, err)
+	harness.Check(s, err)
 	run.out, run.cmd.Stderr = bufio.NewReader(out), &run.err
-	must(s, run.cmd.Start())
+	harness.Check(s, run.cmd.Start())
 	run.awaitPause()
 	return run
 }
@@ -250,7 +241,7 @@ func (s *session) awaitPause() {
 
 func (s *session) resume() {
 	_, err := s.in.Write([]byte{0})
-	must(s, err)
+	harness.Check(s, err)
 }
 
 func (s *session) finish() harness.Result {
@@ -260,18 +251,15 @@ func (s *session) finish() harness.Result {
 
 func (s *session) collect() harness.Result {
 	out, err := io.ReadAll(s.out)
-	must(s, err)
+	harness.Check(s, err)
 	status := harness.Status(s, s.cmd.Wait())
 	return harness.Result{Status: status, Out: string(out), Err: s.err.String()}
 }
 
-// await polls. Its limit only turns a hang into a message.
 func (s *scene) await(what string, condition func() bool) {
 	s.Helper()
-	for limit := time.Now().Add(2 * time.Minute); !condition(); time.Sleep(200 * time.Microsecond) {
-		if time.Now().After(limit) {
-			s.Fatal("waited in vain for " + what)
-		}
+	if !harness.Eventually(200*time.Microsecond, condition) {
+		s.Fatal("waited in vain for " + what)
 	}
 }
 
@@ -279,7 +267,7 @@ func (s *scene) await(what string, condition func() bool) {
 func (s *scene) awaitEnd() {
 	for _, folder := range s.traces() {
 		t, err := follow.Open(folder)
-		must(s, err)
+		harness.Check(s, err)
 		s.await("the program to end", func() bool { return !t.Alive() })
 		t.Close()
 	}
