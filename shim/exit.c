@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "exit_begins.h"
 #include "internal/base/libc.h"
 #include "internal/base/loaded.h"
 #include "internal/base/settings.h"
@@ -29,6 +30,7 @@ static int conclude(int status, bool flushes) {
     libc_hold_cancellation();
     if (trace.header) {
         ancestry_update(trace.header);
+        trace.header->status = status & 0xff;
         trace.header->exited = now_ms() - trace.started_ms + 1;
     }
     if (settings.run && !settings.ask_driver && !settings.release_leaks && !settings.scan) return 0;
@@ -75,6 +77,7 @@ static bool would_skip_gate(int status) {
 
 /* The caller may be a signal handler, so this neither flushes, scans nor calls the driver. */
 EXPORT void _exit(int status) {
+    if (PEEK(trace.recording) && !has_concluded && !is_vfork_child()) trace.header->status = status & 0xff;
     if (would_skip_gate(status)) {
         has_concluded = true;
         libc_hold_cancellation();
@@ -93,6 +96,7 @@ void exit_register(void) {
     real_exit = loaded_next("_exit");
     note_pid();
     pthread_atfork(NULL, NULL, note_pid);
+    libc_at_exit_start(exit_begins);
     libc_at_last_exit(at_exit);
     libc_at_quick_exit(at_quick);
 }

@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 
 // maxArguments bounds the arguments that are kept for a kernel. Drivers allow a few hundred.
 const maxArguments = 1024
+
+// valueParameter is the position of the value among the parameters of clSetKernelArg.
+const valueParameter = 4
 
 // arguments is what a kernel's arguments are set to.
 type arguments struct {
@@ -127,6 +131,9 @@ func (t *Table) setValue(kernel *object, index uint32, value uint64, sort record
 		return unbound
 	}
 	r, o := t.search(value)
+	if isKnown || sort == record.ValueRefused {
+		t.doubt(value, o, cmp.Or(family, calls.Buffer), at, valueParameter)
+	}
 	if o == nil || !isKnown && o.isA(calls.SVM) {
 		return unbound
 	}

@@ -35,12 +35,21 @@ func (t *Table) applyCommand(position uint64, c record.Command) bool {
 	}
 	t.tick(c.When)
 	t.timeline.Command()
+	t.observed.lastCommand = position
+	var name uint32
 	if c.Kernel != 0 {
 		t.timeline.Launch()
+		if _, kernel := t.search(c.Kernel); kernel != nil && kernel.kind == calls.Kernel {
+			name = kernel.detail
+		}
 	}
 	parent, queue := t.existing(c.Queue)
 	if queue != nil {
-		pile := &t.extras.of(queue).pile
+		x := t.extras.of(queue)
+		if b := &x.backlog; c.Kernel != 0 && queue.kind == calls.Queue {
+			b.launches, b.launch, b.kernel, b.launchedAt = b.launches+1, place, name, position
+		}
+		pile := &x.pile
 		pile.add(place)
 		if pile.count >= pileWorthNoting && pile.count > t.pileUps[queue.site].Count {
 			t.pileUps[queue.site] = snapshot.PileUp{Queue: queue.site, At: pile.leader, Count: pile.count}
@@ -54,20 +63,19 @@ func (t *Table) applyCommand(position uint64, c record.Command) bool {
 	if queue.adopt(event) {
 		event.parent = parent
 	}
-	if _, kernel := t.search(c.Kernel); kernel != nil && kernel.kind == calls.Kernel {
-		event.detail = kernel.detail
-	}
+	event.detail = name
 	return true
 }
 
-// sync ends the pile of a queue, or of an event's queue.
+// sync ends the pile of a queue, or of an event's queue, and the launches that the wait has covered.
 func (t *Table) sync(handle uint64) {
 	_, o := t.existing(handle)
-	if o != nil && o.kind == calls.Event {
-		o = t.objects.at(o.parent)
-	}
-	if o != nil && o.extra != 0 {
-		t.extras.of(o).pile = pile{}
+	if queue := t.queueOf(o); queue != nil && queue.extra != 0 {
+		x := t.extras.of(queue)
+		x.pile = pile{}
+		if o == queue || o.born >= x.backlog.launchedAt {
+			x.backlog.launches = 0
+		}
 	}
 }
 

@@ -10,6 +10,8 @@ func (t *Table) applyCount(what record.Type, c record.Retain) bool {
 	place, valid := placeOf(c.Site)
 	switch {
 	case !valid:
+	case c.Handle == 0:
+		t.doubt(0, nil, familyOf(place), place, 1)
 	case what == record.TypeRetain:
 		t.retain(c.Handle, place)
 	case what == record.TypeRelease:
@@ -30,6 +32,7 @@ func (o *object) isCountedBy(place snapshot.Place) bool {
 // retain has a shortcut, repeatSteps, which must do the same.
 func (t *Table) retain(handle uint64, place snapshot.Place) {
 	_, o := t.find(handle)
+	t.doubt(handle, o, familyOf(place), place, 1)
 	if !o.isCountedBy(place) {
 		t.inherited.note(handle, place, 1)
 		return
@@ -57,6 +60,7 @@ func (t *Table) retain(handle uint64, place snapshot.Place) {
 // release has two shortcuts, releaseLast and repeatSteps, which must do the same.
 func (t *Table) release(handle uint64, place snapshot.Place) {
 	r, o := t.find(handle)
+	t.doubt(handle, o, familyOf(place), place, 1)
 	if !o.isCountedBy(place) {
 		t.inherited.note(handle, place, 1)
 		t.releaseUnknown(handle, place)

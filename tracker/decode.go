@@ -42,6 +42,9 @@ func (t *Table) Decode(in *wire.Reader) {
 		t.scopes.Decode(d.forObservers())
 		d.readObservations()
 	}
+	if in.Err() == nil && in.Version > 2 {
+		d.readEnding()
+	}
 	if in.Err() != nil {
 		*t = *New()
 	}

@@ -23,6 +23,7 @@ func (t *Table) Encode(w *wire.Writer) {
 	t.inherited.encode(w)
 	t.scopes.Encode(w, encodeMisuse)
 	t.observed.encode(w)
+	t.encodeEnding(w)
 }
 
 func (t *Table) encodeDefinitions(w *wire.Writer) {

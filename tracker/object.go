@@ -95,6 +95,7 @@ type extra struct {
 	details map[record.Key]string
 	parents []ref // beyond the first
 	pile    pile
+	backlog backlog
 	mapped  mapped
 	late    snapshot.Place // a release that came after the loader had shut down
 }

@@ -13,29 +13,29 @@ import (
 
 // observations is the state behind snapshot.Observations. None of it bears on ownership.
 type observations struct {
-	inCall []snapshot.Place
-	failures
-	queued   undestroyed
-	readings observe.Readings
-	threads  observe.Threads
-}
-
-// DiedIn says that the process died while a thread was in the call with this site.
-func (t *Table) DiedIn(site uint64) {
-	t.confirmSuspects(site)
-	if place, valid := placeOf(site); valid && !slices.Contains(t.observed.inCall, place) {
-		t.observed.inCall = append(t.observed.inCall, place)
-	}
+	ending      observe.Ending
+	lastCommand uint64 // its position
+	failures    observe.Failures
+	queued      undestroyed
+	readings    observe.Readings
+	threads     observe.Threads
 }
 
 // observe applies a record that has no bearing on ownership.
 func (t *Table) observe(position uint64, r record.Record) bool {
 	switch r.Type() {
 	case record.TypeNoMemory:
-		return t.addShortage(r.AsNoMemory())
+		return t.observed.failures.AddShortage(r.AsNoMemory(), t.observed.queued.bytes(), &t.timeline)
 	case record.TypeBuildFailure:
 		failure := r.AsBuildFailure()
-		return t.addFailedBuild(failure.Site, r.Text(failure.Bytes))
+		return t.observed.failures.AddBuild(failure.Site, r.Text(failure.Bytes))
+	case record.TypeFailure:
+		return t.applyFailure(position, r.AsFailure(), r.Tail())
+	case record.TypeFault:
+		fault := r.AsFault()
+		t.observed.ending.Fault = &snapshot.Signal{Number: fault.Signal, Stack: uint32(fault.Stack % record.MaxID), Stray: fault.Stray != 0}
+	case record.TypeDriver:
+		t.markDriver(uint32(r.AsDriver().Module))
 	case record.TypeMeasurement:
 		return t.observed.readings.Apply(position, r)
 	case record.TypeThreadEnd:
@@ -52,10 +52,20 @@ func (t *Table) observe(position uint64, r record.Record) bool {
 
 func (t *Table) observations(h *timeline.History) snapshot.Observations {
 	o := &t.observed
+	var places []snapshot.Place
+	for _, call := range o.ending.InCall {
+		if !slices.Contains(places, call.Place) {
+			places = append(places, call.Place)
+		}
+	}
 	return snapshot.Observations{
-		InCall:       slices.Clone(o.inCall),
-		Shortages:    slices.Clone(o.shortages),
-		FailedBuilds: slices.Clone(o.builds),
+		InCall:       places,
+		Calls:        slices.Clone(o.ending.InCall),
+		InFlight:     t.inFlight(),
+		FailedCalls:  t.failedCalls(),
+		Fault:        o.ending.Fault,
+		Shortages:    slices.Clone(o.failures.Shortages),
+		FailedBuilds: slices.Clone(o.failures.Builds),
 		Queued:       o.queued.highest(),
 		PeakReleases: t.peakReleases(h),
 		Measurements: o.readings.List(),
@@ -75,21 +85,17 @@ func (t *Table) lastReleases() []snapshot.Place {
 }
 
 func (o *observations) encode(w *wire.Writer) {
-	w.Uint(uint64(len(o.inCall)))
-	for _, place := range o.inCall {
-		w.Uint(uint64(place))
-	}
-	o.failures.encode(w)
+	o.failures.Encode(w)
 	o.queued.encode(w)
 	o.readings.Encode(w)
 	o.threads.Encode(w)
 }
 
 func (d decoder) readObservations() {
-	for range d.Len() {
-		d.observed.inCall = append(d.observed.inCall, d.place())
+	if d.Version == 2 {
+		d.observed.ending.InCall = wire.ReadList(d.Reader, func() snapshot.Call { return snapshot.Call{Place: d.place()} })
 	}
-	d.readFailures()
+	d.observed.failures.Decode(d.forObservers())
 	d.readQueued()
 	d.observed.readings.Decode(d.forObservers())
 	d.observed.threads.Decode(d.forObservers())
@@ -98,7 +104,7 @@ func (d decoder) readObservations() {
 func (d decoder) siteNumber() uint32 { return uint32(d.Below(uint64(len(d.sites)))) }
 
 func (d decoder) forObservers() observe.Decoder {
-	return observe.Decoder{Reader: d.Reader, Place: d.place, Misuse: d.misuse}
+	return observe.Decoder{Reader: d.Reader, Place: d.place, Site: d.siteNumber, Misuse: d.misuse}
 }
 
 // MayBeClimbing says whether a pool of memory is rising with no objects to explain it.

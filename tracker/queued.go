@@ -119,7 +119,7 @@ func (d decoder) readQueued() {
 	q := &d.observed.queued
 	for range d.Len() {
 		s := q.site(d.siteNumber())
-		s.highest = d.level()
+		s.highest = d.forObservers().Level()
 	}
 	for range d.Len() {
 		q.add(d.Uint(), queuedObject{d.siteNumber(), d.Uint()})

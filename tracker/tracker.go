@@ -130,6 +130,10 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 		t.hold(r.AsHold())
 	case record.TypeAwait:
 		t.await(r.Tail(), int32(r.AsAwait().Change))
+	case record.TypeQueueAwait:
+		await := r.AsQueueAwait()
+		t.await(r.Tail(), int32(await.Change))
+		t.holdUp(position, await.Queue, r.Tail())
 	case record.TypeSync:
 		t.sync(r.AsSync().Handle)
 	case record.TypeComplete:
@@ -146,7 +150,7 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 	case record.TypeUnknownCall:
 		t.applyUnknownCall(r.AsUnknownCall())
 	case record.TypeNoMemory, record.TypeBuildFailure, record.TypeWatched, record.TypeDestroyed,
-		record.TypeDeviceMemory, record.TypeMeasurement, record.TypeThreadEnd:
+		record.TypeDeviceMemory, record.TypeMeasurement, record.TypeThreadEnd, record.TypeFailure, record.TypeFault, record.TypeDriver:
 		return t.observe(position, r)
 	default:
 		return t.define(r)

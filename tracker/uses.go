@@ -42,6 +42,7 @@ func (t *Table) applyUseList(u record.UseList, handles []uint64) bool {
 	if !valid || u.Kind >= uint64(calls.KindLimit) {
 		return false
 	}
+	t.observed.ending.Trust(place, uint8(u.Position))
 	for _, handle := range handles {
 		t.use(handle, calls.Kind(u.Kind), place, uint8(u.Position), true)
 	}
@@ -67,10 +68,15 @@ func (t *Table) applyUsePointer(u record.UsePointer) bool {
 func (t *Table) use(handle uint64, family calls.Kind, place snapshot.Place, position uint8, inList bool) *object {
 	switch _, o := t.search(handle); {
 	case o == nil:
+		t.doubt(handle, o, family, place, position)
 	case o.isA(family):
+		if !inList {
+			t.observed.ending.Trust(place, position)
+		}
 		t.noteUse(o, place)
 		return o
 	default:
+		t.doubt(handle, o, family, place, position)
 		t.judgeUse(o, family, place, snapshot.Argument{Position: position, Inside: inList})
 	}
 	return nil

@@ -80,7 +80,7 @@ func TestADeadValueIsAHandleIfTheLaunchFails(t *testing.T) {
 	launch := site(at(5, "clEnqueueTask"))
 	for name, fail := range map[string]func(*program){
 		"refusal": func(p *program) { p.write(record.TypeBadArguments, launch) },
-		"death":   func(p *program) { p.table.DiedIn(launch) },
+		"death":   func(p *program) { p.table.DiedIn(record.Activity{Site: launch}) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newKernelProgram(t)

@@ -83,6 +83,7 @@ func (f *Follower) Run(handlers Handlers) {
 		if isStopping {
 			return
 		}
+		f.journal.TimeCalls()
 		f.measureIfClimbing()
 		f.SeenAlive = now
 		f.journal.Sleep(doorbell, 100*time.Millisecond)

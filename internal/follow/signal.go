@@ -45,6 +45,8 @@ func (f *Follower) noteEnd(pidfd uintptr) bool {
 		atomic.StoreUint64(&f.journal.Shared.Signal, uint64(status.Signal()))
 	case known && status.ExitStatus() == 0:
 		atomic.StoreUint64(&f.journal.Shared.EndedWell, 1)
+	case known && atomic.LoadUint64(&f.journal.Shared.Exited) == 0: // otherwise it may be our gate's
+		atomic.StoreUint64(&f.journal.Shared.Status, uint64(status.ExitStatus()))
 	}
 	f.journal.Wake()
 	return true

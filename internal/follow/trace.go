@@ -90,7 +90,14 @@ func (t *Trace) Process(since uint64) *snapshot.Process {
 	if h.Rank != 0 {
 		p.Rank = new(int(h.Rank - 1))
 	}
-	p.EndedWell = h.EndedWell != 0
+	p.EndedWell, p.Status, p.Exiting, p.IsGo = h.EndedWell != 0, int(h.Status), h.Exiting != 0, h.GoProgram != 0
+	if p.Running && h.Exited == 0 {
+		for _, activity := range t.reader.Activities() {
+			if call, valid := t.Table.Explain(activity); valid {
+				p.Calls = append(p.Calls, call)
+			}
+		}
+	}
 	if h.Signal != 0 {
 		p.Signal = SignalName(syscall.Signal(h.Signal))
 	}

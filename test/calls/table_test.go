@@ -36,7 +36,7 @@ func TestExports(t *testing.T) {
 	t.Parallel()
 	wanted := []string{
 		"dlsym", "dlvsym", "dlclose", "on_exit", "quick_exit", "__cxa_at_quick_exit", "__asan_default_options",
-		"_exit", "_Exit",
+		"exit", "_exit", "_Exit",
 		"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer",
 		"cltrace_api_name", "cltrace_api_intend", "cltrace_api_count", "cltrace_api_checkpoint",
 		"cltrace_api_leaks_since",

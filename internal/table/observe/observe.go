@@ -1,6 +1,6 @@
 // Package observe keeps what a trace tells besides ownership: which test was running, which threads have ended,
-// and how much memory the process had around its calls. The tracker hands it those records, and asks it about an
-// object by the object's Birth.
+// which calls have failed, and how much memory the process had around its calls. The tracker hands it those records,
+// and asks it about an object by the object's Birth.
 package observe
 
 import (
@@ -38,9 +38,10 @@ func (added *sweepTimer) isDue(living Living) bool {
 	return true
 }
 
-// Decoder reads a checkpoint, and fails it on a place or a misuse that the table cannot have.
+// Decoder reads a checkpoint, and fails it on a place, a site or a misuse that the table cannot have.
 type Decoder struct {
 	*wire.Reader
 	Place  func() snapshot.Place
+	Site   func() uint32
 	Misuse func() snapshot.Misuse
 }

@@ -62,7 +62,7 @@ func (m *Readings) Decode(d Decoder) {
 	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
 		m.list = append(m.list, snapshot.Measurement{
 			Place: d.Place(), Returned: d.Below(2) == 1, Round: d.Uint(), Thread: d.Uint(), Micros: d.Uint(),
-			Progress: d.Uint(), Faults: d.Uint(), Memory: timeline.Memory{d.Uint(), d.Uint()}, Heap: d.Uint(), Writable: d.Uint(),
+			Progress: d.Uint(), Faults: d.Uint(), Memory: d.memory(), Heap: d.Uint(), Writable: d.Uint(),
 		})
 	}
 }

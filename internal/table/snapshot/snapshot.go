@@ -21,6 +21,9 @@ type Process struct {
 	Running bool
 	Exited  bool   // through its exit handlers
 	Signal  string // that killed it, where known
+	Status  int    // with which it exited, where known
+	Exiting bool   // main had returned, or exit had been called
+	IsGo    bool   // it is a Go program
 	// EndedWell says that it is known to have exited with status 0, or to have called exec.
 	EndedWell bool
 	// Incomplete says why records were lost. It is empty for a complete trace.
@@ -58,6 +61,7 @@ type Table struct {
 type Module struct {
 	Path, BuildID  string
 	Size, Modified uint64
+	IsDriver       bool   // known from version 3 on
 	Root           string // through which a running process's files are seen, if they are not our own
 }
 

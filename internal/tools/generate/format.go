@@ -29,6 +29,7 @@ var constants = []constant{
 	{"thread-shift", 40, "is where a `when` has its thread"},
 	{"module-shift", 48, "is where a frame has its module"},
 	{"tag-shift", 32, "is where a create's flags have their creation, and an argument's index its sort of value"},
+	{"in-callback", 1 << 62, "is set in a slot's callback while one is running"},
 	{"first-ring-words", 1 << 13, "is the size of a ring that has yet to grow. Twice as much is allocated"},
 	{"ring-growth-step", 4, "divides a ring's size when there is no room for it"},
 	{"segment-sizes", 1 << 16, "is how many sizes a header's shared memory segment can have"},
@@ -123,6 +124,10 @@ var header = []field{
 	{Name: "read-micros", Doc: "since the round began"},
 	{Name: "read-thread"},
 	{Name: "read-faults", Doc: "that thread's page faults, or 0"},
+	{Name: "watched-at", Doc: "when the follower last looked at the slots, in milliseconds of its own"},
+	{Name: "exiting", Doc: "1 once main has returned, or exit has been called"},
+	{Name: "status", Doc: "the exit status, if it is known and not 0"},
+	{Name: "go-program", Doc: "1 if the program is written in Go, and so runs no exit handlers"},
 }
 
 // owed is an object that the program owns, in the answer to the request of that name.
@@ -135,12 +140,14 @@ var owed = []field{
 	{Name: "route"},
 }
 
-// slot shows what one thread was doing when its process died.
+// slot shows what one thread is doing, for a reader of a process that hangs or has died.
 var slot = []field{
 	{Name: "writing", Doc: "the length of a record that may be unfinished"},
 	{Name: "retaining", Doc: "the handle of a retain that has not returned"},
-	{Name: "calling", Doc: "the site of the innermost call that has not returned"},
-	{Name: "spare", Words: 5},
+	{Name: "calling", Doc: "the site of the innermost call that has not returned, or the follower's stamp on it"},
+	{Name: "callback", Doc: "in-callback, with what calling was when the callback began; or 0"},
+	{Name: "waiter", Doc: "the site of the latest wait or enqueue"},
+	{Name: "awaited", Doc: "its queue and kernel, or three of its events", Words: 3},
 }
 
 // A record is a seal, its fields, and for some types a tail. In all of them,
@@ -166,7 +173,7 @@ var records = []record{
 		[]string{"queue", "site", "event", "kernel", "when"},
 	},
 	{
-		"await", "is written before a command is forwarded; its tail is the wait list. Change is 1, or -1 if refused",
+		"await", "was written, up to version 2, before a command is forwarded; its tail is the wait list. Change is 1, or -1 if refused",
 		[]string{"change"},
 	},
 	{"sync", "is a wait that has returned, for a queue or an event", []string{"handle"}},
@@ -223,6 +230,12 @@ var records = []record{
 		[]string{"site", "round", "edge", "thread", "micros", "faults", "resident", "device", "heap", "writable"}},
 	{"thread-end", "is the end of a thread that has made a call. Thread is placed as in when", []string{"thread"}},
 	{"bad-arguments", "is a launch that the driver refused because of its kernel's arguments", []string{"site"}},
+	{"failure", "is a call that has failed. For CL_INVALID_CONTEXT its tail is the handles that it was given",
+		[]string{"site", "status"}},
+	{"queue-await", "is an await that also names the command's queue", []string{"change", "queue"}},
+	{"driver", "says that a module is an OpenCL driver", []string{"module"}},
+	{"fault", "is a signal for a fault during exit. Stray is 1 if the faulting code is in no module",
+		[]string{"signal", "stack", "stray"}},
 }
 
 // An enum's values are numbered from 1.

@@ -32,29 +32,17 @@ func (r *Reader) Finish() {
 	if r.Damage == nil {
 		r.checkEnd()
 	}
+	if r.Header.Exited != 0 {
+		return
+	}
 	for _, slot := range slots {
-		if slot.Retaining != 0 && r.Damage == nil && r.Header.Exited == 0 {
+		if slot.Retaining != 0 && r.Damage == nil {
 			r.sink.Unreturned(slot.Retaining)
 		}
-		if slot.Calling != 0 && r.Header.Exited == 0 {
-			r.sink.DiedIn(slot.Calling)
-		}
 	}
-}
-
-func (r *Reader) readSlots() []record.Slot {
-	if r.Damage != nil || r.Header.Sealed != 0 {
-		return nil
+	for _, activity := range r.activitiesOf(slots) {
+		r.sink.DiedIn(activity)
 	}
-	var slots [record.SlotCount]record.Slot
-	if _, err := r.file.ReadAt(bytesOf(&slots), record.SlotsAt*wordBytes); err != nil {
-		r.refresh()
-		if r.Header.Sealed == 0 {
-			r.Damage = errors.New("its journal is cut short")
-		}
-		return nil
-	}
-	return slots[:]
 }
 
 // checkEnd looks for records past the end that the header gave. The header has no

@@ -29,7 +29,8 @@ type Follower struct {
 
 	mapping                       []byte
 	checkpointAt, checkpointWords uint64
-	answer                        []byte // the data of the latest answer
+	answer                        []byte    // the data of the latest answer
+	claimedAt, lookedAt           time.Time // see TimeCalls
 }
 
 // ErrNotOurs is a trace that another follower has claimed, of another version, or whose process is out of sight.
@@ -52,7 +53,9 @@ func Follow(folder string, sink Sink) (*Follower, error) {
 		r.Close()
 		return nil, fmt.Errorf("cannot map %s: %w", folder, err)
 	}
-	f := &Follower{Reader: r, mapping: mapping, Shared: (*record.Header)(unsafe.Pointer(&mapping[0]))}
+	f := &Follower{
+		Reader: r, mapping: mapping, Shared: (*record.Header)(unsafe.Pointer(&mapping[0])), claimedAt: time.Now(),
+	}
 	if !atomic.CompareAndSwapUint64(&f.Shared.Follower, 0, uint64(os.Getpid())) {
 		f.unmap()
 		return nil, ErrNotOurs

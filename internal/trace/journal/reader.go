@@ -18,8 +18,8 @@ type Sink interface {
 	ApplyAll(position uint64, words []uint64) int
 	// Unreturned names a handle whose retain was under way when the process died.
 	Unreturned(handle uint64)
-	// DiedIn names the site of a call that was under way when the process died.
-	DiedIn(site uint64)
+	// DiedIn names a call that was under way when the process died.
+	DiedIn(record.Activity)
 	Encode(*wire.Writer)
 	Decode(*wire.Reader)
 }
@@ -35,7 +35,8 @@ type Reader struct {
 	sink     Sink
 	position uint64
 	buffer   []uint64
-	wasSeen  bool // its process was found in /proc
+	slots    *[record.SlotCount]record.Slot // as last read
+	wasSeen  bool                           // its process was found in /proc
 }
 
 const chunkWords = 1 << 14

@@ -46,7 +46,7 @@ func (d *digest) ApplyAll(position uint64, words []uint64) (taken int) {
 	return taken
 }
 
-func (d *digest) DiedIn(uint64) {}
+func (d *digest) DiedIn(record.Activity) {}
 
 func (d *digest) Unreturned(handle uint64) { d.unreturned = handle }
 

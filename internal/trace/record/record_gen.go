@@ -39,6 +39,8 @@ const (
 	ModuleShift = 0x30
 	// TagShift is where a create's flags have their creation, and an argument's index its sort of value.
 	TagShift = 0x20
+	// InCallback is set in a slot's callback while one is running.
+	InCallback = 0x4000000000000000
 	// FirstRingWords is the size of a ring that has yet to grow. Twice as much is allocated.
 	FirstRingWords = 0x2000
 	// RingGrowthStep divides a ring's size when there is no room for it.
@@ -140,14 +142,20 @@ type Header struct {
 	ReadMicros    uint64 // since the round began
 	ReadThread    uint64
 	ReadFaults    uint64 // that thread's page faults, or 0
+	WatchedAt     uint64 // when the follower last looked at the slots, in milliseconds of its own
+	Exiting       uint64 // 1 once main has returned, or exit has been called
+	Status        uint64 // the exit status, if it is known and not 0
+	GoProgram     uint64 // 1 if the program is written in Go, and so runs no exit handlers
 }
 
 // Slot shows what one thread was doing when its process died.
 type Slot struct {
-	Writing   uint64 // the length of a record that may be unfinished
-	Retaining uint64 // the handle of a retain that has not returned
-	Calling   uint64 // the site of the innermost call that has not returned
-	Spare     [5]uint64
+	Writing   uint64    // the length of a record that may be unfinished
+	Retaining uint64    // the handle of a retain that has not returned
+	Calling   uint64    // the site of the innermost call that has not returned, or the follower's stamp on it
+	Callback  uint64    // in-callback, with what calling was when the callback began; or 0
+	Waiter    uint64    // the site of the latest wait or enqueue
+	Awaited   [3]uint64 // its queue and kernel, or three of its events
 }
 
 // Owed is an object that the program owns, as a follower tells it.
@@ -198,9 +206,13 @@ const (
 	TypeMeasurement
 	TypeThreadEnd
 	TypeBadArguments
+	TypeFailure
+	TypeQueueAwait
+	TypeDriver
+	TypeFault
 )
 
-var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1}
+var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3}
 
 // Create is a new reference. Flags is memory flags | creation<<32.
 type Create struct{ Handle, Site, Parent, Bytes, Flags, When uint64 }
@@ -274,7 +286,7 @@ func (r Record) AsCommand() Command {
 	return Command{f[0], f[1], f[2], f[3], f[4]}
 }
 
-// Await is written before a command is forwarded; its tail is the wait list. Change is 1, or -1 if refused.
+// Await was written, up to version 2, before a command is forwarded; its tail is the wait list. Change is 1, or -1 if refused.
 type Await struct{ Change uint64 }
 
 // AsAwait reads the fields of a record of that type.
@@ -515,6 +527,42 @@ type BadArguments struct{ Site uint64 }
 func (r Record) AsBadArguments() BadArguments {
 	f := r[1:][:1]
 	return BadArguments{f[0]}
+}
+
+// Failure is a call that has failed. For CL_INVALID_CONTEXT its tail is the handles that it was given.
+type Failure struct{ Site, Status uint64 }
+
+// AsFailure reads the fields of a record of that type.
+func (r Record) AsFailure() Failure {
+	f := r[1:][:2]
+	return Failure{f[0], f[1]}
+}
+
+// QueueAwait is an await that also names the command's queue.
+type QueueAwait struct{ Change, Queue uint64 }
+
+// AsQueueAwait reads the fields of a record of that type.
+func (r Record) AsQueueAwait() QueueAwait {
+	f := r[1:][:2]
+	return QueueAwait{f[0], f[1]}
+}
+
+// Driver says that a module is an OpenCL driver.
+type Driver struct{ Module uint64 }
+
+// AsDriver reads the fields of a record of that type.
+func (r Record) AsDriver() Driver {
+	f := r[1:][:1]
+	return Driver{f[0]}
+}
+
+// Fault is a signal for a fault during exit. Stray is 1 if the faulting code is in no module.
+type Fault struct{ Signal, Stack, Stray uint64 }
+
+// AsFault reads the fields of a record of that type.
+func (r Record) AsFault() Fault {
+	f := r[1:][:3]
+	return Fault{f[0], f[1], f[2]}
 }
 
 // Creation marks a create that may find its handle live: a second default device queue.

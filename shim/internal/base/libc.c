@@ -4,11 +4,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "loaded.h"
 
-static void (*last_handler)(int status);
+static void (*last_handler)(int status), (*first_handler)(void);
+
+/* Only musl and Bionic need these two. */
+static bool is_preloaded;
+static int exit_status;
+
+static void begin_exit(int status) {
+    is_preloaded = true;
+    exit_status = status;
+    if (first_handler) first_handler();
+}
+
+EXPORT void exit(int status) {
+    begin_exit(status);
+    ((__typeof__(exit) *)loaded_next("exit"))(status);
+    __builtin_unreachable();
+}
 
 #if defined(__GLIBC__)
 
@@ -29,6 +46,19 @@ uint64_t libc_heap_in_use(void) {
     }
     struct heap_counts heap = count ? count() : (struct heap_counts){0};
     return heap.in_arenas + heap.mapped;
+}
+
+static void at_main_threads_end(void *unused) {
+    (void)unused;
+    first_handler();
+}
+
+/* A return from main does not pass through our exit. But exit first runs its thread's destructors, and nothing else
+ * runs those of the main thread. */
+void libc_at_exit_start(void (*handler)(void)) {
+    first_handler = handler;
+    int (*at_threads_end)(void (*)(void *), void *, void *) = loaded_next("__cxa_thread_atexit_impl");
+    if (at_threads_end && syscall(SYS_gettid) == getpid()) at_threads_end(at_main_threads_end, NULL, &first_handler);
 }
 
 static bool destructors_due, came_early;
@@ -82,24 +112,19 @@ uint64_t libc_heap_in_use(void) { return 0; }
  * and cannot come last either, so the handler is not called. */
 typedef int main_function(int count, char **words, char **environment);
 static main_function *real_main;
-static bool is_preloaded;
-static int exit_status;
+
+void libc_at_exit_start(void (*handler)(void)) { first_handler = handler; }
 
 static int watched_main(int count, char **words, char **environment) {
-    return exit_status = real_main(count, words, environment);
+    int status = real_main(count, words, environment);
+    begin_exit(status);
+    return status;
 }
 
 static main_function *watch(main_function *program) {
     is_preloaded = true;
     real_main = program;
     return watched_main;
-}
-
-EXPORT void exit(int status) {
-    is_preloaded = true;
-    exit_status = status;
-    ((__typeof__(exit) *)loaded_next("exit"))(status);
-    __builtin_unreachable();
 }
 
 static void at_exit(void) {

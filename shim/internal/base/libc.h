@@ -40,6 +40,9 @@ uint64_t libc_heap_in_use(void);
 int libc_hold_cancellation(void);
 void libc_restore_cancellation(int state);
 
+/* Has `handler` called, perhaps more than once, as main returns or exit is called. */
+void libc_at_exit_start(void (*handler)(void));
+
 /* Has `handler` called with the exit status, after every other exit handler and every destructor. */
 void libc_at_last_exit(void (*handler)(int status));
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "blocks.h"
+#include "failure.h"
 #include "own.h"
 #include "quirks.h"
 #include "stop.h"
@@ -35,18 +36,33 @@ void record_refused_launch(const struct call *call, int32_t status) {
     stop_if_wrong(call);
 }
 
+void record_refused_argument(const struct call *call, word value, int32_t status) {
+    record_argument(call, blames_handle(status) ? value : 0, VALUE_REFUSED);
+    record_failure(call, status);
+}
+
 HOT word set_argument(struct call *call, word value, enum record_value sort) {
     record_argument(call, value, sort);
     word status = forward(call);
-    if (UNLIKELY((int32_t)status != CL_SUCCESS))
-        record_argument(call, blames_handle((int32_t)status) ? value : 0, VALUE_REFUSED);
+    if (UNLIKELY((int32_t)status != CL_SUCCESS)) record_refused_argument(call, value, (int32_t)status);
+    return status;
+}
+
+/* Setting a number on a living kernel is so common that its stack is found only if it fails. */
+static word set_number(struct call *call) {
+    if (UNLIKELY(may_be_bad(ARG(call, OBJECT)))) return on_use(call);
+    word status = forward(call);
+    if (UNLIKELY((int32_t)status != CL_SUCCESS) && begin(call)) {
+        record_failure(call, (int32_t)status);
+        end_call(call);
+    }
     return status;
 }
 
 /* Only a value of a handle's size can replace a handle, except that NVIDIA's driver also takes one of no bytes. */
 word on_set_argument(struct call *call) {
     word size = ARG(call, SIZE);
-    if (size && size != sizeof(word)) return may_be_released(ARG(call, OBJECT)) ? on_use(call) : forward(call);
+    if (size && size != sizeof(word)) return set_number(call);
     if (UNLIKELY(!begin(call))) return forward(call);
     word value = 0;
     if (size && ARG(call, VALUE)) memcpy(&value, (const void *)ARG(call, VALUE), sizeof value);
@@ -68,7 +84,7 @@ word on_set_pointers(struct call *call) {
     if (is_list && ARG(call, VALUE))
         record_list(call, use, (const word *)ARG(call, VALUE), ARG(call, SIZE) / sizeof(word));
     stop_if_wrong(call);
-    return forward(call);
+    return forward_for_status(call);
 }
 
 static bool ask_parameter(const struct provider *provider, word kernel, uint32_t index, uint32_t what, void *answer,

@@ -21,6 +21,9 @@ HOT void append_argument(struct writer *writer, word kernel, uint64_t site, word
 /* Records the types and names of a new kernel's parameters, if the driver tells them. */
 void describe_parameters(const struct call *call, word kernel);
 
+/* Takes back the setting of an argument that the driver has refused. */
+void record_refused_argument(const struct call *call, word value, int32_t status);
+
 /* Records a failed launch, if its status blames the kernel's arguments. */
 void record_refused_launch(const struct call *call, int32_t status);
 

@@ -1,5 +1,6 @@
 #include "callbacks.h"
 
+#include "failure.h"
 #include "relay.h"
 #include "uses.h"
 
@@ -11,12 +12,22 @@ static void record_loan(word handle, enum record_loan loan) {
     if (thread) journal_append(&thread->writer, RECORD_LEND, FIELDS(lend, handle, loan));
 }
 
+/* Shows in the thread's slot that a callback is running. Returns what was shown before. */
+static uint64_t show_callback(struct slot *slot) {
+    uint64_t outer = __atomic_load_n(&slot->callback, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->callback, TRACE_IN_CALLBACK | PEEK(slot->calling), __ATOMIC_RELAXED);
+    return outer;
+}
+
 /* The token is put aside, because what a callback calls is the program's own doing. */
 void run_callback(void *callback, word handle, word second, word third, word fourth) {
     struct token outer = token;
     token.route = NULL;
     record_loan(handle, LOAN_CALLBACK_BEGINS);
+    struct thread *thread = recording_thread();
+    uint64_t shown = thread ? show_callback(thread->writer.slot) : 0;
     ((void (*)(word, word, word, word))callback)(handle, second, third, fourth);
+    if (thread && writer_has_slot(&thread->writer)) PUBLISH(thread->writer.slot->callback, shown);
     record_loan(handle, LOAN_CALLBACK_ENDS);
     token_set(outer);
 }
@@ -39,5 +50,5 @@ void watch_callback(struct call *call, word handle) {
 
 word on_callback(struct call *call) {
     if (begin_using(call)) watch_callback(call, ARG(call, OBJECT));
-    return forward(call);
+    return forward_for_status(call);
 }

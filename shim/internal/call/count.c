@@ -18,11 +18,12 @@ void record_refusal(struct thread *thread, const struct route *route, uint64_t s
     bool is_late = provider_has_shut_down(route->provider) || providers_are_exiting();
     if (is_late && (int32_t)status == CL_INVALID_OPERATION && route->row->operation != OP_RETAIN)
         journal_append(&thread->writer, RECORD_LATE, FIELDS(late, handle, site));
+    else journal_append(&thread->writer, RECORD_FAILURE, FIELDS(failure, site, status));
 }
 
 word on_count(struct call *call) {
     word handle = call->arguments[1];
-    if (!handle || !begin(call)) return unrecorded(call);
+    if (!begin(call)) return unrecorded(call);
     bool is_retain = call->row->operation == OP_RETAIN;
     record_count(&call->thread->writer, is_retain, call->row->kind, handle, call->site);
     stop_if_wrong(call);

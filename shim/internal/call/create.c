@@ -25,6 +25,7 @@ HOT void record_create(struct call *call, word handle, struct creation made) {
 
 static void record_described(struct call *call, word handle) {
     int saved = errno;
+    note_creation(call->row->kind, handle);
     record_create(call, handle, measure(call, handle));
     describe(call, handle);
     errno = saved;
@@ -32,7 +33,7 @@ static void record_described(struct call *call, word handle) {
 
 word on_create(struct call *call) {
     if (UNLIKELY(!begin(call))) return forward(call);
-    if (UNLIKELY(!uses_of[call->row->id].only_context || may_be_released(ARG(call, PARENT)))) record_uses(call);
+    if (UNLIKELY(!uses_of[call->row->id].only_context || may_be_bad(ARG(call, PARENT)))) record_uses(call);
     if (UNLIKELY(ARG(call, FLAGS) & CL_MEM_USE_HOST_PTR) && HAS(call, ERRCODE))
         scan_note_host_pointer(call->arguments[call->row->position[ROLE_ERRCODE] - 1]);
     if (UNLIKELY(ARG(call, CALLBACK))) filter_error_callback(call);
@@ -52,11 +53,10 @@ word on_create(struct call *call) {
 
 word on_array(struct call *call) {
     const word *handles = (const word *)ARG(call, LIST);
-    if (!begin_using(call) || !handles) return forward(call);
+    if (!begin_using(call) || !handles) return forward_for_status(call);
     uint32_t spare = 0;
     const uint32_t *made = supply(&ARG(call, MADE), &spare);
-    word status = forward(call);
-    if ((int32_t)status != CL_SUCCESS) record_failure(call, (int32_t)status);
+    word status = forward_for_status(call);
     for (uint32_t i = 0; (int32_t)status == CL_SUCCESS && i < *made && i < (uint32_t)ARG(call, COUNT); i++)
         if (handles[i]) record_described(call, handles[i]);
     return status;

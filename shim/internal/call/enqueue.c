@@ -13,14 +13,15 @@ enum { CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST = -14 };
 
 RESET_BY_FORK bool has_user_events;
 
-/* A wait list matters only for finding stranded user events, so most programs never pay for it. */
+/* A wait list matters only for telling what waits for a user event, so most programs never pay for it. */
 static void record_waits(struct call *call, int change) {
     const word *events = (const word *)ARG(call, WAITLIST);
     if (!events || !PEEK(has_user_events)) return;
     for (size_t left = (uint32_t)ARG(call, WAITS), count; left; left -= count, events += count) {
         count = left < MAX_WAITS ? left : MAX_WAITS;
-        journal_append_long(&call->thread->writer, RECORD_AWAIT, FIELDS(await, (uint64_t)change), events,
-                            count * sizeof *events, NULL, 0);
+        journal_append_long(&call->thread->writer, RECORD_QUEUE_AWAIT,
+                            FIELDS(queue_await, (uint64_t)change, ARG(call, QUEUE)), events, count * sizeof *events,
+                            NULL, 0);
     }
 }
 
@@ -46,8 +47,18 @@ static void record_sync(const struct call *call, word handle) {
     journal_append(&call->thread->writer, RECORD_SYNC, FIELDS(sync, handle));
 }
 
+/* Shows in the thread's slot what a call may wait for, in case it never returns. */
+HOT void show_awaited(const struct call *call, word first, word second, word third) {
+    struct slot *slot = call->thread->writer.slot;
+    __atomic_store_n(&slot->awaited[0], first, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->awaited[1], second, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->awaited[2], third, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->waiter, call->site, __ATOMIC_RELAXED);
+}
+
 word on_enqueue(struct call *call) {
     if (UNLIKELY(!begin(call))) return forward(call);
+    show_awaited(call, ARG(call, QUEUE), ARG(call, KERNEL), 0);
     record_uses(call);
     struct thread *thread = call->thread;
     int32_t spare = CL_SUCCESS;
@@ -85,14 +96,11 @@ word on_enqueue(struct call *call) {
 
 word on_wait(struct call *call) {
     if (!begin_using(call)) return forward(call);
-    word status = forward(call);
-    if ((int32_t)status != CL_SUCCESS) {
-        record_failure(call, (int32_t)status);
-        return status;
-    }
     const word *handles = HAS(call, LIST) ? (const word *)ARG(call, LIST) : &ARG(call, OBJECT);
-    uint32_t count = HAS(call, LIST) ? (uint32_t)ARG(call, COUNT) : 1;
-    for (uint32_t i = 0; handles && i < count; i++) record_sync(call, handles[i]);
+    uint32_t count = !handles ? 0 : HAS(call, LIST) ? (uint32_t)ARG(call, COUNT) : 1;
+    if (count) show_awaited(call, handles[0], handles[count / 2], handles[count - 1]);
+    word status = forward_for_status(call);
+    for (uint32_t i = 0; (int32_t)status == CL_SUCCESS && i < count; i++) record_sync(call, handles[i]);
     return status;
 }
 
@@ -100,5 +108,5 @@ word on_wait(struct call *call) {
 word on_complete(struct call *call) {
     if (begin_using(call) && (int32_t)ARG(call, STATUS) <= 0)
         journal_append(&call->thread->writer, RECORD_COMPLETE, FIELDS(complete, ARG(call, OBJECT)));
-    return forward(call);
+    return forward_for_status(call);
 }

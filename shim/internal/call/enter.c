@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 
+#include "failure.h"
 #include "skip.h"
 
 THREAD_LOCAL struct token token;
@@ -91,5 +92,5 @@ void *routed_entry(const struct row *row) {
 
 word on_observe(struct call *call) {
     begin(call);
-    return forward(call);
+    return forward_for_status(call);
 }

@@ -6,6 +6,7 @@
 #include "../base/system.h"
 #include "describe.h"
 #include "own.h"
+#include "uses.h"
 
 enum {
     CL_MEM_OBJECT_ALLOCATION_FAILURE = -4,
@@ -14,6 +15,7 @@ enum {
     CL_BUILD_PROGRAM_FAILURE = -11,
     CL_COMPILE_PROGRAM_FAILURE = -15,
     CL_LINK_PROGRAM_FAILURE = -17,
+    CL_INVALID_CONTEXT = -34,
     CL_INVALID_BUILD_OPTIONS = -43,
     CL_INVALID_BUFFER_SIZE = -61,
     CL_INVALID_COMPILER_OPTIONS = -66,
@@ -21,7 +23,7 @@ enum {
 };
 
 enum { CL_PROGRAM_DEVICES = 0x1163, CL_PROGRAM_BUILD_STATUS = 0x1181, CL_PROGRAM_BUILD_LOG = 0x1183 };
-enum { CL_BUILD_ERROR = -2, MAX_LOG_BYTES = 2000, MAX_WATCHED_BUILDS = 1024 };
+enum { CL_BUILD_ERROR = -2, MAX_LOG_BYTES = 2000, MAX_WATCHED_BUILDS = 1024, MAX_COMPARED = 32 };
 
 static bool lacks_memory(int32_t status, uint64_t size) {
     switch (status) {
@@ -34,12 +36,31 @@ static bool lacks_memory(int32_t status, uint64_t size) {
     }
 }
 
+/* Collects the handles that a call was given, so that the follower can compare their contexts. */
+static size_t list_handles(const struct call *call, word handles[MAX_COMPARED]) {
+    const struct uses *uses = &uses_of[call->row->id];
+    size_t count = 0;
+    for (unsigned i = 0; i < uses->handle_count; i++) handles[count++] = call->arguments[uses->handles[i]];
+    if (call->row->operation == OP_SET_ARGUMENT && ARG(call, SIZE) == sizeof(word) && ARG(call, VALUE))
+        memcpy(&handles[count++], (const void *)ARG(call, VALUE), sizeof(word));
+    for (const struct use *use = uses->others; use < uses->others + uses->other_count; use++) {
+        const word *list = (const word *)call->arguments[use->position];
+        for (uint32_t i = 0; list && i < (uint32_t)call->arguments[use->length_at] && count < MAX_COMPARED; i++)
+            handles[count++] = list[i];
+    }
+    return count;
+}
+
 void record_failure(const struct call *call, int32_t status) {
+    struct writer *writer = &call->thread->writer;
+    word handles[MAX_COMPARED];
+    size_t count = status == CL_INVALID_CONTEXT ? list_handles(call, handles) : 0;
+    journal_append_long(writer, RECORD_FAILURE, FIELDS(failure, call->site, (uint64_t)status), handles,
+                        count * sizeof *handles, NULL, 0);
     bool asks_for_bytes = call->row->operation == OP_CREATE && call->row->kind != KIND_PIPE;
     uint64_t size = asks_for_bytes ? ARG(call, SIZE) : 0;
-    if (!lacks_memory(status, size)) return;
-    struct writer *writer = &call->thread->writer;
-    journal_append(writer, RECORD_NO_MEMORY, FIELDS(no_memory, call->site, (uint64_t)status, size));
+    if (lacks_memory(status, size))
+        journal_append(writer, RECORD_NO_MEMORY, FIELDS(no_memory, call->site, (uint64_t)status, size));
 }
 
 /* Returns the first device for which a program failed to build, or 0. */

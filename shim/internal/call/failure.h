@@ -1,4 +1,5 @@
-/* Calls that fail for want of memory, and builds that fail. Programs often shrug both off. */
+/* Calls that fail. A want of memory and a failed build, which programs often shrug off, have records of their own too.
+ */
 #ifndef CLTRACE_FAILURE_H
 #define CLTRACE_FAILURE_H
 
@@ -6,8 +7,15 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Records a call that has failed, if its status speaks of memory. A creator that gives no status passes CL_SUCCESS. */
+/* Records a call that has failed. A creator that gives no status passes CL_SUCCESS. */
 void record_failure(const struct call *call, int32_t status);
+
+/* Forwards a call whose result is a status, and records it if it has begun and fails. */
+HOT word forward_for_status(const struct call *call) {
+    word status = forward(call);
+    if (UNLIKELY((int32_t)status != CL_SUCCESS) && call->thread) record_failure(call, (int32_t)status);
+    return status;
+}
 
 /* Call this before a build is forwarded. If the build has a callback, its log is recorded just before that runs. */
 void watch_build_callback(struct call *call);

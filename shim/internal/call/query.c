@@ -1,4 +1,5 @@
 /* Queries. A handle in a driver's answer is alive, even if the program has released all that we know to hold it. */
+#include "failure.h"
 #include "uses.h"
 
 static bool answers_with_handles(uint32_t what) {
@@ -33,10 +34,11 @@ static bool answers_with_handles(uint32_t what) {
 
 word on_query(struct call *call) {
     const word *handles = (const word *)ARG(call, ANSWER);
-    if (!begin_using(call) || !handles || !answers_with_handles((uint32_t)ARG(call, WHAT))) return forward(call);
+    if (!begin_using(call) || !handles || !answers_with_handles((uint32_t)ARG(call, WHAT)))
+        return forward_for_status(call);
     size_t spare = ARG(call, ROOM);
     const size_t *size = supply(&ARG(call, ANSWERED), &spare);
-    word status = forward(call);
+    word status = forward_for_status(call);
     if ((int32_t)status != CL_SUCCESS) return status;
     size_t count = (*size < ARG(call, ROOM) ? *size : ARG(call, ROOM)) / sizeof *handles;
     for (size_t i = 0; i < count; i++)

@@ -53,22 +53,22 @@ HOT word count_ordinary(const struct ordinary *call, bool is_retain, enum kind k
     return status;
 }
 
-HOT bool shortcut_retain_fits(word handle) { return handle; }
+#define UNUSED __attribute__((unused))
+
+HOT bool shortcut_retain_fits(UNUSED word handle) { return true; }
 
 HOT word shortcut_retain(const struct ordinary *call, enum kind kind, word handle) {
     return count_ordinary(call, true, kind, handle);
 }
 
-HOT bool shortcut_release_fits(word handle) { return handle; }
+HOT bool shortcut_release_fits(UNUSED word handle) { return true; }
 
 HOT word shortcut_release(const struct ordinary *call, enum kind kind, word handle) {
     return count_ordinary(call, false, kind, handle);
 }
 
-#define UNUSED __attribute__((unused))
-
 HOT bool shortcut_buffer_fits(word context, word flags, word size, UNUSED word host, UNUSED word error_at) {
-    return LIKELY(!may_be_released(context)) && LIKELY(!is_worth_watching(size)) &&
+    return LIKELY(!may_be_bad(context)) && LIKELY(!is_worth_watching(size)) &&
            LIKELY(!(flags & CL_MEM_USE_HOST_PTR && settings.scan));
 }
 
@@ -103,9 +103,11 @@ HOT word shortcut_argument(const struct ordinary *call, UNUSED enum kind kind, w
     word status =
         ((word(*)(word, word, word, word))take_route(call->route, kernel, 0, call->sp))(kernel, index, size, value_at);
     end_ordinary(call);
-    if (UNLIKELY((int32_t)status != CL_SUCCESS))
-        append_argument(&call->thread->writer, kernel, call->site, index, blames_handle((int32_t)status) ? value : 0,
-                        VALUE_REFUSED);
+    if (UNLIKELY((int32_t)status != CL_SUCCESS)) {
+        struct call failed = {call->route, call->route->row, call->thread, call->site,
+                              .arguments = {0, kernel, index, size, value_at}};
+        record_refused_argument(&failed, value, (int32_t)status);
+    }
     return status;
 }
 

@@ -10,7 +10,7 @@
 
 enum { MAX_LISTED = MAX_TAIL_BYTES / sizeof(word) };
 
-RESET_BY_FORK bool released_filter[1 << RELEASED_FILTER_BITS];
+RESET_BY_FORK uint8_t life_filter[1 << LIFE_FILTER_BITS];
 
 void record_list(const struct call *call, struct use use, const word *items, size_t count) {
     struct writer *writer = &call->thread->writer;
@@ -61,10 +61,8 @@ bool begin_using(struct call *call) {
 }
 
 word on_use(struct call *call) {
-    bool is_recorded = begin_using(call);
-    word status = forward(call);
-    if (UNLIKELY((int32_t)status != CL_SUCCESS) && is_recorded) record_failure(call, (int32_t)status);
-    return status;
+    begin_using(call);
+    return forward_for_status(call);
 }
 
 /* Version 0.9.5 of cl_khr_command_buffer put a list of properties before a command's first buffer or pointer. No
@@ -82,5 +80,5 @@ word on_record(struct call *call) {
         memcpy(&newer.arguments[at + 1], &call->arguments[at], (call->row->arity - at) * sizeof(word));
     }
     record_uses(&newer);
-    return forward(call);
+    return forward_for_status(call);
 }

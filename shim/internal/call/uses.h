@@ -35,20 +35,38 @@ void record_list(const struct call *call, struct use use, const word *items, siz
 /* Does what `begin` does, and records the call's handles. */
 bool begin_using(struct call *call);
 
-/* A filter of the contexts, kernels and devices that have had a release. One that is not in it is surely alive, which
- * saves the commonest calls a record: a create for its context, and the setting of a number for its kernel. */
-enum { RELEASED_FILTER_BITS = 12 };
-extern bool released_filter[1 << RELEASED_FILTER_BITS];
+/* A filter of what has happened to contexts, kernels and devices. One that was created and has had no release is
+ * alive, which saves the commonest calls a record: a create for its context, and the setting of a number for its
+ * kernel. */
+enum { LIFE_FILTER_BITS = 12 };
+enum life { LIFE_UNSEEN, LIFE_CREATED, LIFE_RELEASED };
+extern uint8_t life_filter[1 << LIFE_FILTER_BITS];
 
-static inline bool *released_entry(word handle) {
-    return &released_filter[handle * HASH_MULTIPLIER >> (64 - RELEASED_FILTER_BITS)];
+static inline uint8_t *life_entry(word handle) {
+    return &life_filter[handle * HASH_MULTIPLIER >> (64 - LIFE_FILTER_BITS)];
 }
 
-static inline bool may_be_released(word handle) { return __atomic_load_n(released_entry(handle), __ATOMIC_RELAXED); }
+static inline enum life life_of(word handle) { return __atomic_load_n(life_entry(handle), __ATOMIC_RELAXED); }
+
+static inline bool may_be_released(word handle) { return life_of(handle) == LIFE_RELEASED; }
+
+/* It may be released, or no object at all. */
+static inline bool may_be_bad(word handle) { return life_of(handle) != LIFE_CREATED; }
+
+static inline bool is_filtered(enum kind kind) {
+    return kind == KIND_CONTEXT || kind == KIND_KERNEL || kind == KIND_DEVICE;
+}
+
+static inline void note_creation(enum kind kind, word handle) {
+    uint8_t unseen = LIFE_UNSEEN;
+    if (is_filtered(kind) && life_entry(handle) != life_entry(0))
+        __atomic_compare_exchange_n(life_entry(handle), &unseen, LIFE_CREATED, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED);
+}
 
 static inline void note_release(enum kind kind, word handle) {
-    if (UNLIKELY(kind == KIND_CONTEXT || kind == KIND_KERNEL || kind == KIND_DEVICE) && !may_be_released(handle))
-        __atomic_store_n(released_entry(handle), true, __ATOMIC_RELAXED);
+    if (UNLIKELY(is_filtered(kind)) && !may_be_released(handle))
+        __atomic_store_n(life_entry(handle), LIFE_RELEASED, __ATOMIC_RELAXED);
 }
 
 /* Makes sure that a result which the program may not want has somewhere to go. */

@@ -21,12 +21,16 @@ static bool is_go_program(const struct loaded *program) {
     return false;
 }
 
-void go_host_warn(void) {
+bool go_host_found(void) {
     enum { GO_BUILD_ID = 4 };
     struct loaded program;
     size_t length;
-    if (loaded_at(getauxval(AT_PHDR), &program) && loaded_note(&program, "Go\0", GO_BUILD_ID, &length) &&
-        is_go_program(&program))
+    return loaded_at(getauxval(AT_PHDR), &program) && loaded_note(&program, "Go\0", GO_BUILD_ID, &length) &&
+           is_go_program(&program);
+}
+
+void go_host_warn(void) {
+    if (trace.header->go_program)
         warn("pid %d is a Go program, which runs no exit handlers: it prints no report and keeps its own status. "
              "Start it with `cltrace run`, or afterwards run: cltrace report %s",
              trace.pid, trace.folder);

@@ -2,7 +2,12 @@
 #ifndef CLTRACE_GO_HOST_H
 #define CLTRACE_GO_HOST_H
 
+#include <stdbool.h>
+
 #pragma GCC visibility push(hidden)
+
+/* Whether this is such a program. */
+bool go_host_found(void);
 
 /* Says so, if this is such a program. Its silence and its status would otherwise pass for a clean result. */
 void go_host_warn(void);

@@ -22,6 +22,7 @@
 #define TRACE_THREAD_SHIFT UINT64_C(0x28) /* is where a `when` has its thread */
 #define TRACE_MODULE_SHIFT UINT64_C(0x30) /* is where a frame has its module */
 #define TRACE_TAG_SHIFT UINT64_C(0x20) /* is where a create's flags have their creation, and an argument's index its sort of value */
+#define TRACE_IN_CALLBACK UINT64_C(0x4000000000000000) /* is set in a slot's callback while one is running */
 #define TRACE_FIRST_RING_WORDS UINT64_C(0x2000) /* is the size of a ring that has yet to grow. Twice as much is allocated */
 #define TRACE_RING_GROWTH_STEP UINT64_C(0x4) /* divides a ring's size when there is no room for it */
 #define TRACE_SEGMENT_SIZES UINT64_C(0x10000) /* is how many sizes a header's shared memory segment can have */
@@ -101,13 +102,19 @@ struct header {
     uint64_t read_micros; /* since the round began */
     uint64_t read_thread;
     uint64_t read_faults; /* that thread's page faults, or 0 */
+    uint64_t watched_at; /* when the follower last looked at the slots, in milliseconds of its own */
+    uint64_t exiting; /* 1 once main has returned, or exit has been called */
+    uint64_t status; /* the exit status, if it is known and not 0 */
+    uint64_t go_program; /* 1 if the program is written in Go, and so runs no exit handlers */
 };
 
 struct slot {
     uint64_t writing; /* the length of a record that may be unfinished */
     uint64_t retaining; /* the handle of a retain that has not returned */
-    uint64_t calling; /* the site of the innermost call that has not returned */
-    uint64_t spare[5];
+    uint64_t calling; /* the site of the innermost call that has not returned, or the follower's stamp on it */
+    uint64_t callback; /* in-callback, with what calling was when the callback began; or 0 */
+    uint64_t waiter; /* the site of the latest wait or enqueue */
+    uint64_t awaited[3]; /* its queue and kernel, or three of its events */
 };
 
 struct owed {
@@ -119,7 +126,7 @@ struct owed {
     uint64_t route;
 };
 
-enum record_type { RECORD_NONE, RECORD_CREATE, RECORD_UNOWNED, RECORD_RETAIN, RECORD_RELEASE, RECORD_REFUSED, RECORD_DISOWN, RECORD_HOLD, RECORD_COMMAND, RECORD_AWAIT, RECORD_SYNC, RECORD_COMPLETE, RECORD_MAP, RECORD_UNMAP, RECORD_DETAIL, RECORD_STACK, RECORD_MODULE, RECORD_SCRIPT, RECORD_RESIDENT, RECORD_UNKNOWN_FUNCTION, RECORD_UNKNOWN_CALL, RECORD_USE, RECORD_USE_LIST, RECORD_USE_POINTER, RECORD_ARGUMENT, RECORD_LEND, RECORD_LATE, RECORD_SCOPE, RECORD_NO_MEMORY, RECORD_BUILD_FAILURE, RECORD_WATCHED, RECORD_DESTROYED, RECORD_DEVICE_MEMORY, RECORD_MEASUREMENT, RECORD_THREAD_END, RECORD_BAD_ARGUMENTS };
+enum record_type { RECORD_NONE, RECORD_CREATE, RECORD_UNOWNED, RECORD_RETAIN, RECORD_RELEASE, RECORD_REFUSED, RECORD_DISOWN, RECORD_HOLD, RECORD_COMMAND, RECORD_AWAIT, RECORD_SYNC, RECORD_COMPLETE, RECORD_MAP, RECORD_UNMAP, RECORD_DETAIL, RECORD_STACK, RECORD_MODULE, RECORD_SCRIPT, RECORD_RESIDENT, RECORD_UNKNOWN_FUNCTION, RECORD_UNKNOWN_CALL, RECORD_USE, RECORD_USE_LIST, RECORD_USE_POINTER, RECORD_ARGUMENT, RECORD_LEND, RECORD_LATE, RECORD_SCOPE, RECORD_NO_MEMORY, RECORD_BUILD_FAILURE, RECORD_WATCHED, RECORD_DESTROYED, RECORD_DEVICE_MEMORY, RECORD_MEASUREMENT, RECORD_THREAD_END, RECORD_BAD_ARGUMENTS, RECORD_FAILURE, RECORD_QUEUE_AWAIT, RECORD_DRIVER, RECORD_FAULT };
 
 /* This is a new reference. Flags is memory flags | creation<<32. */
 struct record_create { uint64_t handle, site, parent, bytes, flags, when; };
@@ -145,7 +152,7 @@ struct record_hold { uint64_t handle, parent; };
 /* This is an enqueued command. Event and kernel may be 0. */
 struct record_command { uint64_t queue, site, event, kernel, when; };
 
-/* This is written before a command is forwarded; its tail is the wait list. Change is 1, or -1 if refused. */
+/* This was written, up to version 2, before a command is forwarded; its tail is the wait list. Change is 1, or -1 if refused. */
 struct record_await { uint64_t change; };
 
 /* This is a wait that has returned, for a queue or an event. */
@@ -225,6 +232,18 @@ struct record_thread_end { uint64_t thread; };
 
 /* This is a launch that the driver refused because of its kernel's arguments. */
 struct record_bad_arguments { uint64_t site; };
+
+/* This is a call that has failed. For CL_INVALID_CONTEXT its tail is the handles that it was given. */
+struct record_failure { uint64_t site, status; };
+
+/* This is an await that also names the command's queue. */
+struct record_queue_await { uint64_t change, queue; };
+
+/* This says that a module is an OpenCL driver. */
+struct record_driver { uint64_t module; };
+
+/* This is a signal for a fault during exit. Stray is 1 if the faulting code is in no module. */
+struct record_fault { uint64_t signal, stack, stray; };
 
 /* This marks a create that may find its handle live: a second default device queue. */
 enum record_creation { CREATION_NONE, CREATION_SHARED };

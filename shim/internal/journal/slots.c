@@ -37,6 +37,7 @@ void writer_retire(struct writer *writer) {
     /* The thread may have ended inside a call. */
     __atomic_store_n(&writer->slot->retaining, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&writer->slot->calling, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&writer->slot->callback, 0, __ATOMIC_RELAXED);
 }
 
 bool slot_is_mid_record(void) {

@@ -51,6 +51,7 @@ static void fill_header(struct header *header, uint64_t ring_limit) {
         .rank = settings.rank,
         .scan = settings.scan,
         .forked = last_epoch != 0,
+        .go_program = go_host_found(),
     };
     alive_locate(header);
     ancestry_record(header);

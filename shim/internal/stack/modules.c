@@ -73,6 +73,8 @@ static uint32_t record_module(struct thread *thread, const struct loaded *module
     journal_append_long(&thread->writer, RECORD_MODULE,
                         FIELDS(module, id, (uint64_t)file.st_size, modified, id_bytes, id_bytes + path_bytes), build_id,
                         id_bytes, path, path_bytes);
+    if (loaded_symbol(module, "clGetExtensionFunctionAddress") && !module_is_loader(module))
+        journal_append(&thread->writer, RECORD_DRIVER, FIELDS(driver, id));
     intern_put(&known.by_content, key, id);
     return id;
 }

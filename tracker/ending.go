@@ -1,0 +1,118 @@
+package tracker
+
+import (
+	"maps"
+	"slices"
+
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/calls"
+	"cltrace/internal/trace/record"
+	"cltrace/internal/trace/wire"
+)
+
+// This file tells observe.Ending what the table knows of the handles of a call that fails or never returns.
+
+// DiedIn says that the process died while a thread was in a call.
+func (t *Table) DiedIn(a record.Activity) {
+	t.confirmSuspects(a.Site)
+	if call, valid := t.Explain(a); valid {
+		t.observed.ending.InCall = append(t.observed.ending.InCall, call)
+		t.confirmBad(call.Place, call.Bad)
+	}
+}
+
+// doubt is told of a handle that may be no object of the family that a call takes. The record at its address may be nil.
+func (t *Table) doubt(handle uint64, o *object, family calls.Kind, place snapshot.Place, position uint8) {
+	bad := snapshot.BadHandle{Value: handle, Position: position, Wanted: family}
+	switch {
+	case o == nil && (family != calls.Device || handle == 0): // root devices are never created
+	case o != nil && o.exists() && o.kind.Family() != family:
+		bad.Is = o.kind
+	default:
+		t.observed.ending.Trust(place, position)
+		return
+	}
+	t.observed.ending.Doubt(place, bad)
+}
+
+// confirmBad takes back the count of a release whose handle has turned out to be no object from any route.
+func (t *Table) confirmBad(place snapshot.Place, bad *snapshot.BadHandle) {
+	if bad != nil && bad.Value != 0 && (snapshot.Step{Place: place}).IsRelease() && t.unseen[bad.Wanted] > 0 {
+		t.unseen[bad.Wanted]--
+	}
+}
+
+func (t *Table) applyFailure(position uint64, f record.Failure, handles []uint64) bool {
+	place, valid := placeOf(f.Site)
+	if !valid {
+		return false
+	}
+	failed := snapshot.FailedCall{Place: place, Status: calls.Status(f.Status), Position: position}
+	if family := failed.Status.Blames(); family != calls.None {
+		failed.Bad = t.observed.ending.Doubted(place, family)
+		t.confirmBad(place, failed.Bad)
+	}
+	if contexts := t.contextsOf(handles); len(contexts) > 1 {
+		failed.Contexts = contexts
+	}
+	t.observed.ending.AddFailure(failed)
+	return true
+}
+
+// contextsOf picks one object for each context, among those with these handles and the arguments of their kernels.
+func (t *Table) contextsOf(handles []uint64) (picked []snapshot.InContext) {
+	var objects, contexts []*object
+	for _, handle := range handles {
+		if _, o := t.existing(handle); o != nil {
+			objects = append(objects, o)
+			for _, b := range t.arguments.all[o.arguments].bound {
+				objects = append(objects, t.objects.at(b.object))
+			}
+		}
+	}
+	for _, o := range objects {
+		context := o
+		if o.kind != calls.Context {
+			context = t.contextOf(o)
+		}
+		if context != nil && !slices.Contains(contexts, context) {
+			contexts, picked = append(contexts, context), append(picked, snapshot.InContext{Object: o.site, Context: context.site})
+		}
+	}
+	return picked
+}
+
+func (t *Table) failedCalls() []snapshot.FailedCall {
+	all := slices.Clone(t.observed.ending.Failed)
+	if len(all) > 0 {
+		lastWork := max(t.LastCreation(), t.observed.lastCommand)
+		for i := range all {
+			all[i].Survived = all[i].Position < lastWork
+		}
+	}
+	return all
+}
+
+func (t *Table) markDriver(id uint32) {
+	if module, known := t.modules[id]; known {
+		module.IsDriver = true
+		t.modules[id] = module
+	}
+}
+
+func (t *Table) encodeEnding(w *wire.Writer) {
+	t.observed.ending.Encode(w)
+	t.encodeBacklogs(w)
+	w.Uint(t.observed.lastCommand)
+	drivers := slices.DeleteFunc(slices.Collect(maps.Keys(t.modules)), func(id uint32) bool { return !t.modules[id].IsDriver })
+	wire.WriteList(w, drivers, func(id uint32) { w.Uint(uint64(id)) })
+}
+
+func (d decoder) readEnding() {
+	d.observed.ending.Decode(d.forObservers())
+	d.readBacklogs()
+	d.observed.lastCommand = d.Uint()
+	for _, id := range wire.ReadList(d.Reader, d.Uint32) {
+		d.markDriver(id)
+	}
+}
