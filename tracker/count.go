@@ -32,8 +32,8 @@ func (o *object) isCountedBy(place snapshot.Place) bool {
 // retain has a shortcut, repeatSteps, which must do the same.
 func (t *Table) retain(handle uint64, place snapshot.Place) {
 	_, o := t.find(handle)
-	t.doubt(handle, o, familyOf(place), place, 1)
 	if !o.isCountedBy(place) {
+		t.doubt(handle, o, familyOf(place), place, 1)
 		t.inherited.note(handle, place, 1)
 		return
 	}
@@ -60,8 +60,8 @@ func (t *Table) retain(handle uint64, place snapshot.Place) {
 // release has two shortcuts, releaseLast and repeatSteps, which must do the same.
 func (t *Table) release(handle uint64, place snapshot.Place) {
 	r, o := t.find(handle)
-	t.doubt(handle, o, familyOf(place), place, 1)
 	if !o.isCountedBy(place) {
+		t.doubt(handle, o, familyOf(place), place, 1)
 		t.inherited.note(handle, place, 1)
 		t.releaseUnknown(handle, place)
 		return

@@ -29,15 +29,19 @@ func (t *Table) doubt(handle uint64, o *object, family calls.Kind, place snapsho
 	case o != nil && o.exists() && o.kind.Family() != family:
 		bad.Is = o.kind
 	default:
-		t.observed.ending.Trust(place, position)
+		t.observed.ending.Forget(place, position)
 		return
 	}
 	t.observed.ending.Doubt(place, bad)
 }
 
-// confirmBad takes back the count of a release whose handle has turned out to be no object from any route.
+// confirmBad ends the doubt about a handle, which may be nil. If it was released, that was no sign of an untraced route.
 func (t *Table) confirmBad(place snapshot.Place, bad *snapshot.BadHandle) {
-	if bad != nil && bad.Value != 0 && (snapshot.Step{Place: place}).IsRelease() && t.unseen[bad.Wanted] > 0 {
+	if bad == nil {
+		return
+	}
+	t.observed.ending.Forget(place, bad.Position)
+	if bad.Value != 0 && (snapshot.Step{Place: place}).IsRelease() && t.unseen[bad.Wanted] > 0 {
 		t.unseen[bad.Wanted]--
 	}
 }

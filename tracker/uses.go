@@ -42,7 +42,7 @@ func (t *Table) applyUseList(u record.UseList, handles []uint64) bool {
 	if !valid || u.Kind >= uint64(calls.KindLimit) {
 		return false
 	}
-	t.observed.ending.Trust(place, uint8(u.Position))
+	t.observed.ending.Forget(place, uint8(u.Position))
 	for _, handle := range handles {
 		t.use(handle, calls.Kind(u.Kind), place, uint8(u.Position), true)
 	}
@@ -71,7 +71,7 @@ func (t *Table) use(handle uint64, family calls.Kind, place snapshot.Place, posi
 		t.doubt(handle, o, family, place, position)
 	case o.isA(family):
 		if !inList {
-			t.observed.ending.Trust(place, position)
+			t.observed.ending.Forget(place, position)
 		}
 		t.noteUse(o, place)
 		return o

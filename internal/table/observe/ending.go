@@ -37,8 +37,8 @@ func (e *Ending) Doubt(place snapshot.Place, bad snapshot.BadHandle) {
 	e.doubted[parameter{place, bad.Position}] = bad
 }
 
-// Trust is told of a parameter that has a good handle this time.
-func (e *Ending) Trust(place snapshot.Place, position uint8) {
+// Forget drops the doubt about a parameter, as when a later call gives it a good handle.
+func (e *Ending) Forget(place snapshot.Place, position uint8) {
 	if len(e.doubted) > 0 {
 		delete(e.doubted, parameter{place, position})
 	}
