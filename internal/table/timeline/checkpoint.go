@@ -11,7 +11,7 @@ const (
 
 // Encode writes a checkpoint, from which Decode resumes exactly.
 func (r *Recorder) Encode(w *wire.Writer) {
-	w.Uints(r.now.created, r.now.millis, r.now.launches, r.now.commands)
+	w.Uints(r.now.created, r.now.millis, r.now.launches, r.now.commands, r.now.releases)
 	w.Uints(r.peak.Count, r.peak.Bytes, r.peak.Millis)
 
 	w.Uint(uint64(len(r.chart.points)))
@@ -41,7 +41,7 @@ func (r *Recorder) Encode(w *wire.Writer) {
 // fails the reader and leaves the recorder empty.
 func (r *Recorder) Decode(in *wire.Reader) {
 	*r = Recorder{}
-	r.now = moment{in.Below(maxClock), in.Uint(), in.Uint(), sinceVersion2(in)}
+	r.now = moment{in.Below(maxClock), in.Uint(), in.Uint(), since(2, in), since(3, in)}
 	r.peak = Peak{Level{in.Uint(), in.Uint()}, in.Uint()}
 	r.chart.decode(in, r.now)
 	r.samples.decode(in)
@@ -56,9 +56,9 @@ func (r *Recorder) Decode(in *wire.Reader) {
 	}
 }
 
-// sinceVersion2 reads a number that traces of version 1 lack.
-func sinceVersion2(in *wire.Reader) uint64 {
-	if in.Version < 2 {
+// since reads a number that traces before a version lack.
+func since(version uint64, in *wire.Reader) uint64 {
+	if in.Version < version {
 		return 0
 	}
 	return in.Uint()
@@ -78,7 +78,7 @@ func (c *chart) decode(in *wire.Reader, now moment) {
 	c.created.moveTo(now.created, createdCells)
 }
 
-func decodeMemory(in *wire.Reader) Memory { return Memory{in.Uint(), sinceVersion2(in)} }
+func decodeMemory(in *wire.Reader) Memory { return Memory{in.Uint(), since(2, in)} }
 
 func (m *samples) decode(in *wire.Reader) {
 	m.latest, m.taken = decodeMemory(in), in.Below(maxClock)
@@ -97,11 +97,14 @@ func (r *Recorder) decodeSite(in *wire.Reader) site {
 	g := &s.ranges
 	g.shift = in.Below(maxShift)
 	started := in.Below(2)
-	g.open = span{in.Below(r.now.created + 1), in.Uint(), in.Uint(), in.Uint(), in.Uint(), in.Uint(), sinceVersion2(in)}
-	g.until = started * (g.open.start>>g.shift + 1) << g.shift
-	s.level.Count = g.open.last
+	g.open = spanOf(row{
+		in.Below(r.now.created + 1), in.Uint(), in.Uint(), in.Uint(), in.Uint(), in.Uint(), since(2, in),
+		since(3, in), since(3, in), since(3, in), since(3, in), since(3, in),
+	})
+	g.until = started * (g.open.began.created>>g.shift + 1) << g.shift
+	s.level.Count = g.open.count.last
 	s.line.steps = decodeTable(in, maxPoints, uint64(s.line.points))
-	g.closed = decodeTable(in, maxSpans-1, g.open.start)
+	g.closed = decodeTable(in, maxSpans-1, g.open.began.created)
 	return s
 }
 

@@ -16,33 +16,58 @@ const (
 	loopShare    = 1.0 / 16
 	slowest      = 0.7 // the second half's gain over the first's
 	overFalls    = 4
+
+	// In bytes, the rule counts units instead of objects. A rise must have more steps, because one object can be
+	// many units.
+	smallestUnit   = 1 << 20
+	mostUnits      = 256
+	minByteWindows = 8
 )
 
-// Trend describes a growing site.
+// Trend describes a rise.
 type Trend struct {
 	Highest Level
-	// Objects gained during the rise. A rate is 0 if no time passed or nothing was launched.
+	// Sites are those of the judged ones that gained during the rise.
+	Sites []uint32
+	// InBytes says that the objects became larger, or are too few for their number to have been judged.
+	InBytes bool
+	// AmidWork says that the program went on launching or releasing, and was not only loading.
+	AmidWork bool
+	// Objects gained during the rise. A rate is 0 if no time passed or nothing was launched, and for a rise in bytes.
 	PerSecond, PerLaunch float64
 }
 
-// Growth says whether the summed live count of sites keeps rising through the run.
+// Growth says whether the summed live count of sites, or else their bytes, keep rising through the run.
 func (h *History) Growth(sites []uint32) (Trend, bool) {
-	p := h.profile(sites)
+	bytes := h.profiles(sites)
+	for _, p := range []*profile{bytes.counts, bytes} {
+		if r := p.findRise(); r != nil {
+			t := r.trend()
+			for _, site := range t.Sites {
+				t.Highest.Add(h.Highest(site))
+			}
+			return t, true
+		}
+	}
+	return Trend{}, false
+}
+
+func (p *profile) findRise() *rise {
 	if p.ceiling() < minRise {
-		return Trend{}, false
+		return nil
 	}
 	var shift uint64
-	for h.now.created>>shift >= maxSpans {
+	for p.now.created>>shift >= maxSpans {
 		shift++
 	}
 	// Look at the whole run, then ever more closely at its end.
 	for ; ; shift-- {
 		g := p.grid(shift)
 		if r := p.longestRise(g); r != nil {
-			return h.trend(sites, r), true
+			return r
 		}
 		if shift == 0 || g.clock(0) >= p.born && shift <= p.shift {
-			return Trend{}, false
+			return nil
 		}
 	}
 }
@@ -83,8 +108,26 @@ func (p *profile) longestRise(g *grid) *rise {
 
 func (r *rise) isGrowth() bool {
 	return len(r.floors) >= minWindows && r.gain() >= minRise && r.trimmed() &&
-		r.lasts() && r.steady() && !r.levelsOff() && r.coversRun() && !r.isBatch() && !r.startsOver() &&
-		r.keepsUpWithWork()
+		r.lasts() && r.steady() && (r.counts == nil || r.isBeyondCounts()) &&
+		!r.levelsOff() && r.coversRun() && !r.isBatch() && !r.startsOver() && r.keepsUpWithWork()
+}
+
+// isBeyondCounts is asked of a rise in bytes. One that has many objects has been judged by their number already,
+// and a second try would only add false alarms.
+func (r *rise) isBeyondCounts() bool {
+	return len(r.floors) >= minByteWindows && r.length() >= runShare*float64(r.now.created) &&
+		r.gainOf(r.counts.sites...) < minRise
+}
+
+// gainOf is how much the floors of some sites rose from the second window to the last. The first may have
+// the end of the start-up.
+func (r *rise) gainOf(sites ...siteSpans) (gain float64) {
+	start, end := r.start(), r.grid.clock(r.to)
+	window := (end - start) / uint64(len(r.floors))
+	for _, s := range sites {
+		gain += float64(s.floor(end-window, end)) - float64(s.floor(start+window, start+2*window))
+	}
+	return gain
 }
 
 func (r *rise) start() uint64   { return r.grid.clock(r.from) }
@@ -117,7 +160,8 @@ func (r *rise) steady() bool {
 	mean := r.gain() / steps
 	var squares float64
 	for i := range len(r.floors) - 1 {
-		squares += math.Pow(r.floors[i]-r.floors[i+1]-mean, 2)
+		off := r.floors[i] - r.floors[i+1] - mean
+		squares += off * off
 	}
 	return mean >= (3.5+150/(steps*steps))*math.Sqrt(squares/(steps-1)/steps)
 }
@@ -184,8 +228,16 @@ func (r *rise) startsOver() bool {
 	return false
 }
 
-func (h *History) trend(sites []uint32, r *rise) Trend {
-	t := Trend{Highest: Level{Count: uint64(slices.Max(r.grid.high)), Bytes: h.MostBytes(sites)}}
+func (r *rise) trend() Trend {
+	t := Trend{InBytes: r.counts != nil, AmidWork: r.isAmidWork()}
+	for _, s := range r.sites {
+		if len(r.sites) == 1 || r.gainOf(s) > 0 {
+			t.Sites = append(t.Sites, s.number)
+		}
+	}
+	if t.InBytes {
+		return t
+	}
 	first, last := r.within(r.start(), r.end())
 	gain := r.slope() * float64(last.created-first.created)
 	if last.millis > first.millis {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -21,13 +22,15 @@ type program struct {
 	Recorder
 	*rand.Rand
 	twins bool
-	live  []uint32 // the site of each judged object
-	churn int      // temporaries that other sites make per step
+	live  []SiteLevel   // each judged object
+	churn int           // temporaries that other sites make per step
+	size  func() uint64 // of the next judged object
 }
 
 func newProgram(seed int) *program {
 	p := &program{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
 	p.twins, p.churn = p.IntN(4) == 0, p.IntN(4)
+	p.size = func() uint64 { return 64 }
 	return p
 }
 
@@ -44,15 +47,29 @@ func (p *program) keep(n int) {
 		if p.twins && len(p.live)%2 == 1 {
 			site = twin
 		}
-		p.Create(site, 64)
-		p.live = append(p.live, site)
+		size := p.size()
+		p.Create(site, size)
+		p.live = append(p.live, SiteLevel{site, Level{1, size}})
 	}
 }
 
 func (p *program) dropTo(n int) {
 	for ; len(p.live) > n; p.live = p.live[:len(p.live)-1] {
-		p.Change(p.live[len(p.live)-1], -1, -64)
+		p.drop(p.live[len(p.live)-1])
 	}
+}
+
+func (p *program) drop(object SiteLevel) {
+	p.Change(object.Site, -1, -int64(object.Bytes))
+	p.Release()
+}
+
+// replaceOldest makes an object of a given size before it drops the oldest, as `x = new(size)` does.
+func (p *program) replaceOldest(size int) {
+	p.size = func() uint64 { return uint64(size) }
+	p.keep(1)
+	p.drop(p.live[0])
+	p.live = p.live[1:]
 }
 
 func (p *program) temporary() {
@@ -126,6 +143,10 @@ func (p *program) sawtooth(teeth int) {
 func TestGrowthRates(t *testing.T) {
 	t.Run("tuned", func(t *testing.T) { measureRates(t, tunedShapes) })
 	t.Run("held out", func(t *testing.T) { measureRates(t, heldOutShapes) })
+	t.Run("bytes", func(t *testing.T) { measureRates(t, byteShapes) })
+	t.Run("large objects", func(t *testing.T) {
+		measureRates(t, withLargeObjects(slices.Concat(tunedShapes, heldOutShapes)))
+	})
 }
 
 func measureRates(t *testing.T, shapes []shape) {
@@ -163,6 +184,40 @@ func TestTrend(t *testing.T) {
 	if !grows || trend.Highest != (Level{2000, 2000 * 64}) ||
 		math.Abs(trend.PerSecond-200) > 10 || math.Abs(trend.PerLaunch-2) > 0.1 {
 		t.Errorf("got %+v, %v; want 2000 objects, at 200 a second and 2 a launch", trend, grows)
+	}
+}
+
+func TestOnlyLoadingIsNotAmidWork(t *testing.T) {
+	for name, step := range map[string]func(*program){
+		"loading":   func(p *program) { p.copies(1) },
+		"launching": func(p *program) { p.compute(1) },
+		"releasing": (*program).temporary,
+	} {
+		p := newProgram(0)
+		for range 500 {
+			p.keep(1)
+			step(p)
+		}
+		if trend, grows := p.History().Growth([]uint32{judged, twin}); !grows || trend.AmidWork != (name != "loading") {
+			t.Errorf("%s: %+v, %v", name, trend, grows)
+		}
+	}
+}
+
+func TestTrendHasOnlyTheSitesThatGained(t *testing.T) {
+	const weights, temporaries, firstHoard, secondHoard = 0, 1, 2, 3
+	var r Recorder
+	for range 5 {
+		r.Create(weights, 1)
+	}
+	for step := range uint32(400) {
+		r.Create(temporaries, 1)
+		r.Create(firstHoard+step%2, 1)
+		r.Change(temporaries, -1, -1)
+	}
+	trend, _ := r.History().Growth([]uint32{weights, temporaries, firstHoard, secondHoard})
+	if !slices.Equal(trend.Sites, []uint32{firstHoard, secondHoard}) {
+		t.Errorf("the sites are %v", trend.Sites)
 	}
 }
 

@@ -2,22 +2,38 @@ package timeline
 
 const maxSpans = 64
 
-// span is what a site's live count did during one stretch of the clock.
+// span is what a site's live objects did during one stretch of the clock.
 type span struct {
-	start                      uint64 // the clock at its first change
-	low, high, last            uint64
-	millis, launches, commands uint64 // at its first change
+	began        moment // its first change
+	count, bytes extent
 }
 
-func (s *span) note(count uint64) {
-	s.low, s.high, s.last = min(s.low, count), max(s.high, count), count
+// extent is the lowest, the highest and the last value of a count or of bytes.
+type extent struct{ low, high, last uint64 }
+
+func (e *extent) note(value uint64) {
+	e.low, e.high, e.last = min(e.low, value), max(e.high, value), value
 }
 
-func (s span) row() row { return row{s.start, s.low, s.high, s.last, s.millis, s.launches, s.commands} }
+func (e *extent) join(next extent) {
+	e.low, e.high, e.last = min(e.low, next.low), max(e.high, next.high), next.last
+}
 
-func (s span) moment() moment { return moment{s.start, s.millis, s.launches, s.commands} }
+// row has the columns in the order in which the versions of the trace format added them. Most sites make objects of
+// one size, so the bytes are stored as that size and what it leaves unexplained, which then takes no room.
+func (s span) row() row {
+	m, c, b := s.began, s.count, s.bytes
+	size := b.high / max(c.high, 1)
+	return row{
+		m.created, c.low, c.high, c.last, m.millis, m.launches, m.commands,
+		m.releases, size, b.low - size*c.low, b.high - size*c.high, b.last - size*c.last,
+	}
+}
 
-func spanOf(r row) span { return span{r[0], r[1], r[2], r[3], r[4], r[5], r[6]} }
+func spanOf(r row) span {
+	c, size := extent{r[1], r[2], r[3]}, r[8]
+	return span{moment{r[0], r[4], r[5], r[6], r[7]}, c, extent{r[9] + size*c.low, r[10] + size*c.high, r[11] + size*c.last}}
+}
 
 // ranges is the evidence for growth at one site: a span for each cell of the clock
 // in which it changed. Each site widens its own cells, so one that wakes up after a
@@ -31,12 +47,11 @@ type ranges struct {
 }
 
 // advance makes the open span the one for now.
-func (g *ranges) advance(now moment) {
+func (g *ranges) advance(now moment, level Level) {
 	if g.until != 0 {
 		g.closed.add(g.open.row())
 	}
-	count := g.open.last
-	g.open = span{now.created, count, count, count, now.millis, now.launches, now.commands}
+	g.open = span{now, extent{level.Count, level.Count, level.Count}, extent{level.Bytes, level.Bytes, level.Bytes}}
 	if g.closed.rows >= maxSpans {
 		g.widen()
 	}
@@ -63,13 +78,12 @@ func mergeSpans(rows []row, shift uint64) []row {
 	merged := rows[:1]
 	for _, r := range rows[1:] {
 		last, next := spanOf(merged[len(merged)-1]), spanOf(r)
-		if next.start>>shift != last.start>>shift {
+		if next.began.created>>shift != last.began.created>>shift {
 			merged = append(merged, r)
 			continue
 		}
-		last.note(next.low)
-		last.note(next.high)
-		last.note(next.last)
+		last.count.join(next.count)
+		last.bytes.join(next.bytes)
 		merged[len(merged)-1] = last.row()
 	}
 	return merged

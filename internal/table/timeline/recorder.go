@@ -7,6 +7,9 @@ package timeline
 // Level is a number of live objects and the bytes that they own.
 type Level struct{ Count, Bytes uint64 }
 
+// Add adds another level.
+func (l *Level) Add(more Level) { l.Count, l.Bytes = l.Count+more.Count, l.Bytes+more.Bytes }
+
 // Peak is the first moment with the most live bytes, or with the most objects if
 // there never were bytes.
 type Peak struct {
@@ -15,7 +18,7 @@ type Peak struct {
 }
 
 // moment is a position in the run, by each of its measures.
-type moment struct{ created, millis, launches, commands uint64 }
+type moment struct{ created, millis, launches, commands, releases uint64 }
 
 // Recorder follows one process. Its zero value is ready. Sites are dense numbers from 0.
 type Recorder struct {
@@ -70,6 +73,12 @@ func (r *Recorder) Command() { r.now.commands++ }
 // Launch records that a command is a kernel launch.
 func (r *Recorder) Launch() { r.now.launches++ }
 
+// Release records that a change was the last release of an object other than an event.
+func (r *Recorder) Release() { r.now.releases++ }
+
+// Progress returns how many objects have been created, and how many kernels launched.
+func (r *Recorder) Progress() (created, launches uint64) { return r.now.created, r.now.launches }
+
 // Time sets the wall time since the start. Steps back are ignored.
 func (r *Recorder) Time(ms uint64) {
 	r.now.millis = max(r.now.millis, ms)
@@ -122,13 +131,14 @@ func (r *Recorder) prepare(number uint32) *site {
 		s.line.extend(len(r.chart.points), s.level)
 	}
 	if r.now.created >= s.ranges.until {
-		s.ranges.advance(r.now)
+		s.ranges.advance(r.now, s.level)
 	}
 	return s
 }
 
 func (r *Recorder) set(s *site, level Level) {
-	s.ranges.open.note(level.Count)
+	s.ranges.open.count.note(level.Count)
+	s.ranges.open.bytes.note(level.Bytes)
 	r.total.Count += level.Count - s.level.Count
 	r.total.Bytes += level.Bytes - s.level.Bytes
 	s.level, s.mostBytes = level, max(s.mostBytes, level.Bytes)

@@ -211,7 +211,7 @@ func TestQuietSitesStaySmall(t *testing.T) {
 	}
 	size := len(encode(t, r))
 	t.Logf("1,000 quiet sites: a checkpoint of %d bytes", size)
-	if size > 32000 {
+	if size > 36000 {
 		t.Error("that is too much")
 	}
 }

@@ -7,9 +7,9 @@ import (
 )
 
 // row is one entry of a table. Unused columns cost nothing.
-type row [7]uint64
+type row [12]uint64
 
-// table is a packed list of rows. Each is a byte saying which columns differ from
+// table is a packed list of rows. Each is a number saying which columns differ from
 // the row before, then those differences: about a sixth of the plain size, and
 // ready to be copied into a checkpoint.
 type table struct {
@@ -34,10 +34,15 @@ func (t *table) last() row {
 
 func (t *table) add(next row) {
 	last := t.last()
-	packed := make([]byte, 1, 1+len(next)*binary.MaxVarintLen64)
+	var mask uint64
 	for column, value := range next {
 		if value != last[column] {
-			packed[0] |= 1 << column
+			mask |= 1 << column
+		}
+	}
+	packed := binary.AppendUvarint(make([]byte, 0, (1+len(next))*binary.MaxVarintLen64), mask)
+	for column, value := range next {
+		if value != last[column] {
 			packed = binary.AppendVarint(packed, int64(value-last[column]))
 		}
 	}
@@ -84,13 +89,16 @@ func (t *table) unpack(buffer []row) []row {
 
 // applyRow turns a row into the next, from the start of data. It returns the rest of data, or nil at damage.
 func applyRow(current *row, data []byte) []byte {
-	mask := data[0] & (1<<len(current) - 1)
-	for data = data[1:]; mask != 0; mask &= mask - 1 {
+	mask, size := binary.Uvarint(data)
+	if size <= 0 || mask >= 1<<len(current) {
+		return nil
+	}
+	for data = data[size:]; mask != 0; mask &= mask - 1 {
 		zigzag, size := binary.Uvarint(data) // unlike Varint, it is inlined
 		if size <= 0 {
 			return nil
 		}
-		current[bits.TrailingZeros8(mask)] += zigzag>>1 ^ -(zigzag & 1)
+		current[bits.TrailingZeros64(mask)] += zigzag>>1 ^ -(zigzag & 1)
 		data = data[size:]
 	}
 	return data

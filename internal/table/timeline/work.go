@@ -34,8 +34,8 @@ func (r *rise) marks() []mark {
 	var marks []mark
 	for _, site := range r.sites {
 		for _, s := range site.spans {
-			if r.start() <= s.start && s.start < r.end() {
-				marks = append(marks, r.mark(s.moment()))
+			if r.start() <= s.created && s.created < r.end() {
+				marks = append(marks, r.mark(s.moment))
 			}
 		}
 	}
@@ -75,4 +75,17 @@ func slowsDown(marks []mark, gain float64) bool {
 	}
 	expected := early.work * late.created / early.created
 	return late.work > expected/slowest*math.Exp(2/math.Sqrt(gain))+fewLaunches
+}
+
+// isAmidWork says that the program launched kernels or released objects in both halves of the rise. One that is only
+// loading its data does neither.
+func (r *rise) isAmidWork() bool {
+	const fewest = 2
+	middle := r.start() + (r.end()-r.start())/2
+	for _, half := range [][2]uint64{{r.start(), middle}, {middle, r.end() + 1}} {
+		if first, last := r.within(half[0], half[1]); last.launches+last.releases < first.launches+first.releases+fewest {
+			return false
+		}
+	}
+	return true
 }
