@@ -1,4 +1,4 @@
-/* The library as a program. This is the only place where its Go runtime ever starts. */
+/* The library as a program. This is the only code that ever starts its Go runtime. */
 #include <stdio.h>
 #include <unistd.h>
 

@@ -17,7 +17,7 @@ struct key key_add_bytes(struct key key, const void *bytes, size_t size) {
     return key;
 }
 
-static void place(struct intern_table *table, struct intern_entry entry) {
+static void insert(struct intern_table *table, struct intern_entry entry) {
     uint64_t at = entry.a;
     while (table->entries[at & table->mask].b_and_number) at++;
     PUBLISH(table->entries[at & table->mask].a, entry.a);
@@ -35,7 +35,7 @@ static bool grow(struct intern *intern) {
     if (!table) return false;
     table->mask = size - 1;
     for (uint64_t i = 0; old && i <= old->mask; i++)
-        if (old->entries[i].b_and_number) place(table, old->entries[i]);
+        if (old->entries[i].b_and_number) insert(table, old->entries[i]);
     PUBLISH(intern->table, table);
     if (old) make_blank(old, table_bytes(size / 2));
     return true;
@@ -43,7 +43,7 @@ static bool grow(struct intern *intern) {
 
 bool intern_put(struct intern *intern, struct key key, uint32_t number) {
     if ((!intern->table || intern->used > intern->table->mask / 2) && !grow(intern)) return false;
-    place(intern->table, (struct intern_entry){key.a, key.b >> 32 << 32 | number});
+    insert(intern->table, (struct intern_entry){key.a, key.b >> 32 << 32 | number});
     intern->used++;
     return true;
 }

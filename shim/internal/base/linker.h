@@ -1,4 +1,4 @@
-/* The only place where the shim takes the dynamic linker's lock. A child that is forked while another thread holds that
+/* Only here does the shim take the dynamic linker's lock. A child that is forked while another thread holds that
  * lock inherits it for good, and hangs in its first dlopen. So a fork waits until no thread holds it on our account. */
 #ifndef CLTRACE_LINKER_H
 #define CLTRACE_LINKER_H

@@ -15,7 +15,7 @@ void deallocate(void *pages, size_t bytes);
 /* For a table, all of which will be touched. It saves a fault for each page, or two where one is read first. */
 void *allocate_resident(size_t bytes);
 
-/* Puts zeroed pages in the place of others, even while threads use them. Returns false if it cannot. */
+/* Replaces pages with zeroed ones, even while threads use them. Returns false if it cannot. */
 bool make_blank(void *pages, size_t bytes);
 
 /* Under --scan, what `allocate` has handed out, so that the scan does not take it for the program's memory. */

@@ -49,7 +49,7 @@ struct route {
     const struct row *row;
     struct provider *provider;
     word platform; /* that gave out an extension pointer */
-    uint64_t site; /* the call and the route, placed as in a record's site */
+    uint64_t site; /* the call and the route, shifted as in a record's site */
     enum way way;
 };
 

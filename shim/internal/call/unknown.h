@@ -17,7 +17,7 @@ bool is_opencl_function(const void *address);
 /* Looks for unknown functions that a module is linked with. Their calls go past us. */
 void find_linked_unknowns(void);
 
-/* The pointer to give the program in place of `real`. */
+/* The pointer to give the program instead of `real`. */
 void *wrap_unknown(const char *name, void *real);
 
 #pragma GCC visibility pop

@@ -11,7 +11,7 @@
 
 /* What one thread needs to append records. */
 struct writer {
-    uint64_t id;          /* the thread's, placed as in a record's `when` */
+    uint64_t id;          /* the thread's, shifted as in a record's `when` */
     uint32_t first_epoch; /* of the trace that the slot belongs to */
     struct slot *slot;
     struct slot private_slot; /* for when the journal has none left */
@@ -58,17 +58,17 @@ void journal_append_long(struct writer *writer, enum record_type type, const uin
 
 #define NO_PLACE UINT64_MAX
 
-/* Finishes journal_reserve when the view has been closed, or the place is not known to be free. */
+/* Finishes journal_reserve when the view has been closed, or the position is not known to be free. */
 uint64_t journal_reserve_slowly(uint64_t at, uint64_t length);
 
-/* Takes a record's place. Returns false if recording has stopped. */
+/* Takes a record's position. Returns false if recording has stopped. */
 HOT bool journal_reserve(uint64_t length, uint64_t *at) {
     *at = view_add(length);
     if (LIKELY(*at + length <= PEEK(trace.writable))) return true;
     return (*at = journal_reserve_slowly(*at, length)) != NO_PLACE;
 }
 
-/* Gives up on the trace if a record was finished after its place had been taken for a hole. */
+/* Gives up on the trace if a record was finished after its position had been taken for a hole. */
 HOT void journal_check_in_time(uint64_t at) {
     SIGNAL_FENCE();
     if (UNLIKELY(at < PEEK(trace.filled_until))) trace_lose(LOST_STUCK, ETIMEDOUT);

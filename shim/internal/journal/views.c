@@ -25,7 +25,7 @@ RESET_BY_FORK static int open_view;
 /* The page that will close each view. They are mapped at the start, since there may be no room for them later. */
 RESET_BY_FORK static struct header *covers[MOST_VIEWS];
 
-/* The thread that has been the only one to come to view_consider, as its own_view's address, and since which place. */
+/* The thread that alone has come to view_consider, as its own_view's address, and since which position. */
 RESET_BY_FORK static const void *leader;
 RESET_BY_FORK static uint64_t leading_since;
 

@@ -1,4 +1,4 @@
-/* Taking a place in the ring: one addition to the header's `head` gives all threads' records a single order.
+/* Taking a position in the ring: one addition to the header's `head` gives all threads' records a single order.
  *
  * An atomic addition is a third of a call's cost on Intel's processors, and a thread that records alone needs none.
  * But it may be anywhere, even stopped, when another thread wants to record. So threads add through a view: a further
@@ -14,7 +14,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* The `head` of a closed view starts here, far beyond any real place. */
+/* The `head` of a closed view starts here, far beyond any real position. */
 #define VIEW_CLOSED (UINT64_C(1) << 62)
 
 /* The latest view that was opened to this thread alone. It belongs to the thread and not to a call's writer, because a
@@ -42,7 +42,7 @@ HOT uint64_t add_plainly(struct header *view, uint64_t length) {
 }
 #endif
 
-/* Returns the old `head`, which is a place unless it is VIEW_CLOSED or more. */
+/* Returns the old `head`, which is a position unless it is VIEW_CLOSED or more. */
 HOT uint64_t view_add(uint64_t length) {
 #ifdef __x86_64__
     uint32_t first_epoch;
@@ -62,7 +62,7 @@ void views_map(int fd);
 bool view_join(void);
 
 /* Gives this thread a view of its own if, for long enough, no other has called this. Call it now and then, for
- * whichever thread has got a place. */
+ * whichever thread has got a position. */
 void view_consider(uint64_t at);
 
 #pragma GCC visibility pop

@@ -60,7 +60,7 @@ static bool has_default_values(const struct cache_limits *limits) {
 }
 
 /* Only GLIBC_TUNABLES turns the caches off, and that is read before a preloaded library runs. So this sets the limits
- * as the tunables would. It finds them by their values, and writes nothing unless exactly one place has those. */
+ * as the tunables would. It finds them by their values, and writes nothing unless exactly one address has those. */
 static void turn_off_thread_caches(const struct loaded *glibc) {
     struct cache_limits *found = NULL;
     for (const ElfW(Phdr) *header = glibc->headers; header < glibc->headers + glibc->header_count; header++) {

@@ -15,7 +15,7 @@ void clearing_start(void);
 /* Tries the allocator out. */
 enum scan_allocator clearing_state(void);
 
-/* Whether a module supplies the program's malloc in place of glibc. */
+/* Whether a module supplies the program's malloc instead of glibc. */
 bool replaces_malloc(const struct loaded *module);
 
 #pragma GCC visibility pop

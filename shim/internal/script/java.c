@@ -4,7 +4,7 @@
 #include "script.h"
 
 enum { BATCH = SCRIPT_MAX_FRAMES + 32 };   /* with some to spare for hidden frames */
-static const uint32_t HIDDEN = UINT32_MAX; /* in place of an id */
+static const uint32_t HIDDEN = UINT32_MAX; /* instead of an id */
 
 struct walker {
     struct java_thread thread;

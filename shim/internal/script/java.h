@@ -1,4 +1,4 @@
-/* The few parts of JNI and JVMTI that are used. Their specifications fix each function's place in its table. */
+/* The few parts of JNI and JVMTI that are used. Their specifications fix each function's index in its table. */
 #ifndef CLTRACE_JAVA_H
 #define CLTRACE_JAVA_H
 

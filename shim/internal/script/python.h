@@ -1,4 +1,4 @@
-/* CPython's private structures, which are read in place: its API needs the GIL and can start a collection. */
+/* CPython's private structures, which are read directly: its API needs the GIL and can start a collection. */
 #ifndef CLTRACE_PYTHON_H
 #define CLTRACE_PYTHON_H
 

@@ -12,8 +12,8 @@ enum script_language { SCRIPT_PYTHON = 1, SCRIPT_JAVA = 2, SCRIPT_JIT = 3 };
 
 struct script_frame {
     uint32_t id; /* from script_intern */
-    /* An address in the native frame of the interpreter that runs this frame, which places it among the native
-     * frames. UINTPTR_MAX places it after all of them. */
+    /* An address in the native frame of the interpreter that runs this frame, which sorts it among the native
+     * frames. UINTPTR_MAX sorts it after all of them. */
     uintptr_t anchor;
 };
 

@@ -1,5 +1,5 @@
 /* The number of the calling stack. A stack is walked and recorded once; after that a thread recognises it by
- * rechecking its return addresses in place. */
+ * rechecking its return addresses where they lie. */
 #ifndef CLTRACE_STACKS_H
 #define CLTRACE_STACKS_H
 

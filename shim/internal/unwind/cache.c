@@ -54,19 +54,19 @@ static struct key branch_key(const struct stack_cache *cache, const struct check
 /* The word that a step compares. Memory that cannot be read counts as zero, which ends a walk just the same. */
 HOT uintptr_t read_step(struct search *search, const struct check *step) {
     if (!search->on_fiber) return *step->at;
-    uintptr_t sp = search->caller->sp, place = (uintptr_t)step->at, address = sp + (place & ~(uintptr_t)STEP_FLAGS);
+    uintptr_t sp = search->caller->sp, tagged = (uintptr_t)step->at, address = sp + (tagged & ~(uintptr_t)STEP_FLAGS);
     if (step->at == &search->cache->fp) return search->cache->fp - sp;
-    if (UNLIKELY(place & UNPROVEN) && readable_page_of(address) != search->readable_page && !readable_now(address))
+    if (UNLIKELY(tagged & UNPROVEN) && readable_page_of(address) != search->readable_page && !readable_now(address))
         return 0;
     search->readable_page = readable_page_of(address);
     uintptr_t word = *(const uintptr_t *)address;
-    return place & IN_STACK ? word - sp : strip_signature(word);
+    return tagged & IN_STACK ? word - sp : strip_signature(word);
 }
 
 /* The factor in a stack's hash of the word that a step reads. */
 HOT uint64_t factor_of(const struct check *step, uintptr_t sp) {
-    uint64_t place = ((uintptr_t)step->at - sp) / sizeof(uintptr_t), mixed = (place + 1) * HASH_MULTIPLIER;
-    return (mixed ^ mixed >> 29) * HASH_MULTIPLIER >> 16 << 16 | (uint16_t)place;
+    uint64_t offset = ((uintptr_t)step->at - sp) / sizeof(uintptr_t), mixed = (offset + 1) * HASH_MULTIPLIER;
+    return (mixed ^ mixed >> 29) * HASH_MULTIPLIER >> 16 << 16 | (uint16_t)offset;
 }
 
 /* Where a way through the tree has led, on the thread's own stack. */
@@ -146,7 +146,7 @@ static bool make_room(struct stack_cache *cache, uint32_t count) {
     return steps != NULL;
 }
 
-/* Writes the layout of the way that the calling stack has just taken, and sets own_hash. Returns false if a place is
+/* Writes the layout of the way that the calling stack has just taken, and sets own_hash. Returns false if an offset is
  * out of its reach. */
 static bool write_layout(const struct stack_cache *cache, struct recent *recent, struct layout *layout) {
     *layout = (struct layout){0};
@@ -185,7 +185,7 @@ static const struct layout *keep_layout(struct stack_cache *cache, const struct 
     return layout;
 }
 
-/* A layout reads its places whatever stack there is, and Valgrind would object to the words that are not written. */
+/* A layout reads its offsets whatever stack there is, and Valgrind would object to the words that are not written. */
 static __attribute__((noinline)) void adopt_layout(struct stack_cache *cache, struct recent *recent) {
     if (valgrind_may_run || !make_room(cache, steps_for_layout(UNWIND_MAX_CHECKS + 4)) || !recent->root) return;
     struct layout *layout = (struct layout *)(cache->steps + cache->used);

@@ -4,11 +4,11 @@
  * is recognised by following that tree: compare a word, and go on to the next step, or to a branch if it differs. That
  * reads just what a walk would, so it is safe on a fiber, whose size is unknown, and gives Valgrind nothing to report.
  *
- * A branch costs a lookup, and a program can have thousands of stacks that differ in many places but keep their return
- * addresses in the same places. Such twins share one path, and are told apart by a hash of the words along it.
+ * A branch costs a lookup, and a program can have thousands of stacks that differ in many frames but keep their return
+ * addresses at the same offsets. Such twins share one path, and are told apart by a hash of the words along it.
  *
- * The places that one way through the tree reads are its layout. A caller that keeps to one layout skips the tree: it
- * hashes the words in those places, which takes no decision that the processor could guess wrong. */
+ * The offsets that one way through the tree reads are its layout. A caller that keeps to one layout skips the tree: it
+ * hashes the words at those offsets, which takes no decision that the processor could guess wrong. */
 #ifndef CLTRACE_CACHE_H
 #define CLTRACE_CACHE_H
 
@@ -20,8 +20,8 @@
 
 #define CACHE_MISS UINT32_MAX
 
-/* The hash of a stack is the sum of its words, each multiplied by a factor for its place. A factor's low 16 bits are
- * that place, in words from the stack pointer, and its other bits look random. */
+/* The hash of a stack is the sum of its words, each multiplied by a factor for its offset. A factor's low 16 bits are
+ * that offset, in words from the stack pointer, and its other bits look random. */
 struct layout {
     uint64_t fp_factor; /* 0 if the caller's frame pointer does not matter */
     uint64_t count;     /* a multiple of 4, filled up with zeros */

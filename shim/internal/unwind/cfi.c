@@ -212,7 +212,7 @@ static bool find_function(const struct loaded *module, uintptr_t pc, struct func
     return !fde.bad && pc - function->start < size;
 }
 
-struct place {
+struct location {
     int32_t offset;
     uint8_t base;
     bool indirect, undefined;
@@ -220,14 +220,14 @@ struct place {
 
 /* The columns of the unwind table that matter to a walk. */
 struct row {
-    struct place cfa, return_address, fp, sp;
+    struct location cfa, return_address, fp, sp;
 };
 
-static const struct place lost = {.base = BASE_LOST};
+static const struct location lost = {.base = BASE_LOST};
 
 /* Offsets are kept to half the range, so that two of them can be added. */
-static struct place place_at(enum rule_base base, int64_t offset) {
-    return offset > INT32_MIN / 2 && offset < INT32_MAX / 2 ? (struct place){.offset = offset, .base = base} : lost;
+static struct location location_at(enum rule_base base, int64_t offset) {
+    return offset > INT32_MIN / 2 && offset < INT32_MAX / 2 ? (struct location){.offset = offset, .base = base} : lost;
 }
 
 static enum rule_base base_of(uint64_t number) {
@@ -235,13 +235,13 @@ static enum rule_base base_of(uint64_t number) {
 }
 
 /* Understands "register + offset" and a load from there, which is all that realigned and signal frames use. */
-static struct place read_expression(struct reader *steps) {
+static struct location read_expression(struct reader *steps) {
     struct reader expression = read_block(steps);
     enum rule_base base = base_of(read_fixed(&expression, 1) - DW_OP_breg0);
-    struct place place = place_at(base, read_signed(&expression));
-    place.indirect = has_more(&expression);
-    if (place.indirect && read_fixed(&expression, 1) != DW_OP_deref) return lost;
-    return expression.bad || has_more(&expression) ? lost : place;
+    struct location location = location_at(base, read_signed(&expression));
+    location.indirect = has_more(&expression);
+    if (location.indirect && read_fixed(&expression, 1) != DW_OP_deref) return lost;
+    return expression.bad || has_more(&expression) ? lost : location;
 }
 
 /* The state of a run through a function's CFA instructions. */
@@ -250,10 +250,10 @@ struct machine {
     uintptr_t location;
     struct row row, initial, remembered[8];
     size_t remembered_count;
-    struct place ignored;
+    struct location ignored;
 };
 
-static struct place *column(struct machine *machine, struct row *row, uint64_t number) {
+static struct location *column(struct machine *machine, struct row *row, uint64_t number) {
     if (number == machine->function->return_register) return &row->return_address;
     return number == REGISTER_FP ? &row->fp : number == REGISTER_SP ? &row->sp : &machine->ignored;
 }
@@ -261,26 +261,26 @@ static struct place *column(struct machine *machine, struct row *row, uint64_t n
 /* Runs an instruction that says where one register is saved. */
 static void define_register(struct machine *machine, struct reader *steps, uint8_t opcode, uint64_t number) {
     uint64_t factor = machine->function->data_factor;
-    struct place place = lost;
+    struct location location = lost;
     switch (opcode) {
-    case DW_CFA_offset_extended: place = place_at(BASE_CFA, read_unsigned(steps) * factor); break;
-    case DW_CFA_offset_extended_sf: place = place_at(BASE_CFA, read_signed(steps) * factor); break;
-    case DW_CFA_restore_extended: place = *column(machine, &machine->initial, number); break;
-    case DW_CFA_undefined: place.undefined = true; break;
-    case DW_CFA_same_value: place.base = BASE_UNCHANGED; break;
-    case DW_CFA_expression: place = read_expression(steps); break;
+    case DW_CFA_offset_extended: location = location_at(BASE_CFA, read_unsigned(steps) * factor); break;
+    case DW_CFA_offset_extended_sf: location = location_at(BASE_CFA, read_signed(steps) * factor); break;
+    case DW_CFA_restore_extended: location = *column(machine, &machine->initial, number); break;
+    case DW_CFA_undefined: location.undefined = true; break;
+    case DW_CFA_same_value: location.base = BASE_UNCHANGED; break;
+    case DW_CFA_expression: location = read_expression(steps); break;
     case DW_CFA_val_expression: read_block(steps); break;
     case DW_CFA_register:
     case DW_CFA_val_offset:
     case DW_CFA_val_offset_sf: read_unsigned(steps); break;
     default: fail(steps);
     }
-    *column(machine, &machine->row, number) = place.indirect ? lost : place;
+    *column(machine, &machine->row, number) = location.indirect ? lost : location;
 }
 
 static void step(struct machine *machine, struct reader *steps) {
     const struct function *function = machine->function;
-    struct place *cfa = &machine->row.cfa;
+    struct location *cfa = &machine->row.cfa;
     uint8_t opcode = read_fixed(steps, 1), operand = opcode & INLINE_OPERAND;
     switch (opcode > INLINE_OPERAND ? opcode - operand : opcode) {
     case DW_CFA_advance_loc: machine->location += operand * function->code_factor; break;
@@ -291,19 +291,19 @@ static void step(struct machine *machine, struct reader *steps) {
     case DW_CFA_def_cfa:
     case DW_CFA_def_cfa_sf: {
         enum rule_base base = base_of(read_unsigned(steps));
-        *cfa = place_at(base,
-                        opcode == DW_CFA_def_cfa ? read_unsigned(steps) : read_signed(steps) * function->data_factor);
+        *cfa = location_at(base, opcode == DW_CFA_def_cfa ? read_unsigned(steps)
+                                                          : read_signed(steps) * function->data_factor);
         break;
     }
     case DW_CFA_def_cfa_register: {
         enum rule_base base = base_of(read_unsigned(steps));
         /* No CFA is at offset 0 during a call: that is what is left of an offset that could not be kept. */
         bool offset_known = !cfa->indirect && (cfa->base != BASE_LOST || cfa->offset);
-        *cfa = offset_known ? place_at(base, cfa->offset) : lost;
+        *cfa = offset_known ? location_at(base, cfa->offset) : lost;
         break;
     }
-    case DW_CFA_def_cfa_offset: *cfa = place_at(cfa->base, read_unsigned(steps)); break;
-    case DW_CFA_def_cfa_offset_sf: *cfa = place_at(cfa->base, read_signed(steps) * function->data_factor); break;
+    case DW_CFA_def_cfa_offset: *cfa = location_at(cfa->base, read_unsigned(steps)); break;
+    case DW_CFA_def_cfa_offset_sf: *cfa = location_at(cfa->base, read_signed(steps) * function->data_factor); break;
     case DW_CFA_def_cfa_expression: *cfa = read_expression(steps); break;
     case DW_CFA_remember_state:
         if (machine->remembered_count == sizeof machine->remembered / sizeof(struct row)) fail(steps);
@@ -328,11 +328,11 @@ static bool run_to(struct machine *machine, struct reader steps, uintptr_t pc) {
     return !steps.bad;
 }
 
-static bool is_known(struct place place) { return place.base >= BASE_SP; }
+static bool is_known(struct location location) { return location.base >= BASE_SP; }
 
-/* Restates a saved register's place from the CFA's own base. */
-static struct place rebase(struct place saved, struct place cfa) {
-    if (saved.base == BASE_CFA) return (struct place){.offset = cfa.offset + saved.offset, .base = cfa.base};
+/* Restates a saved register's location from the CFA's own base. */
+static struct location rebase(struct location saved, struct location cfa) {
+    if (saved.base == BASE_CFA) return (struct location){.offset = cfa.offset + saved.offset, .base = cfa.base};
     return is_known(saved) && saved.base != cfa.base ? lost : saved;
 }
 

@@ -10,7 +10,7 @@ enum { MAX_BYTES = 64 };
 
 enum { HIGH_REGISTERS = 0x41, PUSH = 0x50, PUSH_RBP = 0x55 };
 
-/* A place in the prologue's bytes, which are padded with zeros. */
+/* A position in the prologue's bytes, which are padded with zeros. */
 struct decoder {
     const uint8_t *at;
     uint32_t operand;

@@ -31,7 +31,7 @@ union rule_words rule_search(uintptr_t pc, uint32_t epoch) {
     }
     if (slot == home + RULE_MAX_PROBES) slot = home + pc / 4 % RULE_MAX_PROBES; /* all are taken: replace one */
     found.rule = cfi_rule(pc);
-    /* Nothing tells us when a module takes the place of generated code, so that answer is not kept. */
+    /* Nothing tells us when a module replaces generated code, so that answer is not kept. */
     if (found.rule.kind != RULE_NO_MODULE) write_slot(slot, pc, epoch, found);
     return found;
 }
