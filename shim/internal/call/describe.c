@@ -116,7 +116,8 @@ static void describe_devices(const struct call *call, word handle, const word *d
     word platform;
     if (call->row->kind == KIND_CONTEXT && count &&
         query(provider, CALL_clGetDeviceInfo, devices[0], CL_DEVICE_PLATFORM, &platform, sizeof platform)) {
-        record_query(call->thread, provider, CALL_clGetPlatformInfo, platform, CL_PLATFORM_NAME, KEY_PLATFORM);
+        used = query(provider, CALL_clGetPlatformInfo, platform, CL_PLATFORM_NAME, text, room);
+        if (used) journal_detail(&call->thread->writer, handle, KEY_PLATFORM, text, used);
         quirks_learn(provider, platform, devices[0]);
     }
 }
