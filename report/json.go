@@ -15,10 +15,13 @@ import (
 // WriteJSON writes the document that docs/report.schema.json describes. It encodes
 // the items of each list one by one, because a large report is hundreds of megabytes.
 func WriteJSON(w io.Writer, r *Report) error {
-	document := *r
-	document.Schema = Schema
+	shown := *r
+	shown.Schema = Schema
+	for _, list := range []*[]*Finding{&shown.Leaks, &shown.Errors, &shown.Growth, &shown.Unconfirmed} {
+		*list = Shown(*list)
+	}
 	out, opening := &jsonWriter{Writer: bufio.NewWriter(w)}, "{"
-	for field, value := range reflect.ValueOf(document).Fields() {
+	for field, value := range reflect.ValueOf(shown).Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "-" || options == "omitempty" && value.IsZero() {
 			continue
@@ -26,7 +29,7 @@ func WriteJSON(w io.Writer, r *Report) error {
 		fmt.Fprintf(out, "%s\n  %q: ", opening, name)
 		opening = ","
 		if value.Kind() == reflect.Slice && value.Len() > 0 {
-			out.list(value)
+			out.list(value, name == "fixed")
 		} else {
 			out.value(value, "  ")
 		}
@@ -41,11 +44,18 @@ type jsonWriter struct {
 	err    error
 }
 
-func (out *jsonWriter) list(items reflect.Value) {
+func (out *jsonWriter) list(items reflect.Value, isFixed bool) {
 	separator := "["
 	for i := range items.Len() {
 		out.WriteString(separator + "\n    ")
-		out.value(items.Index(i), "    ")
+		item := items.Index(i).Interface()
+		switch listed := item.(type) {
+		case *Cause:
+			item = listed.inJSON()
+		case *Finding:
+			item = listed.inJSON(isFixed)
+		}
+		out.value(reflect.ValueOf(item), "    ")
 		separator = ","
 	}
 	out.WriteString("\n  ]")
@@ -67,12 +77,15 @@ func withoutNulls(v reflect.Value) reflect.Value {
 	case reflect.Struct:
 		out := reflect.New(v.Type()).Elem()
 		for i := range v.NumField() {
-			if field := out.Field(i); field.CanSet() {
+			if field := out.Field(i); isStored(v.Type().Field(i)) {
 				field.Set(withoutNulls(v.Field(i)))
 			}
 		}
 		return out
 	case reflect.Slice:
+		if v.Type() == reflect.TypeFor[Stack]() && !v.IsNil() {
+			return v // a frame has nothing to mend, and is not worth a copy
+		}
 		out := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
 		for i := range v.Len() {
 			out.Index(i).Set(withoutNulls(v.Index(i)))
@@ -94,4 +107,8 @@ func withoutNulls(v reflect.Value) reflect.Value {
 		}
 	}
 	return v
+}
+
+func isStored(field reflect.StructField) bool {
+	return field.IsExported() && field.Tag.Get("json") != "-"
 }

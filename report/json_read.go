@@ -6,10 +6,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
-	"cltrace/internal/finding"
+	"cltrace/internal/base/textfile"
 )
+
+// MaxFileBytes is the largest report or baseline that is read.
+const MaxFileBytes = 256 << 20
+
+// Load reads a file that --json wrote.
+func Load(path string) (r *Report, err error) {
+	text, err := textfile.Read(path, MaxFileBytes)
+	if err == nil {
+		r, err = ReadJSON(bytes.NewReader(text))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
 
 // ReadJSON reads what WriteJSON wrote. It refuses any other JSON, which would
 // otherwise read as a report with nothing in it. Unknown fields are ignored.
@@ -35,15 +51,26 @@ func ReadJSON(in io.Reader) (*Report, error) {
 		return nil, fmt.Errorf(`not a cltrace report: it has no "schema": %d; write one with --json`, Schema)
 	}
 
-	var r Report
-	if err := json.Unmarshal(data, &r); err != nil {
+	var stored document
+	if err := json.Unmarshal(data, &stored); err != nil {
 		return nil, explainJSON(data, err)
 	}
-	if err := checkDocument(&r); err != nil {
+	r := stored.report()
+	if r.Leaks == nil || r.Errors == nil || r.Growth == nil {
+		return nil, errors.New(`not a valid cltrace report: it lacks one of the arrays "leaks", "errors" and "growth"`)
+	}
+	err = r.Link()
+	if err == nil {
+		err = r.check()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("not a valid cltrace report: %w", err)
 	}
-	return &r, nil
+	return r, nil
 }
+
+// goType is the name of an embedded struct, in the path to a field.
+var goType = regexp.MustCompile(`[A-Z]\w*\.`)
 
 // explainJSON gives a decoding error its line, in the reader's words and not Go's.
 func explainJSON(data []byte, err error) error {
@@ -60,37 +87,26 @@ func explainJSON(data []byte, err error) error {
 		if mismatch.Field == "" {
 			return fmt.Errorf("line %d: not a cltrace report: it is a JSON %s", line(mismatch.Offset), mismatch.Value)
 		}
-		return fmt.Errorf("line %d: %q cannot be a JSON %s", line(mismatch.Offset), mismatch.Field, mismatch.Value)
+		return fmt.Errorf("line %d: %q cannot be a JSON %s", line(mismatch.Offset),
+			goType.ReplaceAllString(mismatch.Field, ""), mismatch.Value)
 	}
 	return err
 }
 
-// checkDocument checks what the gate and the writers rely on.
-func checkDocument(r *Report) error {
+// check finds what no report of cltrace's has, and what would make a comparison go wrong.
+func (r *Report) check() error {
 	if !slices.Contains([]string{Clean, Findings, Unknown}, r.Verdict) {
 		return fmt.Errorf(`"verdict" is %.40q, not clean, findings or unknown`, r.Verdict)
 	}
-	if r.Leaks == nil || r.Errors == nil || r.Growth == nil {
-		return errors.New(`it lacks one of the arrays "leaks", "errors" and "growth"`)
-	}
 	seen := map[string]bool{}
-	for _, e := range finding.Views(r) {
+	for _, f := range r.Judged() {
 		switch {
-		case e.Fingerprint == "":
-			return fmt.Errorf(`a finding (%s) has no "fingerprint"`, e.Rule)
-		case seen[e.Fingerprint]:
-			return fmt.Errorf("two findings have the fingerprint %.40q", e.Fingerprint)
-		case slices.ContainsFunc(e.Shares, func(s Share) bool {
-			return s.Process < 0 || s.Process >= len(r.Processes)
-		}):
-			return fmt.Errorf(`finding %.40q names a process that is not in "processes"`, e.Fingerprint)
+		case f.Fingerprint == "":
+			return fmt.Errorf(`a finding (%s) has no "fingerprint"`, f.Rule())
+		case seen[f.Fingerprint]:
+			return fmt.Errorf("two findings have the fingerprint %.40q", f.Fingerprint)
 		}
-		seen[e.Fingerprint] = true
-	}
-	for _, leak := range slices.Concat(r.Leaks, r.Unconfirmed) {
-		if slices.ContainsFunc(leak.Holds, func(h Hold) bool { return h.Held < 0 || h.Held >= len(r.Held) }) {
-			return fmt.Errorf(`leak %.40q holds an entry that is not in "held"`, leak.Fingerprint)
-		}
+		seen[f.Fingerprint] = true
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"bytes"
@@ -9,22 +9,26 @@ import (
 	"strings"
 	"testing"
 
+	"cltrace/report"
+	"cltrace/report/junit"
+	"cltrace/report/reporttest"
+	"cltrace/report/sarif"
 	"cltrace/test/schemas"
 )
 
 const jsonSchemaPath = "../docs/report.schema.json"
 
 func TestJSONFollowsItsSchema(t *testing.T) {
-	validate := func(r *Report) error { return schemas.CheckReport(exportWritten(t, WriteJSON, r)) }
-	hostile := exportSample(exportHostile)
+	validate := func(r *report.Report) error { return schemas.CheckReport(reporttest.Written(t, report.WriteJSON, r)) }
+	hostile := reporttest.Sample(reporttest.Hostile)
 	hostile.Growth[0].PerSecond = math.Inf(1)
-	for _, r := range []*Report{{Verdict: Clean}, hostile} {
+	for _, r := range []*report.Report{{Verdict: report.Clean}, hostile} {
 		if err := validate(r); err != nil {
 			t.Error(err)
 		}
 	}
-	exportExpect(t, "the caller's nil is left alone", hostile.Leaks[0].History == nil, true)
-	exportExpect(t, "a wrong verdict is refused", validate(&Report{Verdict: "fine"}) != nil, true)
+	reporttest.Expect(t, "the caller's nil is left alone", hostile.Leaks[0].History == nil, true)
+	reporttest.Expect(t, "a wrong verdict is refused", validate(&report.Report{Verdict: "fine"}) != nil, true)
 }
 
 func TestJSONSchemaNamesEveryField(t *testing.T) {
@@ -40,7 +44,7 @@ func TestJSONSchemaNamesEveryField(t *testing.T) {
 		case reflect.Struct:
 			for field := range typ.Fields() {
 				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-				if name == "-" {
+				if name == "-" || field.Type == reflect.TypeFor[[]*report.Cause]() {
 					continue
 				}
 				if name != "" && !bytes.Contains(schema, []byte(`"`+name+`":`)) {
@@ -50,20 +54,23 @@ func TestJSONSchemaNamesEveryField(t *testing.T) {
 			}
 		}
 	}
-	visit(reflect.TypeFor[Report]())
+	visit(reflect.TypeFor[report.Document]())
 }
 
 func TestJSONReadsBack(t *testing.T) {
-	text := exportWritten(t, WriteJSON, exportSample(strings.ToValidUTF8(exportHostile, "")))
-	r, err := ReadJSON(bytes.NewReader(text))
+	text := reporttest.Written(t, report.WriteJSON, reporttest.Sample(strings.ToValidUTF8(reporttest.Hostile, "")))
+	r, err := report.ReadJSON(bytes.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	exportExpect(t, "written again", string(exportWritten(t, WriteJSON, r)), string(text))
+	var again bytes.Buffer
+	if err := report.WriteJSON(&again, r); err != nil || !bytes.Equal(again.Bytes(), text) {
+		t.Errorf("written again, it is %v and\n%s", err, &again)
+	}
 }
 
 func TestJSONThatIsNoReport(t *testing.T) {
-	good := string(exportWritten(t, WriteJSON, exportSample("f")))
+	good := string(reporttest.Written(t, report.WriteJSON, reporttest.Sample("f")))
 	edit := func(old, replacement string) string { return strings.Replace(good, old, replacement, 1) }
 	for _, c := range [][2]string{
 		{" \n", "it is empty"}, {"null", `no "schema"`}, {`{"runs": []}`, `no "schema"`}, {"[]", "it is a JSON array"},
@@ -72,11 +79,11 @@ func TestJSONThatIsNoReport(t *testing.T) {
 		{`{"schema": 1, "verdict": "clean"}`, "lacks one of the arrays"},
 		{edit(`"findings"`, `"ok"`), `"verdict" is "ok"`},
 		{edit(`"pid": 7`, `"pid": "7"`), `line 9: "processes.pid" cannot be a JSON string`},
-		{edit(`"aa-2"`, `""`), `no "fingerprint"`}, {edit(`"aa-2"`, `"aa"`), "two findings"},
+		{edit(`: "aa-2"`, `: ""`), `no "fingerprint"`}, {edit(`: "aa-2"`, `: "aa"`), "two findings"},
 		{edit(`"held": 0`, `"held": 1`), `not in "held"`},
 		{edit(`"process": 0`, `"process": -1`), `not in "processes"`},
 	} {
-		if _, err := ReadJSON(strings.NewReader(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
+		if _, err := report.ReadJSON(strings.NewReader(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.40q: got the error %v, want %q", c[0], err, c[1])
 		}
 	}
@@ -88,14 +95,14 @@ func FuzzReadJSON(f *testing.F) {
 		`{"schema":1,"verdict":"unknown","leaks":[],"errors":[{"fingerprint":"a","stack":[{"line":3}]}],"growth":[]}`,
 	))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		r, err := ReadJSON(bytes.NewReader(text))
+		r, err := report.ReadJSON(bytes.NewReader(text))
 		if err != nil {
 			return
 		}
-		if _, err := ReadJSON(bytes.NewReader(exportWritten(t, WriteJSON, r))); err != nil {
+		if _, err := report.ReadJSON(bytes.NewReader(reporttest.Written(t, report.WriteJSON, r))); err != nil {
 			t.Error(err)
 		}
-		exportWritten(t, WriteJUnit, r)
-		exportWritten(t, func(w io.Writer, r *Report) error { return WriteSARIF(w, r, "") }, r)
+		reporttest.Written(t, junit.Write, r)
+		reporttest.Written(t, func(w io.Writer, r *report.Report) error { return sarif.Write(w, r, "") }, r)
 	})
 }

@@ -5,12 +5,15 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"cltrace/internal/analyze"
+	"cltrace/internal/conclude"
 	"cltrace/internal/symbols"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
 	"cltrace/internal/trace/wire"
 	"cltrace/report"
+	"cltrace/report/text"
 )
 
 // applyBytes reads a type, a length and a byte for each field. The bytes stand for
@@ -61,8 +64,8 @@ func useFully(p *program) {
 	}
 	resolver := symbols.New(nil)
 	defer resolver.Close()
-	built := report.Build([]*snapshot.Process{process}, resolver)
-	if err := report.WriteText(io.Discard, built, report.TextStyle{}); err != nil {
+	built := new(conclude.Steps).Run(analyze.Snapshots([]*snapshot.Process{process}, resolver))
+	if err := text.Write(io.Discard, built, text.Style{}); err != nil {
 		p.Fatal(err)
 	}
 	if err := report.WriteJSON(io.Discard, built); err != nil {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cltrace/internal/verdict/gate"
-	"cltrace/internal/verdict/options"
+	"cltrace/internal/options"
+	"cltrace/report"
 )
 
 func newDiff() *cobra.Command {
@@ -30,14 +30,12 @@ verdict, and otherwise 0.`,
 		if err != nil {
 			return err
 		}
-		current, err := gate.LoadReport(files[1])
+		current, err := report.Load(files[1])
 		if err != nil {
 			return err
 		}
-		current.Fixed, current.UnusedRules = nil, nil
-		plan.Adopt(current)
-		plan.Policy.SameWork = true
-		plan.Policy.Judge(current)
+		plan.Baseline.SameWork = true
+		plan.JudgeAgain(current)
 		if err := write(plan, current, os.Getpid()); err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 
 	"cltrace/cmd/cltrace/internal/doctor"
 	"cltrace/cmd/cltrace/internal/probe"
-	"cltrace/internal/verdict/options"
+	"cltrace/internal/options"
 )
 
 func newDoctor() *cobra.Command {

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/term"
 
 	"cltrace/cmd/cltrace/internal/debuginfod"
-	"cltrace/internal/verdict/conclude"
-	"cltrace/internal/verdict/options"
-	"cltrace/internal/verdict/output"
+	"cltrace/internal/conclude"
+	"cltrace/internal/options"
+	"cltrace/internal/output"
 	"cltrace/report"
 )
 

@@ -6,7 +6,7 @@ import (
 	"go.uber.org/zap"
 
 	"cltrace/internal/base/diag"
-	"cltrace/internal/verdict/options"
+	"cltrace/internal/options"
 )
 
 func newLogger(o *options.Options) *zap.Logger {

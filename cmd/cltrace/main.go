@@ -13,7 +13,7 @@ import (
 	_ "cltrace/internal/base/linuxonly"
 	"cltrace/internal/base/plain"
 	"cltrace/internal/base/version"
-	"cltrace/internal/verdict/conclude"
+	"cltrace/internal/conclude"
 )
 
 // exit ends a command with a status. Its error, if it has one, is printed.

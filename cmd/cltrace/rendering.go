@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 
+	"cltrace/internal/options"
 	"cltrace/internal/trace/store"
-	"cltrace/internal/verdict/gate"
-	"cltrace/internal/verdict/options"
+	"cltrace/report"
 )
 
 // isReportFile tells a JSON report, which may come through a pipe, from the names of traces and processes.
@@ -21,7 +20,7 @@ func isReportFile(name string) bool {
 // render writes a JSON report in other formats. It keeps the report's verdict unless it is given a gate of its own.
 func render(o *options.Options, arguments []string) error {
 	file := arguments[slices.IndexFunc(arguments, isReportFile)]
-	stored, err := gate.LoadReport(file)
+	stored, err := report.Load(file)
 	if err != nil {
 		return fmt.Errorf("%w. It is also not a cltrace trace, which is a folder", err)
 	}
@@ -32,10 +31,10 @@ func render(o *options.Options, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	plan.Adopt(stored)
-	if !reflect.ValueOf(plan.Policy).IsZero() {
-		stored.UnusedRules = nil
-		plan.Policy.Judge(stored)
+	if plan.HasGate() {
+		plan.JudgeAgain(stored)
+	} else {
+		plan.Relist(stored)
 	}
 	pid := os.Getpid()
 	if len(stored.Processes) > 0 {

@@ -11,9 +11,9 @@ import (
 
 	"cltrace/internal/follow"
 	"cltrace/internal/follow/daemon"
+	"cltrace/internal/options"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/store"
-	"cltrace/internal/verdict/options"
 )
 
 func newReport() *cobra.Command {

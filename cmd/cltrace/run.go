@@ -13,10 +13,10 @@ import (
 	"cltrace/cmd/cltrace/internal/locate"
 	"cltrace/cmd/cltrace/internal/runner"
 	"cltrace/internal/base/plain"
+	"cltrace/internal/conclude"
 	"cltrace/internal/follow/queries"
+	"cltrace/internal/options"
 	"cltrace/internal/trace/store"
-	"cltrace/internal/verdict/conclude"
-	"cltrace/internal/verdict/options"
 )
 
 func newRun() *cobra.Command {

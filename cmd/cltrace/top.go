@@ -10,12 +10,13 @@ import (
 
 	"cltrace/cmd/cltrace/internal/debuginfod"
 	"cltrace/cmd/cltrace/internal/top"
-	"cltrace/internal/finding"
+	"cltrace/internal/analyze"
+	"cltrace/internal/conclude"
 	"cltrace/internal/follow"
+	"cltrace/internal/options"
 	"cltrace/internal/symbols"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/store"
-	"cltrace/internal/verdict/options"
 	"cltrace/report"
 )
 
@@ -30,7 +31,7 @@ it shows all of this user's traced processes. With no terminal it prints plain l
 	cmd.RunE = func(cmd *cobra.Command, arguments []string) error {
 		resolver := symbols.New(o.DebugDirs).WithDownloads(debuginfod.New().Download)
 		live := &liveTraces{open: map[string]*follow.Trace{}, resolver: resolver, discover: store.Running}
-		live.listing = o.Listing
+		live.steps.Listing = o.Listing
 		where := ""
 		if o.TraceDir != "" {
 			live.discover = func() []string { return store.RunningBelow(o.TraceDir) }
@@ -61,7 +62,7 @@ type liveTraces struct {
 	open     map[string]*follow.Trace
 	order    []*follow.Trace
 	resolver *symbols.Resolver
-	listing  finding.Listing
+	steps    conclude.Steps
 }
 
 func (l *liveTraces) report() (*report.Report, error) {
@@ -79,10 +80,10 @@ func (l *liveTraces) report() (*report.Report, error) {
 	}
 	var processes []*snapshot.Process
 	for _, t := range l.order {
-		// The trace of a process that has ended is soon removed. The view keeps its last figures.
+		// The trace of a process that has ended is soon removed. The screen keeps its last figures.
 		if process := t.Read(); process.Running || process.Incomplete == "" {
 			processes = append(processes, process)
 		}
 	}
-	return report.BuildFor(processes, l.resolver, l.listing, finding.Needs{Sites: true}), nil
+	return l.steps.Run(analyze.Snapshots(processes, l.resolver)), nil
 }

@@ -3,6 +3,7 @@ package symbols
 import (
 	"bytes"
 	"debug/elf"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -34,7 +35,7 @@ func TestDamageCostsOnlySymbols(t *testing.T) {
 			warnings := r.Warnings()
 			r.Close()
 			// A memory fault is recovered here, but would be fatal in a traced program.
-			if len(warnings) > 1 || strings.Contains(strings.Join(warnings, ""), "invalid memory address") {
+			if len(warnings) > 1 || strings.Contains(fmt.Sprint(warnings), "invalid memory address") {
 				t.Fatalf("%s, round %d: %q", flags, round, warnings)
 			}
 			if used := allocated() - before; used > 64<<20 {

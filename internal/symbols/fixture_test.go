@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"debug/elf"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -115,7 +116,7 @@ func (p program) wantNothing(t *testing.T, r *Resolver) {
 func wantWarning(t *testing.T, r *Resolver, text string) {
 	t.Helper()
 	got := r.Warnings()
-	if len(got) != min(len(text), 1) || !strings.Contains(strings.Join(got, ""), text) {
+	if len(got) != min(len(text), 1) || !strings.Contains(fmt.Sprint(got), text) {
 		t.Errorf("warnings are %q, want %q", got, text)
 	}
 }

@@ -83,7 +83,7 @@ func (m *module) findAltFile(debug *object) *object {
 		alt = m.openFirst(m.debuginfod.find(id, "debuginfo"), hasBuildID(id))
 	}
 	if alt == nil {
-		m.warn("is missing its shared debug file " + name + "; some frames may have no names")
+		m.warn("is missing its shared debug file "+name, "some frames may have no names")
 	}
 	return alt
 }

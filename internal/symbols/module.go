@@ -18,7 +18,7 @@ type module struct {
 	goTable *goTable  // for a Go program that has no DWARF
 	symtabs []*symtab // best first
 	frames  map[uint64][]Frame
-	warning string
+	warning *Warning
 }
 
 func openModule(recorded Module, places *places) *module {
@@ -45,9 +45,9 @@ func (m *module) open() {
 	switch {
 	case m.binary != nil:
 	case debug == nil:
-		m.warn(problem + "; its frames have no names or lines")
+		m.warn(problem, "its frames have no names or lines")
 	default:
-		m.warn(problem + "; using the symbols in " + debug.file.Name())
+		m.warn(problem, "using the symbols in "+debug.file.Name())
 	}
 	m.symtabs = symtabsOf(debug, m.binary)
 	if debug != nil && debug.hasDWARF() {
@@ -154,16 +154,16 @@ func (m *module) nameOutermost(frames []Frame, address uint64) []Frame {
 func (m *module) guard(read func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			m.warn(fmt.Sprintf("has damaged symbols (%v); some frames may have no names or lines", cause))
+			m.warn(fmt.Sprintf("has damaged symbols (%v)", cause), "some frames may have no names or lines")
 		}
 	}()
 	read()
 }
 
 // warn keeps the first problem, which later ones tend to follow from.
-func (m *module) warn(problem string) {
-	if m.warning == "" {
-		m.warning = m.Path + " " + problem
+func (m *module) warn(problem, effect string) {
+	if m.warning == nil {
+		m.warning = &Warning{m.Path, problem, effect}
 	}
 }
 

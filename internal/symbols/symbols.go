@@ -10,6 +10,7 @@ package symbols
 
 import (
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -94,18 +95,33 @@ func (r *Resolver) Source(m Module, file string, line int) string {
 	return source.line(line)
 }
 
-// Warnings returns a line for each module met so far that was rebuilt, is
-// missing or is damaged, and for each place that could not be searched.
-func (r *Resolver) Warnings() []string {
+// Warning is something wrong with a module, or with a folder or a server that was searched.
+type Warning struct {
+	Module  string // its path; empty if the warning is about no module
+	Problem string // such as "is missing"
+	Effect  string // on the module's frames
+}
+
+func (w Warning) String() string {
+	if w.Module == "" {
+		return w.Problem
+	}
+	return w.Module + " " + w.Problem + "; " + w.Effect
+}
+
+// Warnings has one for each module met so far that was rebuilt, is missing or is damaged, and for each search that failed.
+func (r *Resolver) Warnings() (warnings []Warning) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	warnings := slices.Concat(r.places.index.warnings, r.places.debuginfod.warnings)
+	for _, problem := range slices.Concat(r.places.index.warnings, r.places.debuginfod.warnings) {
+		warnings = append(warnings, Warning{Problem: problem})
+	}
 	for _, m := range r.modules {
-		if m.warning != "" {
-			warnings = append(warnings, m.warning)
+		if m.warning != nil {
+			warnings = append(warnings, *m.warning)
 		}
 	}
-	slices.Sort(warnings)
+	slices.SortFunc(warnings, func(a, b Warning) int { return strings.Compare(a.String(), b.String()) })
 	return slices.Compact(warnings)
 }
 

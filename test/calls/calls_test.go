@@ -96,7 +96,7 @@ func findingsOf(r *report.Report) []string {
 	return list
 }
 
-func innermost(stack []report.Frame) string {
+func innermost(stack report.Stack) string {
 	if len(stack) == 0 {
 		return "nowhere"
 	}

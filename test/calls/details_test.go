@@ -20,7 +20,7 @@ type details map[string]map[string]string
 func (d details) check(t *testing.T, r *report.Report, present bool) {
 	t.Helper()
 	for call, patterns := range d {
-		at := slices.IndexFunc(r.Leaks, func(leak report.Leak) bool { return leak.Call == call })
+		at := slices.IndexFunc(r.Leaks, func(leak *report.Finding) bool { return leak.Call == call })
 		if at < 0 {
 			t.Fatalf("no leak from %s", call)
 		}

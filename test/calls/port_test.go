@@ -52,7 +52,7 @@ func (p port) check(t *testing.T, w want, program ...string) (output string) {
 			r := harness.ReadReport(t, file)
 			w.judge(t, result, r)
 			for _, leak := range r.Leaks {
-				hasMain := slices.ContainsFunc(leak.Stack, func(f report.Frame) bool { return f.Function == "main" })
+				hasMain := slices.ContainsFunc(leak.Stack, func(f *report.Frame) bool { return f.Function == "main" })
 				if leak.StackCut != "" || leak.Stack[0].Line == 0 ||
 					!hasMain && !slices.Contains(program, "in_a_thread") {
 					t.Errorf("stack %+v %s", leak.Stack, leak.StackCut)

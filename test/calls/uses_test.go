@@ -83,7 +83,7 @@ func TestUseAfterReleaseIsExplainedInEveryFormat(t *testing.T) {
 	}
 	e := harness.ReadReport(t, files["json"]).Errors[0]
 	if a := e.Argument; *a.Index != 0 || a.Name != "tags" || innermost(a.Set.Stack) != "set_buffer" ||
-		innermost(e.Released.Stack) != "make_stale" || innermost(e.Created.Stack) != "new_buffer" {
+		innermost(e.LastRelease.Stack) != "make_stale" || innermost(e.Created.Stack) != "new_buffer" {
 		text, _ := json.Marshal(e)
 		t.Errorf("the error is %s", text)
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"testing"
 
-	"cltrace/report"
+	"cltrace/internal/frames"
 )
 
 func TestDebugDirGivesAStrippedProgramItsLines(t *testing.T) {
@@ -11,7 +11,7 @@ func TestDebugDirGivesAStrippedProgramItsLines(t *testing.T) {
 	d.expect(0, `id=$(readelf -n actor | sed -n 's/.*Build ID: //p'); folder=debug/.build-id/${id:0:2}
 		mkdir -p $folder && objcopy --only-keep-debug actor $folder/${id:2}.debug && strip -o stripped actor`)
 	d.expect(23, "cltrace run --trace-dir t --json r.json ./stripped leak")
-	if lead := report.Lead(d.leaks("r.json", 1).Leaks[0].Stack); lead.Line != 0 {
+	if lead := frames.Lead(d.leaks("r.json", 1).Leaks[0].Stack); lead.Line != 0 {
 		t.Errorf("the stripped program has the frame %+v", lead)
 	}
 	for _, line := range []string{

@@ -63,7 +63,7 @@ func runCases(t *testing.T, variables []string, flags ...string) {
 }
 
 // functionsOf lists the functions of the frames that are kept.
-func functionsOf(stack []report.Frame, keep func(report.Frame) bool) (functions []string) {
+func functionsOf(stack report.Stack, keep func(*report.Frame) bool) (functions []string) {
 	for _, frame := range stack {
 		if keep(frame) {
 			functions = append(functions, frame.Function)

@@ -51,8 +51,8 @@ func TestDotnet(t *testing.T) {
 		result, r := harness.Trace(t, mode, slices.Concat(variables, camera, []string{fmt.Sprint(frames)})...)
 		got := map[string]uint64{}
 		for _, leak := range r.Leaks {
-			own := functionsOf(leak.Stack, func(f report.Frame) bool {
-				return f.Language == "dotnet" && !f.IsLibrary()
+			own := functionsOf(leak.Stack, func(f *report.Frame) bool {
+				return f.Language == "dotnet" && f.Owner == report.Own
 			})
 			got[strings.Join(own, " ")] += leak.Count
 		}
@@ -82,7 +82,7 @@ func TestDotnet(t *testing.T) {
 		var count uint64
 		for _, leak := range r.Leaks {
 			count += leak.Count
-			if len(leak.Stack) > 0 && leak.Stack[0].Place() != "unknown code" {
+			if len(leak.Stack) > 0 && leak.Stack[0].Brief() != "unknown code" {
 				t.Errorf("the call is put down to %+v", leak.Stack[0])
 			}
 		}

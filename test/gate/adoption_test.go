@@ -107,7 +107,7 @@ func fingerprints(o outcome) (all []string) {
 func (p *project) onlyNew(o outcome, line int) {
 	p.Helper()
 	o.fails("1 new leak")
-	added := slices.DeleteFunc(slices.Clone(o.Leaks), func(l report.Leak) bool {
+	added := slices.DeleteFunc(slices.Clone(o.Leaks), func(l *report.Finding) bool {
 		return l.Baseline == report.Same && !l.Fails
 	})
 	if len(o.Leaks) != 4 || len(o.Fixed) != 0 || len(added) != 1 || added[0].Bytes != 77 ||

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cltrace/internal/verdict/options"
+	"cltrace/internal/options"
 	"cltrace/report"
 	"cltrace/test/harness"
 	"cltrace/test/schemas"

@@ -8,7 +8,7 @@ import (
 )
 
 // pathOf reads back which of two calls handler.c took at each level, from the lines of a stack.
-func pathOf(stack []report.Frame, oddLine int) uint64 {
+func pathOf(stack report.Stack, oddLine int) uint64 {
 	path := uint64(1)
 	for _, frame := range stack[1:] {
 		if frame.Function != "branch" {

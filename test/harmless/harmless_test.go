@@ -54,7 +54,7 @@ func leaksFrom(functions ...string) func(*testing.T, *report.Report) {
 	}
 }
 
-func functionsOf(stack []report.Frame) []string {
+func functionsOf(stack report.Stack) []string {
 	var functions []string
 	for _, frame := range stack {
 		functions = append(functions, frame.Function)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"cltrace/internal/finding"
 	"cltrace/report"
 	"cltrace/test/harness"
 )
@@ -39,7 +38,7 @@ func TestDriverThatLosesMemory(t *testing.T) {
 		t.Run(c.lose, func(t *testing.T) {
 			t.Parallel()
 			r := traceFrames(t, c.mode, c.lose, 1)
-			message := notesAt(t, r, finding.NoteDriverMemory, placeOf(t, "frames.c", c.comment))[0].Message
+			message := notesAt(t, r, report.NoteDriverMemory, placeOf(t, "frames.c", c.comment))[0].Message
 			harness.Has(t, message, c.where, "objects stayed flat", "The driver keeps that")
 			checkBytesEachTime(t, message)
 			device := r.Processes[0].Timeline.Device
@@ -57,7 +56,7 @@ func TestDriverThatLosesMemory(t *testing.T) {
 func TestProgramThatLosesMemory(t *testing.T) {
 	t.Parallel()
 	r := traceFrames(t, harness.ByPreload, "program", 1)
-	harness.Has(t, notesAt(t, r, finding.NoteResidentMemory, "")[0].Message, "between OpenCL calls", "heap profiler")
+	harness.Has(t, notesAt(t, r, report.NoteResidentMemory, "")[0].Message, "between OpenCL calls", "heap profiler")
 }
 
 func TestBoundedMemoryHasNoNote(t *testing.T) {

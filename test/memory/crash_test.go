@@ -55,7 +55,7 @@ func TestCrashInACall(t *testing.T) {
 			text, r := traceCrash(t, mode, program, way)
 			p, place := r.Processes[0], placeOf(t, "crash.c", want.comment)
 			if !p.Crashed || len(p.InCall) == 0 || p.InCall[0].Call != want.call ||
-				p.InCall[0].Stack[0].Place() != place {
+				p.InCall[0].Stack[0].Brief() != place {
 				t.Fatalf("%s: crashed is %v, in %+v", way, p.Crashed, p.InCall)
 			}
 			firstLine, _, _ := strings.Cut(text, "\n")
@@ -103,7 +103,7 @@ func TestOtherSuddenEndsAreNoCrash(t *testing.T) {
 				t.Errorf("%s is called a crash:\n%s", way, text)
 			}
 			for _, call := range r.Processes[0].InCall {
-				if place := call.Stack[0].Place(); place != placeOf(t, "crash.c", "waits") {
+				if place := call.Stack[0].Brief(); place != placeOf(t, "crash.c", "waits") {
 					t.Errorf("%s: in %s at %s", way, call.Call, place)
 				}
 			}

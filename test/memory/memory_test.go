@@ -30,7 +30,7 @@ func notesAt(t *testing.T, r *report.Report, noteType string, places ...string) 
 	for _, note := range notes {
 		place := ""
 		if len(note.Stack) > 0 {
-			place = note.Stack[0].Place()
+			place = note.Stack[0].Brief()
 		}
 		got = append(got, place)
 	}

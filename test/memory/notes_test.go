@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"cltrace/internal/finding"
+	"cltrace/report"
 	"cltrace/test/harness"
 )
 
@@ -15,12 +15,12 @@ func TestFailures(t *testing.T) {
 			t.Errorf("status %d:\n%s%s", result.Status, result.Out, result.Err)
 		}
 		at := func(comment string) string { return placeOf(t, "failures.c", comment) }
-		notes := notesAt(t, r, finding.NoteAllocationFailed, at("buffer"), at("block"))
+		notes := notesAt(t, r, report.NoteAllocationFailed, at("buffer"), at("block"))
 		harness.Has(t, notes[0].Message, "failed 10 times", "CL_INVALID_BUFFER_SIZE for 1.0 PiB", "4 objects (3.0 MiB)",
 			"3 buffers (3.0 MiB) made at "+at("tiles"))
 		harness.Lacks(t, notes[1].Message, at("tiles"))
 
-		notes = notesAt(t, r, finding.NoteBuildFailed, at("build"), at("with a callback"))
+		notes = notesAt(t, r, report.NoteBuildFailed, at("build"), at("with a callback"))
 		harness.Has(t, notes[0].Message, "misspelt")
 		harness.Has(t, notes[1].Message, "undefined")
 		harness.Has(t, result.Err, "misspelt", at("tiles"))
@@ -39,7 +39,7 @@ func TestReleasedButQueued(t *testing.T) {
 			if result.Status != 0 {
 				t.Errorf("%s: what is queued counts in the peak:\n%s", arguments, result.Err)
 			}
-			note := notesAt(t, r, finding.NoteReleasedButQueued, placeOf(t, "queued.c", "frame"))[0]
+			note := notesAt(t, r, report.NoteReleasedButQueued, placeOf(t, "queued.c", "frame"))[0]
 			harness.Has(t, note.Message, most)
 		}
 	})
@@ -64,14 +64,14 @@ func TestLargePeakOfACleanRun(t *testing.T) {
 			t.Errorf("not clean:\n%s", result.Err)
 		}
 		harness.Has(t, result.Err, "peak: 80.0 MiB", made)
-		notesAt(t, r, finding.NoteReleasedByCollector)
+		notesAt(t, r, report.NoteReleasedByCollector)
 
 		for who, phrase := range map[string]string{
 			"collector": "the garbage collector released, in GC_invoke_finalizers",
 			"thread":    "another thread released, at " + placeOf(t, "peak.c", "releases"),
 		} {
 			result, r = harness.Trace(t, mode, program, who)
-			notesAt(t, r, finding.NoteReleasedByCollector, made)
+			notesAt(t, r, report.NoteReleasedByCollector, made)
 			harness.Has(t, result.Err, "peak: 80.0 MiB", phrase)
 		}
 	})

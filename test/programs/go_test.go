@@ -21,7 +21,7 @@ func TestGo(t *testing.T) {
 		check := func(t *testing.T, output string, result harness.Result, r *report.Report) {
 			expect(t, result, r, "lost: 1 buffer, 128 B")
 			created(map[string]uint64{"buffer": buffers})(t, r, "")
-			if output != "0\n" || !slices.ContainsFunc(r.Leaks[0].Stack, func(f report.Frame) bool {
+			if output != "0\n" || !slices.ContainsFunc(r.Leaks[0].Stack, func(f *report.Frame) bool {
 				return f.Function == "main.main"
 			}) {
 				t.Errorf("printed %q, and the stack must reach main.main:\n%s%s", output, result.Out, result.Err)

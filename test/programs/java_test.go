@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"cltrace/internal/frames"
 	"cltrace/report"
 	"cltrace/test/harness"
 )
@@ -35,7 +36,7 @@ func TestLWJGL(t *testing.T) {
 
 func leadsWithCamera(t *testing.T, r *report.Report, _ string) {
 	for _, leak := range r.Leaks {
-		lead := report.Lead(leak.Stack)
+		lead := frames.Lead(leak.Stack)
 		if !slices.Contains([]string{"Camera.allocate", "Camera.main"}, lead.Function) || lead.Language != "java" ||
 			lead.Line == 0 {
 			t.Errorf("%s leads with %+v, want a line of Camera.java", leak.Summary, lead)

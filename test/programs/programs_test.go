@@ -84,7 +84,7 @@ func findings(t *testing.T, r *report.Report) []string {
 		found = append(found, fmt.Sprintf("%s: %s of %s", mark(t, e.Stack), e.Type, e.Kind))
 	}
 	for _, growth := range r.Growth {
-		if !slices.ContainsFunc(r.Leaks, func(leak report.Leak) bool {
+		if !slices.ContainsFunc(r.Leaks, func(leak *report.Finding) bool {
 			return slices.Equal(leak.Stack, growth.Stack)
 		}) {
 			found = append(found, fmt.Sprintf("%s: growth of %s", mark(t, growth.Stack), growth.Kind))
@@ -97,7 +97,7 @@ func findings(t *testing.T, r *report.Report) []string {
 var trailingComment = regexp.MustCompile(`\S +(?:#|//) ([a-z ]+)$`)
 
 // markedFrame returns the innermost frame that is on a line of testdata with a comment at its end, and that comment.
-func markedFrame(t *testing.T, stack []report.Frame) (report.Frame, string) {
+func markedFrame(t *testing.T, stack report.Stack) (*report.Frame, string) {
 	for _, frame := range stack {
 		file := frame.File
 		if frame.Language == "java" && filepath.Dir(file) == "." {
@@ -111,10 +111,10 @@ func markedFrame(t *testing.T, stack []report.Frame) (report.Frame, string) {
 			return frame, comment[1]
 		}
 	}
-	return report.Frame{}, "unmarked"
+	return &report.Frame{}, "unmarked"
 }
 
-func mark(t *testing.T, stack []report.Frame) string {
+func mark(t *testing.T, stack report.Stack) string {
 	_, comment := markedFrame(t, stack)
 	return comment
 }
@@ -122,7 +122,7 @@ func mark(t *testing.T, stack []report.Frame) string {
 // leadsWithMarks checks that the title of each leak and growing site is its marked line.
 func leadsWithMarks(t *testing.T, r *report.Report, text string) {
 	t.Helper()
-	var stacks [][]report.Frame
+	var stacks []report.Stack
 	for _, leak := range r.Leaks {
 		stacks = append(stacks, leak.Stack)
 	}

@@ -62,7 +62,7 @@ func TestPyOpenCLTemporaryArgument(t *testing.T) {
 	}
 	e := r.Errors[0]
 	lines := []string{
-		mark(t, e.Stack), mark(t, e.Argument.Set.Stack), mark(t, e.Released.Stack), mark(t, e.Created.Stack),
+		mark(t, e.Stack), mark(t, e.Argument.Set.Stack), mark(t, e.LastRelease.Stack), mark(t, e.Created.Stack),
 	}
 	if strings.Join(lines, " ") != "launch set set set" || !strings.Contains(e.Fix, "keep a Python reference") {
 		t.Errorf("the lines are %q\n%s", lines, result.Err)

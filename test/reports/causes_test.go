@@ -20,8 +20,8 @@ func lineWith(t *testing.T, file, comment string) string {
 // oneEntry checks that the JSON has one cause of leaks and the text one entry, both at a place.
 func oneEntry(t *testing.T, result harness.Result, r *report.Report, place string, count uint64) {
 	t.Helper()
-	causes := slices.DeleteFunc(slices.Clone(r.Causes), func(c report.Cause) bool { return c.Class != "leak" })
-	if len(causes) != 1 || causes[0].Place.Place() != place || causes[0].Count != count {
+	causes := slices.DeleteFunc(slices.Clone(r.Causes), func(c *report.Cause) bool { return c.Class != "leak" })
+	if len(causes) != 1 || causes[0].Place().Brief() != place || causes[0].Count != count {
 		t.Errorf("want %d objects at %s, got %+v", count, place, causes)
 	}
 	if !strings.Contains(result.Err, "\n1. "+place+": leak: ") || strings.Contains(result.Err, "\n2. ") {
@@ -101,8 +101,8 @@ func TestRecursionThatTidiesSomePathsIsOneEntry(t *testing.T) {
 		t.Errorf("want one entry:\n%s", result.Err)
 	}
 	// The JSON keeps a cause for each depth, since each has a run of its own.
-	if len(r.Causes) != 4 || slices.ContainsFunc(r.Causes, func(c report.Cause) bool {
-		return c.Place.Place() != place
+	if len(r.Causes) != 4 || slices.ContainsFunc(r.Causes, func(c *report.Cause) bool {
+		return c.Place().Brief() != place
 	}) {
 		t.Errorf("the causes are %+v", r.Causes)
 	}

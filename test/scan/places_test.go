@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"cltrace/internal/finding"
+	"cltrace/report"
 	"cltrace/test/harness"
 )
 
@@ -28,7 +28,7 @@ func TestPlaces(t *testing.T) {
 		{"pool", 23, answers{1: "scratch", 2: "lost", 3: "lost"}},
 		{"fiber", 0, answers{1: "fiber"}},
 		{"busy", 23, answers{1: "table", 2: "lost"}},
-		{"lent_blocks", 23, answers{1: finding.HolderStack, 2: finding.HolderStack, 3: "lost"}},
+		{"lent_blocks", 23, answers{1: report.HolderStack, 2: report.HolderStack, 3: "lost"}},
 	} {
 		t.Run(c.scenario, func(t *testing.T) {
 			harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
@@ -40,7 +40,7 @@ func TestPlaces(t *testing.T) {
 
 	for scenario, want := range map[string]answers{
 		"forked_workers": {1: "table", 2: "lost"},
-		"forked_late":    {1: finding.HolderStack, 2: "table", 3: "lost"},
+		"forked_late":    {1: report.HolderStack, 2: "table", 3: "lost"},
 	} {
 		t.Run(scenario+"/run", func(t *testing.T) {
 			result, r := harness.Trace(t, harness.ByRun, failOnLost, program, scenario)

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"cltrace/internal/finding"
 	"cltrace/report"
 	"cltrace/test/harness"
 )
@@ -54,7 +53,7 @@ func TestRoots(t *testing.T) {
 	program := holders(t)
 	plugin := harness.Compile(t, "testdata/plugin.c", "-shared", "-fPIC", "-lOpenCL")
 	stripped := harness.Compile(t, "testdata/plugin.c", "-shared", "-fPIC", "-s", "-lOpenCL")
-	stack := finding.HolderStack
+	stack := report.HolderStack
 	for _, c := range []struct {
 		arguments []string
 		status    int
@@ -69,7 +68,7 @@ func TestRoots(t *testing.T) {
 			7: "9 lost, the rest in direct", 8: "lost",
 		}},
 		{[]string{"threads"}, 23, answers{
-			1: stack, 2: stack, 3: "per_thread", 4: finding.HolderThreadData, 5: stack, 6: "lost",
+			1: stack, 2: stack, 3: "per_thread", 4: report.HolderThreadData, 5: stack, 6: "lost",
 		}},
 		{[]string{"exits_early"}, 23, answers{1: stack, 2: stack, 3: "lost"}},
 		{[]string{"in_main"}, 23, answers{1: "lost"}},
@@ -108,7 +107,7 @@ func TestRoots(t *testing.T) {
 // The driver's lists reach every object, and the program has its devices, its dead handles and a callback's data.
 func TestDriverKeepsNothing(t *testing.T) {
 	program := harness.Compile(t, "testdata/frames.c", "-lOpenCL")
-	for holder, arguments := range map[string][]string{"runtime": nil, finding.HolderStack: {"exit"}} {
+	for holder, arguments := range map[string][]string{"runtime": nil, report.HolderStack: {"exit"}} {
 		harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 			result, r := harness.Trace(t, mode, append([]string{failOnLost, program}, arguments...)...)
 			if result.Status != 23 || len(r.Leaks) != 5 {

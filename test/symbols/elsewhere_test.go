@@ -48,7 +48,7 @@ func (p project) expectText(text string, wanted ...string) {
 }
 
 // frame returns the innermost frame of the one leak in a JSON report.
-func (p project) frame(file string) report.Frame {
+func (p project) frame(file string) *report.Frame {
 	p.t.Helper()
 	r := harness.ReadReport(p.t, p.path(file))
 	if len(r.Leaks) != 1 {

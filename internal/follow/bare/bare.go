@@ -7,10 +7,10 @@ import (
 	"os"
 	"strconv"
 
+	"cltrace/internal/output"
 	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/verdict/output"
 )
 
 // Main does one of the tasks that shim/internal/launch starts, and returns an exit status.

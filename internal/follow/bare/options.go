@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
+	"cltrace/internal/options"
+	"cltrace/internal/output"
 	"cltrace/internal/proc"
-	"cltrace/internal/verdict/options"
-	"cltrace/internal/verdict/output"
 )
 
 // readOptions reads the traced process's variables. Names such as /dev/fd/3 and /dev/tty mean that process's

@@ -8,12 +8,12 @@ import (
 	"cltrace/internal/follow"
 	"cltrace/internal/follow/daemon"
 	"cltrace/internal/follow/queries"
+	"cltrace/internal/output"
 	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
 	"cltrace/internal/trace/store"
-	"cltrace/internal/verdict/output"
 )
 
 // process is one process of the run.

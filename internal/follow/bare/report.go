@@ -11,11 +11,11 @@ import (
 
 	"cltrace/internal/base/diag"
 	"cltrace/internal/base/plain"
+	"cltrace/internal/conclude"
+	"cltrace/internal/options"
+	"cltrace/internal/output"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/verdict/conclude"
-	"cltrace/internal/verdict/options"
-	"cltrace/internal/verdict/output"
 	"cltrace/report"
 )
 

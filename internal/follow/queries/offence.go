@@ -1,14 +1,12 @@
 package queries
 
 import (
-	"bytes"
 	"slices"
 
 	"cltrace/internal/follow"
-	"cltrace/internal/symbols"
+	"cltrace/internal/options"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/journal"
-	"cltrace/internal/verdict/options"
 	"cltrace/report"
 )
 
@@ -27,14 +25,6 @@ func offence(f *follow.Follower, site uint64, o *options.Options, folder string)
 	if len(process.Errors) == 0 {
 		return journal.Answer{Result: 1}
 	}
-	resolver := symbols.New(o.DebugDirs)
-	defer resolver.Close()
-	built := report.Build([]*snapshot.Process{process}, resolver)
-	errors := &report.Report{
-		Verdict: report.Findings, Reason: "The driver has not seen this call yet.",
-		Processes: built.Processes, Errors: built.Errors,
-	}
-	var text bytes.Buffer
-	_ = report.WriteText(&text, errors, report.TextStyle{Folder: folder}) // a buffer takes anything
-	return journal.Answer{Result: 1, Data: text.Bytes()}
+	_, text := excerpt(process, report.ClassError, "The driver has not seen this call yet.", o, folder)
+	return journal.Answer{Result: 1, Data: text}
 }

@@ -8,13 +8,16 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"cltrace/internal/analyze"
+	"cltrace/internal/conclude"
 	"cltrace/internal/follow"
+	"cltrace/internal/options"
 	"cltrace/internal/symbols"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/verdict/options"
 	"cltrace/report"
+	"cltrace/report/text"
 )
 
 // Handlers returns the handlers that every follower has. Paths in reports are shown from a folder.
@@ -65,18 +68,28 @@ func leaksSince(f *follow.Follower, position uint64, o *options.Options, folder 
 	if !slices.ContainsFunc(process.Leaks, func(group snapshot.Leak) bool { return !group.Intended }) {
 		return answer
 	}
-	resolver := symbols.New(o.DebugDirs)
-	defer resolver.Close()
-	built := report.Build([]*snapshot.Process{process}, resolver)
-	for _, leak := range built.Leaks {
+	leaks, written := excerpt(process, report.ClassLeak, "these were made since the checkpoint and are still owned", o, folder)
+	for _, leak := range leaks {
 		answer.Result += int64(leak.Count)
 	}
-	var text bytes.Buffer
-	since := &report.Report{
-		Verdict: report.Findings, Reason: "these were made since the checkpoint and are still owned",
-		Processes: built.Processes, Leaks: built.Leaks, Held: built.Held,
-	}
-	_ = report.WriteText(&text, since, report.TextStyle{Folder: folder}) // a buffer takes anything
-	answer.Data = text.Bytes()
+	answer.Data = written
 	return answer
+}
+
+// excerpt gives a process's findings of one class, and a text that places them as the report at exit will.
+func excerpt(
+	process *snapshot.Process, class, lastLine string, o *options.Options, folder string,
+) ([]*report.Finding, []byte) {
+	resolver := symbols.New(o.DebugDirs)
+	defer resolver.Close()
+	found := analyze.Snapshots([]*snapshot.Process{process}, resolver)
+	for _, f := range found.Report.All() {
+		f.Hidden = f.Class != class
+	}
+	steps := conclude.Steps{Listing: o.Listing}
+	r := steps.Run(found)
+	r.Verdict, r.Reason, r.Doubts, r.Notes, r.Suppressed = report.Findings, lastLine, nil, nil, nil
+	var written bytes.Buffer
+	_ = text.Write(&written, r, text.Style{Folder: folder}) // a buffer takes anything
+	return r.Judged(), written.Bytes()
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cltrace/internal/base/version"
-	"cltrace/internal/verdict/options"
+	"cltrace/internal/options"
 )
 
 //go:embed *.tmpl

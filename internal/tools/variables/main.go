@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"cltrace/internal/verdict/options"
+	"cltrace/internal/options"
 )
 
 //go:generate go run .

@@ -1,4 +1,4 @@
-/* What an object is, recorded when it is made so that it survives a crash. internal/finding/describe puts it into
+/* What an object is, recorded when it is made so that it survives a crash. internal/analyze/describe puts it into
  * words. */
 #ifndef CLTRACE_DESCRIBE_H
 #define CLTRACE_DESCRIBE_H

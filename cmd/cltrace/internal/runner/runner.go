@@ -15,10 +15,10 @@ import (
 	"go.uber.org/zap"
 
 	"cltrace/internal/follow"
+	"cltrace/internal/options"
 	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/store"
-	"cltrace/internal/verdict/options"
 )
 
 // Config is what to run, and how.

@@ -3,21 +3,22 @@ package top
 import (
 	"slices"
 
-	"cltrace/internal/finding"
+	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
 // byCause adds up the sites of each cause. Those with no live objects have no cause, and go by their place.
 func byCause(sites []*site) []*site {
-	type cause struct {
-		process  int
-		kind, id string
-		place    report.Frame
+	type rowKey struct {
+		process int
+		kind    string
+		cause   *report.Cause
+		place   report.Frame
 	}
 	var rows []*site
-	rowOf := map[cause]*site{}
+	rowOf := map[rowKey]*site{}
 	for _, s := range sites {
-		key := cause{s.Process, s.Kind, s.Cause, finding.Identity(s.lead)}
+		key := rowKey{s.Process, s.Kind, s.Cause, frames.Identity(s.lead)}
 		if row := rowOf[key]; row != nil {
 			row.add(s)
 			continue

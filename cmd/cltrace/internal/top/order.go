@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"cltrace/internal/finding"
+	"cltrace/internal/cause"
 )
 
 // order is what the rows are sorted by.
@@ -41,4 +41,4 @@ func (s *site) measure(by order) float64 {
 	return 0
 }
 
-func (s *site) cost() float64 { return finding.Cost(s.Kind, s.Live) }
+func (s *site) cost() float64 { return cause.Cost(s.Kind, s.Live) }

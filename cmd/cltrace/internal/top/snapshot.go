@@ -1,12 +1,12 @@
 package top
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
@@ -34,7 +34,7 @@ type process struct {
 type site struct {
 	report.Site
 	key     siteKey
-	lead    report.Frame
+	lead    *report.Frame
 	samples []sample // oldest first
 }
 
@@ -64,8 +64,8 @@ func (s *snapshot) next(r *report.Report, at time.Time) *snapshot {
 	for _, old := range s.followed {
 		earlier[old.key] = old.samples[max(0, len(old.samples)-trendLength+1):]
 	}
-	taken := make(map[siteKey]bool, len(r.Sites))
-	for _, found := range r.Sites {
+	taken := make(map[siteKey]bool, len(s.followed))
+	for _, found := range r.Sites() {
 		p := &next.processes[found.Process]
 		p.live.Count += found.Live.Count
 		p.live.Bytes += found.Live.Bytes
@@ -76,7 +76,11 @@ func (s *snapshot) next(r *report.Report, at time.Time) *snapshot {
 		}
 		taken[key] = true
 		samples := append(slices.Clip(earlier[key]), sample{at, found.Live})
-		next.followed = append(next.followed, &site{found, key, cmp.Or(found.Place, report.Lead(found.Stack)), samples})
+		lead := frames.Lead(found.Stack)
+		if found.Cause != nil {
+			lead = found.Cause.Place()
+		}
+		next.followed = append(next.followed, &site{found, key, lead, samples})
 	}
 	next.sites = next.followed
 	if !r.Listing.ByStack {
@@ -97,7 +101,7 @@ func (s *snapshot) abandoned(at time.Time) *snapshot {
 	return &last
 }
 
-func stackKey(stack []report.Frame) string {
+func stackKey(stack report.Stack) string {
 	var key strings.Builder
 	for _, f := range stack {
 		fmt.Fprintf(&key, "%s\x00%s\x00%d\x00%s\x00%d\x00", f.Function, f.File, f.Line, f.Module, f.Offset)

@@ -17,12 +17,14 @@ func siteAt(file string, count, bytes uint64) report.Site {
 	return report.Site{
 		Kind: "buffer", Call: "clCreateBuffer", Live: report.Amount{Count: count, Bytes: bytes},
 		Made: report.Amount{Count: 2 * count},
-		Stack: []report.Frame{
+		Stack: report.Stack{
 			{Function: "cfunction_call", Interpreter: true}, {Function: "_PyEval", Interpreter: true},
 			{Function: "step", File: "/src/" + file, Line: 7, Source: "keep[i] = make()"},
 		},
 	}
 }
+
+func listing(sites ...report.Site) func() []report.Site { return func() []report.Site { return sites } }
 
 // reportAt has a different site first in each order.
 func reportAt(second uint64, end string) *report.Report {
@@ -32,7 +34,7 @@ func reportAt(second uint64, end string) *report.Report {
 		Processes: []report.Process{{
 			PID: 42, Command: []string{"./app"}, End: end, Complete: true, Seconds: float64(second),
 		}},
-		Sites: []report.Site{siteAt("many.py", 5000, 200), rising, siteAt("large.py", 1, 1<<20)},
+		Sites: listing(siteAt("many.py", 5000, 200), rising, siteAt("large.py", 1, 1<<20)),
 	}
 }
 
@@ -117,7 +119,7 @@ func TestPlainLinesCountWhatTheyLeaveOut(t *testing.T) {
 	r := reportAt(1, report.Running)
 	r.Doubts = []string{"lost\x1b[2J"}
 	for i := range printedSites {
-		r.Sites = append(r.Sites, siteAt(fmt.Sprint(i, ".py"), 1, 1000))
+		r.Sites = listing(append(r.Sites(), siteAt(fmt.Sprint(i, ".py"), 1, 1000))...)
 	}
 	var text strings.Builder
 	if err := printSnapshot(&text, follow(r), byBytes); err != nil {
@@ -129,12 +131,12 @@ func TestPlainLinesCountWhatTheyLeaveOut(t *testing.T) {
 func TestSitesAreFollowedAcrossReports(t *testing.T) {
 	before, after := reportAt(1, report.Running), reportAt(3, report.Running)
 	after.Processes = append([]report.Process{{PID: 7}}, after.Processes...)
-	for i := range after.Sites {
-		after.Sites[i].Process = 1
+	for i := range after.Sites() {
+		after.Sites()[i].Process = 1
 	}
-	named := after.Sites[1]
+	named := after.Sites()[1]
 	named.Name = "other"
-	after.Sites = append([]report.Site{named, siteAt("rising.py", 1, 1)}, after.Sites...)
+	after.Sites = listing(append([]report.Site{named, siteAt("rising.py", 1, 1)}, after.Sites()...)...)
 	var rates []string
 	for _, s := range follow(before, after).followed {
 		rates = append(rates, s.rateText())
@@ -168,7 +170,7 @@ func TestOrders(t *testing.T) {
 	r := reportAt(2, report.Running)
 	events, context := siteAt("events.py", 3, 0), siteAt("context.py", 1, 0)
 	events.Kind, events.Growing, context.Kind = "event", true, "context"
-	r.Sites = append(r.Sites, events, context)
+	r.Sites = listing(append(r.Sites(), events, context)...)
 	s := follow(reportAt(1, report.Running), r)
 	for name, want := range map[string]string{
 		"":      "rising events context many large",
@@ -178,7 +180,7 @@ func TestOrders(t *testing.T) {
 	} {
 		var got []string
 		for _, row := range s.sorted(orders[name]) {
-			got = append(got, strings.TrimSuffix(row.lead.Place(), ".py:7"))
+			got = append(got, strings.TrimSuffix(row.lead.Brief(), ".py:7"))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("by %q: got %q, want %q", name, got, want)
@@ -188,10 +190,11 @@ func TestOrders(t *testing.T) {
 
 func TestTheSitesOfACauseAreOneRow(t *testing.T) {
 	first, second := siteAt("a.py", 5, 50), siteAt("b.py", 7, 70)
-	place := report.Frame{Function: "walk", File: "walk.py", Line: 3}
-	first.Cause, first.Place, second.Cause, second.Place = "c", place, "c", place
+	blame := report.Blame{Stack: report.Stack{{Function: "walk", File: "walk.py", Line: 3}}}
+	first.Cause = &report.Cause{Finding: &report.Finding{Blame: blame}}
+	second.Cause = first.Cause
 	before, after := reportAt(1, report.Running), reportAt(2, report.Running)
-	before.Sites, after.Sites = []report.Site{first}, []report.Site{second, first}
+	before.Sites, after.Sites = listing(first), listing(second, first)
 	rows := follow(before, after).sites
 	got := fmt.Sprint(len(rows), rows[0].Live, rows[0].rateText(), " ", rows[0].where())
 	if got != "1 {12 120}+7.0 walk.py:3 walk" {

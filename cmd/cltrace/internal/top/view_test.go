@@ -84,7 +84,7 @@ func TestStackOfTheChosenSite(t *testing.T) {
 		term.show(reportAt(1, report.Running))
 		term.press(tcell.KeyDown, 0)
 		overtaking := reportAt(2, report.Running)
-		overtaking.Sites[0].Live.Bytes = 1 << 30
+		overtaking.Sites()[0].Live.Bytes = 1 << 30
 		term.show(overtaking)
 		contains(t, term.press(tcell.KeyEnter, 0), "> step  /src/many.py:7", "keep[i] = make()",
 			"… 2 interpreter frames", "1.0 GiB")
@@ -133,7 +133,7 @@ func TestTagsStayText(t *testing.T) {
 	const name, shown = "[red]a[:::b/c][\"r\"][x[]\x1b", `[red]a[:::b/c]["r"][x[]\x1b`
 	inTerminal(t, true, func(t *testing.T, term *terminal) {
 		r := reportAt(1, report.Running)
-		r.Processes[0].Command, r.Sites[2].Name, r.Sites[2].Stack[2].Source = []string{name}, name, name
+		r.Processes[0].Command, r.Sites()[2].Name, r.Sites()[2].Stack[2].Source = []string{name}, name, name
 		term.resize(140, 20)
 		contains(t, term.show(r), "1s) "+shown, `buffer "`+shown+`"`)
 		contains(t, term.press(tcell.KeyEnter, 0), `buffer "`+shown+`" from`, "    "+shown)
@@ -147,7 +147,7 @@ func TestResizing(t *testing.T) {
 			r.Processes = append(r.Processes, report.Process{PID: pid, End: report.Running})
 		}
 		for i := range 10000 {
-			r.Sites = append(r.Sites, siteAt(fmt.Sprint(i, ".py"), 1, 0))
+			r.Sites = listing(append(r.Sites(), siteAt(fmt.Sprint(i, ".py"), 1, 0))...)
 		}
 		term.show(r)
 		for _, size := range [][2]int{{1, 1}, {0, 0}, {5, 40}, {200, 2}, {12, 7}} {

@@ -68,7 +68,7 @@ func (s *site) where() string {
 	if s.lead.Line == 0 {
 		return plain.Text(s.lead.Title())
 	}
-	return plain.Text(strings.TrimSpace(s.lead.Place() + " " + s.lead.Function))
+	return plain.Text(strings.TrimSpace(s.lead.Brief() + " " + s.lead.Function))
 }
 
 func (s *site) rateText() string {
@@ -85,7 +85,7 @@ func (s *site) rateText() string {
 }
 
 // stackLines words a stack, with runs of interpreter frames as one line each unless unfolded.
-func stackLines(stack []report.Frame, place report.Frame, unfolded bool) []stackLine {
+func stackLines(stack report.Stack, place *report.Frame, unfolded bool) []stackLine {
 	if len(stack) == 0 {
 		return []stackLine{{text: "no stack was recorded", minor: true}}
 	}

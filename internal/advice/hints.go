@@ -1,0 +1,82 @@
+package advice
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/internal/base/tally"
+	"cltrace/internal/frames"
+	"cltrace/report"
+)
+
+// hints say how to get a better report. Each is given once, however many entries it would help.
+func hints(r *report.Report) []string {
+	if r.Listing.ByStack {
+		return nil
+	}
+	_, _, entries := r.SplitMerelyLive()
+	entries = slices.DeleteFunc(entries, (*report.Cause).IsKnown)
+	return slices.DeleteFunc(slices.Concat(symbolHints(r, entries), []string{scanHint(r, entries)}),
+		func(hint string) bool { return hint == "" })
+}
+
+func scanHint(r *report.Report, entries []*report.Cause) string {
+	wasScanned := slices.ContainsFunc(report.Shown(r.Leaks), func(l *report.Finding) bool { return l.Lost != nil || l.Unscanned != "" })
+	wouldHelp := slices.ContainsFunc(entries, func(e *report.Cause) bool {
+		return e.Group == report.OneOff && r.EndedBy(e.Finding, report.Exited)
+	})
+	if wasScanned || !wouldHelp || runtime.GOOS == "android" { // the scan knows only glibc's allocator
+		return ""
+	}
+	return "an object that leaks once may be kept on purpose: --scan tells kept from lost, " +
+		"and --fail-on lost,error passes the kept"
+}
+
+// symbolHints names the binaries that call OpenCL and have no lines.
+func symbolHints(r *report.Report, entries []*report.Cause) []string {
+	var own, installed tally.Of[string]
+	for _, e := range entries {
+		stack := e.Blame.Stack
+		at := slices.IndexFunc(stack, func(f *report.Frame) bool {
+			owner := frames.OwnerOf(f)
+			return owner == report.Own || owner == report.Library
+		})
+		if at < 0 || stack[at].Line > 0 || stack[at].Language != "" || stack[at].Module == "" ||
+			r.SymbolsProblem(stack[at].Module) != "" {
+			continue
+		}
+		switch name := filepath.Base(stack[at].Module); {
+		case !frames.IsLibrary(stack[at]):
+			own.Add(name, 1)
+		case !isPythonBinding(stack, at):
+			installed.Add(name, 1)
+		}
+	}
+	var list []string
+	if len(own.Keys()) > 0 {
+		list = append(list, "there are no lines for "+someNames(own.LargestFirst())+
+			": build with -g and do not strip, or give the debug files with --debug-dir")
+	}
+	if len(installed.Keys()) > 0 {
+		list = append(list, "there are no lines for "+someNames(installed.LargestFirst())+
+			": install the debug symbols (a -dbgsym or -debuginfo package), set DEBUGINFOD_URLS, or give --debug-dir")
+	}
+	return list
+}
+
+// isPythonBinding tells an extension module that calls OpenCL itself. Its Python caller says all that is needed.
+func isPythonBinding(stack report.Stack, at int) bool {
+	return frames.Lead(stack).Language == "python" && strings.Contains(stack[at].Module, "-packages/")
+}
+
+// someNames lists the first few names, and counts the rest.
+func someNames(names []string) string {
+	const shown = 3
+	if len(names) > shown {
+		return strings.Join(names[:shown], ", ") + " and " + plain.Number(len(names)-shown) + " more"
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,134 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/report"
+)
+
+const (
+	callersShown = 3
+	scopesShown  = 5
+)
+
+// remarkers each say one thing about a cause, or give a remark with no text. Their order is that of the lines.
+var remarkers = []func(*report.Cause) report.Remark{
+	callersRemark,
+	scopesRemark,
+	argumentRemark,
+	lateReleaseRemark,
+	threadsRemark,
+	lastUseRemark,
+	scanRemark,
+}
+
+func remarks(c *report.Cause) (all []report.Remark) {
+	for _, remarker := range remarkers {
+		if remark := remarker(c); remark.Text != "" {
+			all = append(all, remark)
+		}
+	}
+	return all
+}
+
+// firstFew words the first items of a list, and counts the rest: "3 in a, 2 in b, and 4 other scopes".
+func firstFew[T any](items []T, shown int, noun string, words func(T) string) string {
+	var parts []string
+	for _, item := range items[:min(len(items), shown)] {
+		parts = append(parts, words(item))
+	}
+	if rest := len(items) - shown; rest > 0 {
+		parts = append(parts, "and "+plain.Count(rest, "other "+noun))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// callersRemark says how the stacks of a cause differ.
+func callersRemark(c *report.Cause) (remark report.Remark) {
+	if len(c.Members) > 1 {
+		remark.Text = "reached along " + plain.Count(len(c.Members), "stack") + ", of which one is shown"
+	}
+	if len(c.Members) > 1 && len(c.Callers) > 0 {
+		remark.Text += ": " + firstFew(c.Callers, callersShown, "caller", func(caller report.Caller) string {
+			return plain.Number(caller.Count) + " from " + caller.Title()
+		})
+	}
+	return remark
+}
+
+func scopesRemark(c *report.Cause) report.Remark {
+	label := "made"
+	switch {
+	case len(c.BlamedScopes()) == 0:
+		return report.Remark{}
+	case len(c.NewIn) > 0:
+		label = "beyond the baseline"
+	case c.Error != nil:
+		label = "calls"
+	}
+	scopes := firstFew(c.BlamedScopes(), scopesShown, "scope", func(scope report.NameCount) string {
+		return plain.Number(scope.Count) + " in " + scope.Name
+	})
+	return report.Remark{Text: label + ": " + scopes, OfScopes: true}
+}
+
+// argumentRemark says how the call of a use after release came by the handle.
+func argumentRemark(c *report.Cause) (remark report.Remark) {
+	if c.Error == nil || c.Argument == nil {
+		return remark
+	}
+	switch a := c.Argument; {
+	case a.Set != nil:
+		remark.Text, remark.Stack = a.Words()+" was set to it by "+a.Set.Call, a.Set.Stack
+	case a.Index != nil:
+		remark.Text = "it is the new value of " + a.Words()
+	case a.Inside && c.Kind == "event":
+		remark.Text = fmt.Sprintf("it is in the list of events, parameter %d of %s", a.Parameter, c.Call)
+	case a.Inside:
+		remark.Text = fmt.Sprintf("it is in parameter %d of %s", a.Parameter, c.Call)
+	default:
+		remark.Text = fmt.Sprintf("it is parameter %d of %s", a.Parameter, c.Call)
+	}
+	return remark
+}
+
+func lateReleaseRemark(c *report.Cause) report.Remark {
+	if c.Leak == nil || c.LateRelease == nil {
+		return report.Remark{}
+	}
+	late := c.LateRelease
+	return report.Remark{Text: "the OpenCL loader had shut down, and so refused the " + late.Call, Stack: late.Stack}
+}
+
+func threadsRemark(c *report.Cause) report.Remark {
+	if c.Leak == nil || !c.OnePerThread {
+		return report.Remark{}
+	}
+	return report.Remark{
+		Text:    "each object from this stack was made by a thread of its own, and those threads have ended",
+		IsAside: true,
+	}
+}
+
+func lastUseRemark(c *report.Cause) report.Remark {
+	if c.LastUse == nil {
+		return report.Remark{}
+	}
+	return report.Remark{Text: "last used by " + c.LastUse.Call, Stack: c.LastUse.Stack, IsAside: true}
+}
+
+// scanRemark says where the scan's answer is missing, or may mislead.
+func scanRemark(c *report.Cause) (remark report.Remark) {
+	isPython := func(f *report.Frame) bool { return f.Language == "python" }
+	switch {
+	case c.Leak != nil && c.Unscanned != "":
+		remark.Text = "not known to be lost or kept: " + c.Unscanned
+	case c.IsLost() && slices.ContainsFunc(c.Stack, isPython):
+		remark.Text = "a handle that only the script kept counts as lost too, " +
+			"because Python frees its objects before the scan"
+	}
+	return remark
+}

@@ -1,0 +1,66 @@
+package advice
+
+import (
+	"fmt"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/internal/trace/calls"
+	"cltrace/report"
+)
+
+// summary is a finding in a few words.
+func summary(f *report.Finding) string {
+	switch f.Class {
+	case report.ClassError:
+		return errorSummary(f)
+	case report.ClassGrowth:
+		return strings.TrimSuffix("growth to "+f.Words(f.Noun())+", "+f.Rates(), ", ")
+	}
+	return leakSummary(f)
+}
+
+func errorSummary(e *report.Finding) string {
+	object := report.WithArticle(report.Noun(e.Kind, e.Created.Call))
+	text := e.Type + ": " + object + " " + report.ErrorTypeNamed(e.Type).Deed
+	if argument := e.Argument.Words(); argument != "" {
+		text += ", as " + argument
+	}
+	if e.Count > 1 {
+		text += fmt.Sprintf(" (%s times)", plain.Number(e.Count))
+	}
+	return text
+}
+
+// quoted lists the commonest few of some names, and counts the rest.
+func quoted(names []report.NameCount) string {
+	var words []string
+	for _, name := range names {
+		words = append(words, `"`+name.Name+`"`)
+	}
+	return someNames(words)
+}
+
+func leakSummary(l *report.Finding) string {
+	text := plain.Count(l.Count, l.Noun())
+	if len(l.Names) > 0 {
+		text += " named " + quoted(l.Names)
+	}
+	if len(l.Kernels) > 0 && l.Kind == calls.Event.String() {
+		text += " of kernel " + quoted(l.Kernels)
+	} else if len(l.Kernels) > 0 {
+		text += " " + quoted(l.Kernels)
+	}
+	if size := l.Sizes(); size != "" {
+		text += " (" + size + ")"
+	}
+	if l.LateRelease != nil {
+		text += ", released too late"
+	} else if len(l.Unbalanced) > 0 {
+		text += ", retained and never released"
+	}
+	if held := l.HeldBytes(); held > 0 {
+		text += fmt.Sprintf(", keeping %s of released memory alive", plain.Bytes(held))
+	}
+	return text
+}

@@ -1,0 +1,122 @@
+package analyze
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"cltrace/internal/frames"
+	"cltrace/report"
+)
+
+const (
+	causesCharted = 50 // the worst
+	sitesCharted  = 12 // if there are fewer causes, the largest other sites make up this number
+)
+
+// causeList says where in report.Report.Listed each finding is.
+type causeList map[*report.Finding]int
+
+func listedCauses(r *report.Report) causeList {
+	list := causeList{}
+	for i, c := range r.Listed {
+		members := c.Members
+		if c.Grows != nil {
+			members = slices.Concat(members, c.Grows.Members)
+		}
+		for _, f := range members {
+			list[f] = i
+		}
+	}
+	return list
+}
+
+// of returns the position of the cause in which a site's leak or growth is listed.
+func (list causeList) of(s *site) (position int, found bool) {
+	if s != nil && s.leak != nil {
+		position, found = list[s.leak.Finding]
+	}
+	if s != nil && s.growth != nil && !found {
+		position, found = list[s.growth.Finding]
+	}
+	return position, found
+}
+
+// Chart gives each process's timeline a line for each listed cause, and then for the largest sites that have none.
+func (b *Analysis) Chart() {
+	listed := listedCauses(b.Report)
+	for _, p := range b.processes {
+		if p.History == nil {
+			continue
+		}
+		ofCause, others, one := map[int][]uint32{}, largest{limit: sitesCharted}, p.newSeries(0, nil)
+		for numbers := range p.eachSite() {
+			if position, found := listed.of(b.sites[p.siteIDs[numbers[0]]]); found {
+				ofCause[position] = append(ofCause[position], numbers...)
+			} else {
+				p.sumLevels(&one, numbers)
+				others.offer(report.Amount{Count: slices.Max(one.Count), Bytes: slices.Max(one.Bytes)}, numbers)
+			}
+		}
+		b.Report.Processes[p.index].Timeline.Sites = b.lines(p, ofCause, others)
+	}
+}
+
+func (b *Analysis) lines(p *traced, ofCause map[int][]uint32, others largest) (lines []report.Series) {
+	var callers []*report.Frame
+	add := func(line report.Series, blame report.Blame) {
+		var caller *report.Frame
+		if at := frames.CallerIndex(blame.Stack, blame.At); at >= 0 {
+			caller = blame.Stack[at]
+		}
+		line.Label = blame.Place().Title()
+		lines, callers = append(lines, line), append(callers, caller)
+	}
+	listed, positions := b.Report.Listed, slices.Sorted(maps.Keys(ofCause))
+	// Listed by stack, growth comes after any number of leaks.
+	slices.SortStableFunc(positions, func(a, b int) int { return growingFirst(listed[a]) - growingFirst(listed[b]) })
+	for _, position := range positions[:min(len(positions), causesCharted)] {
+		numbers := ofCause[position]
+		line := p.newSeries(p.siteIDs[numbers[0]].kind, numbers)
+		line.Fingerprint = listed[position].Fingerprint
+		for _, number := range numbers {
+			if s := b.sites[p.siteIDs[number]]; !line.Growing && s.growsIn(p) {
+				line.Growing, line.Fingerprint = true, s.growth.Fingerprint
+			}
+		}
+		add(line, listed[position].Blame)
+	}
+	for _, other := range others.sites[:min(len(others.sites), max(sitesCharted-len(lines), sitesCharted/2))] {
+		s := b.site(p, other.numbers[0])
+		add(p.newSeries(s.kind, other.numbers), frames.Blame(s.stack.shown(), 0))
+	}
+	distinguishLabels(lines, callers)
+	return lines
+}
+
+func growingFirst(c *report.Cause) int {
+	if c.Growth != nil || c.Grows != nil {
+		return 0
+	}
+	return 1
+}
+
+// distinguishLabels adds the caller to the labels that lines of one kind share, and then a number if need be.
+func distinguishLabels(lines []report.Series, callers []*report.Frame) {
+	uses := map[[2]string]int{}
+	for _, line := range lines {
+		uses[[2]string{line.Kind, line.Label}]++
+	}
+	taken := map[[2]string]int{}
+	for i := range lines {
+		line := &lines[i]
+		if uses[[2]string{line.Kind, line.Label}] > 1 && callers[i] != nil {
+			line.Label += ", from " + callers[i].Title()
+		}
+		key := [2]string{line.Kind, line.Label}
+		taken[key]++
+		if taken[key] > 1 {
+			line.Label += fmt.Sprintf(" (%d)", taken[key])
+		}
+	}
+}

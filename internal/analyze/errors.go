@@ -1,0 +1,78 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"cltrace/internal/frames"
+	"cltrace/internal/table/snapshot"
+	"cltrace/report"
+)
+
+type errorDraft struct {
+	*report.Finding
+	key    errorKey
+	scopes *scopeTally
+}
+
+// errorKey merges errors of one type along one stack, on objects of one site.
+type errorKey struct {
+	fault snapshot.Fault
+	at    referenceKey
+	site  *site
+}
+
+func (b *Analysis) addErrors(p *traced) {
+	drafts := map[errorKey]*errorDraft{}
+	for _, draft := range b.errors {
+		drafts[draft.key] = draft
+	}
+	for _, e := range p.Errors {
+		key := errorKey{e.Fault, referenceKey{e.At.Call(), b.stacks.of(p, e.At.Stack())}, b.site(p, e.Life.Site-1)}
+		draft := drafts[key]
+		if draft == nil {
+			draft = &errorDraft{Finding: b.newError(p, e, key), key: key}
+			drafts[key], b.errors = draft, append(b.errors, draft)
+		}
+		draft.scopes = draft.scopes.with(p, p.Scopes.Errors[e.Misuse], report.Amount{Count: e.Count})
+		addShare(draft.Finding, p, e.Count, 0)
+	}
+}
+
+func (b *Analysis) newError(p *traced, e snapshot.Error, key errorKey) *report.Finding {
+	life := b.life(p, e.Life)
+	out := newFinding(report.ClassError, key.site.kind, key.at.call, key.at.stack)
+	out.Error = &report.Error{Type: report.ErrorTypes[e.Fault].Name, Created: life.Created}
+	if e.Fault != snapshot.StrandedUserEvent && e.Life.Released != 0 {
+		out.LastRelease = &life.Released
+	}
+	if e.Earlier.Site != 0 {
+		out.Earlier = new(b.life(p, e.Earlier))
+	}
+	if e.Fault == snapshot.UseAfterRelease {
+		out.Stack, out.Argument = withoutBindings(out.Stack), b.argumentOf(p, e)
+	}
+	return out
+}
+
+func (b *Analysis) life(p *traced, life snapshot.Life) report.Life {
+	made := p.Sites[life.Site-1]
+	return report.Life{
+		Kind: made.Kind.String(), Created: b.reference(p, made.Place, 1), Released: b.reference(p, life.Released, 1),
+	}
+}
+
+func (b *Analysis) finishErrors() {
+	slices.SortStableFunc(b.errors, func(a, b *errorDraft) int {
+		return cmp.Or(cmp.Compare(a.key.fault, b.key.fault), cmp.Compare(b.Count, a.Count),
+			frames.CompareStacks(a.Stack, b.Stack),
+			frames.CompareStacks(a.Created.Stack, b.Created.Stack))
+	})
+	b.fingerprints(len(b.errors), func(i int) (string, *report.Finding, *stack) {
+		return b.errors[i].Type, b.errors[i].Finding, b.errors[i].key.at.stack
+	})
+	for _, draft := range b.errors {
+		draft.Scopes, draft.Tests = draft.scopes.lists()
+		b.Report.Errors = append(b.Report.Errors, draft.Finding)
+	}
+}

@@ -1,0 +1,67 @@
+package analyze
+
+import (
+	"cmp"
+
+	"cltrace/internal/base/tally"
+	"cltrace/internal/notes"
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/table/timeline"
+	"cltrace/report"
+)
+
+// callKey names a call as people see it: raw stacks that symbolize alike are one.
+func (b *Analysis) callKey(p *traced, place snapshot.Place) referenceKey {
+	return referenceKey{place.Call(), b.stacks.of(p, place.Stack())}
+}
+
+// noteShortages gives one note for each stack whose calls failed for want of memory.
+func (b *Analysis) noteShortages(p *traced) {
+	var counts tally.Of[referenceKey]
+	first := map[referenceKey]snapshot.Shortage{}
+	for _, s := range p.Shortages {
+		key := b.callKey(p, s.Place)
+		counts.Add(key, s.Count)
+		if _, known := first[key]; !known {
+			first[key] = s
+		}
+	}
+	for _, key := range counts.Keys() {
+		s := first[key]
+		b.note(p, report.NoteAllocationFailed, key.stack.shown(), notes.Shortage{
+			Call: key.call.String(), Times: counts.Count(key), Status: s.Status, Size: s.Size, Seconds: seconds(s.Millis),
+			Live: report.Amount(s.Live), Queued: s.Queued, Device: s.Memory[timeline.Device], Largest: b.largestAt(p, s),
+		})
+	}
+}
+
+// largestAt lists the largest sites that were live at a shortage.
+func (b *Analysis) largestAt(p *traced, s snapshot.Shortage) (largest []notes.Objects) {
+	positions := map[*site]int{}
+	for _, level := range s.Largest {
+		at := b.site(p, level.Site)
+		if _, known := positions[at]; !known {
+			positions[at], largest = len(largest), append(largest, at.objects(report.Amount{}))
+		}
+		largest[positions[at]].Add(level.Count, level.Bytes)
+	}
+	return largest
+}
+
+func (s *site) objects(amount report.Amount) notes.Objects {
+	return notes.Objects{Amount: amount, Noun: report.Noun(s.kind.String(), s.call.String()), Made: s.stack.shown()}
+}
+
+func (b *Analysis) noteFailedBuilds(p *traced) {
+	var counts tally.Of[referenceKey]
+	logs := map[referenceKey]string{}
+	for _, build := range p.FailedBuilds {
+		key := b.callKey(p, build.Place)
+		counts.Add(key, build.Count)
+		logs[key] = cmp.Or(logs[key], build.Log)
+	}
+	for _, key := range counts.Keys() {
+		b.note(p, report.NoteBuildFailed, key.stack.shown(),
+			notes.FailedBuild{Call: key.call.String(), Times: counts.Count(key), Log: logs[key]})
+	}
+}

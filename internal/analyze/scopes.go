@@ -1,0 +1,96 @@
+package analyze
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"cltrace/internal/analyze/ctest"
+	"cltrace/internal/base/tally"
+	"cltrace/internal/table/snapshot"
+	"cltrace/report"
+)
+
+// nameTests lists the tests that each process ran.
+func (b *Analysis) nameTests() {
+	var finder ctest.Finder
+	for _, p := range b.processes {
+		var tests []string
+		for _, scope := range p.Scopes.Ran {
+			if scope.Own == "" {
+				tests = append(tests, scope.Test)
+			}
+		}
+		// CTest may have started pytest or GoogleTest, whose names say more.
+		if words := p.Scopes.CTest; len(tests) == 0 && len(words) > 2 {
+			p.ctest = finder.Name(words[2:], words[:2]...)
+			if p.ctest != "" {
+				tests = []string{p.ctest}
+			}
+		}
+		b.Report.Processes[p.index].Tests = tests
+	}
+}
+
+// scopeTally divides a finding among scopes and tests. It is nil until there is one.
+type scopeTally struct {
+	scopes tally.Of[string]
+	tests  map[testKey]report.TestShare
+}
+
+type testKey struct {
+	process int
+	test    string
+}
+
+// with returns the tally after some more of a process's objects or calls.
+func (t *scopeTally) with(p *traced, counts snapshot.ScopeCounts, total report.Amount) *scopeTally {
+	if len(counts) == 0 && p.ctest == "" {
+		return t
+	}
+	if t == nil {
+		t = &scopeTally{tests: map[testKey]report.TestShare{}}
+	}
+	outside := snapshot.InScope{Count: total.Count, Bytes: total.Bytes}
+	for scope, part := range counts {
+		t.add(p, scope, part)
+		outside.Count -= part.Count
+		outside.Bytes -= part.Bytes
+	}
+	if p.ctest != "" && outside.Count > 0 {
+		t.add(p, snapshot.Scope{}, outside)
+	}
+	return t
+}
+
+func (t *scopeTally) add(p *traced, scope snapshot.Scope, part snapshot.InScope) {
+	test := cmp.Or(scope.Test, p.ctest)
+	name := cmp.Or(test, scope.Own)
+	if test == "" {
+		test, _, _ = strings.Cut(scope.Own, snapshot.ScopeSeparator)
+	} else if scope.Own != "" {
+		name += snapshot.ScopeSeparator + scope.Own
+	}
+	t.scopes.Add(name, part.Count)
+
+	key := testKey{p.index, test}
+	share := t.tests[key]
+	share.Process, share.Test = p.index, test
+	share.Add(part.Count, part.Bytes)
+	share.Reused += part.Reused
+	t.tests[key] = share
+}
+
+func (t *scopeTally) lists() (scopes []report.NameCount, tests []report.TestShare) {
+	if t == nil {
+		return nil, nil
+	}
+	scopes = nameCounts(&t.scopes)
+	slices.SortFunc(scopes, func(a, b report.NameCount) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
+	})
+	return scopes, slices.SortedFunc(maps.Values(t.tests), func(a, b report.TestShare) int {
+		return cmp.Or(cmp.Compare(a.Process, b.Process), cmp.Compare(a.Test, b.Test))
+	})
+}

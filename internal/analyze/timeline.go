@@ -1,0 +1,106 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"cltrace/internal/table/timeline"
+	"cltrace/internal/trace/calls"
+	"cltrace/report"
+)
+
+const sitesAtPeak = 10
+
+// largest keeps the few largest of many sites, each by the tracker's numbers for it.
+type largest struct {
+	limit int
+	sites []sizedSite
+}
+
+type sizedSite struct {
+	report.Amount
+	numbers []uint32
+}
+
+func (l *largest) offer(size report.Amount, numbers []uint32) {
+	at := len(l.sites)
+	for at > 0 &&
+		cmp.Or(cmp.Compare(size.Bytes, l.sites[at-1].Bytes), cmp.Compare(size.Count, l.sites[at-1].Count)) > 0 {
+		at--
+	}
+	if at < l.limit {
+		l.sites = slices.Insert(l.sites, at, sizedSite{size, slices.Clone(numbers)})
+		l.sites = l.sites[:min(len(l.sites), l.limit)]
+	}
+}
+
+// addTimeline gives a process its peak, and the history of each kind.
+func (b *Analysis) addTimeline(p *traced) {
+	h := p.History
+	if h == nil {
+		return
+	}
+	out := &b.Report.Processes[p.index]
+	out.Launches = h.Launches
+	out.Peak = report.Peak{Amount: report.Amount(h.Peak.Level), Seconds: seconds(h.Peak.Millis)}
+	out.Timeline = report.Timeline{Created: h.Created, Resident: h.Resident}
+	if slices.Max(h.Device) > 0 {
+		out.Timeline.Device = h.Device
+	}
+	for _, millis := range h.Millis {
+		out.Timeline.Seconds = append(out.Timeline.Seconds, seconds(millis))
+	}
+
+	var ofKind [calls.KindLimit][]uint32
+	atPeak := largest{limit: sitesAtPeak}
+	for numbers := range p.eachSite() {
+		kind := p.siteIDs[numbers[0]].kind
+		ofKind[kind] = append(ofKind[kind], numbers...)
+		if share := p.shareOfPeak(numbers); share != (report.Amount{}) {
+			atPeak.offer(share, numbers)
+		}
+	}
+	for kind, numbers := range ofKind {
+		if numbers != nil {
+			out.Timeline.Kinds = append(out.Timeline.Kinds, p.newSeries(calls.Kind(kind), numbers))
+		}
+	}
+	for _, part := range atPeak.sites {
+		s := b.site(p, part.numbers[0])
+		out.Peak.Sites = append(out.Peak.Sites,
+			report.PeakSite{Kind: s.kind.String(), Call: s.call.String(), Amount: part.Amount, Stack: s.stack.shown()})
+	}
+}
+
+func (p *traced) newSeries(kind calls.Kind, numbers []uint32) report.Series {
+	points := len(p.History.Millis)
+	series := report.Series{Kind: kind.String(), Count: make([]uint64, points), Bytes: make([]uint64, points)}
+	p.sumLevels(&series, numbers)
+	return series
+}
+
+// sumLevels sets a series to the sum of some of the tracker's sites.
+func (p *traced) sumLevels(series *report.Series, numbers []uint32) {
+	clear(series.Count)
+	clear(series.Bytes)
+	for _, number := range numbers {
+		for i, level := range p.levelsOf(number) {
+			series.Count[i] += level.Count
+			series.Bytes[i] += level.Bytes
+		}
+	}
+}
+
+// levelsOf returns the levels of one of the tracker's sites, which last until the next call.
+func (p *traced) levelsOf(number uint32) []timeline.Level {
+	p.levels = p.History.Levels(p.levels[:0], number)
+	return p.levels
+}
+
+func (p *traced) shareOfPeak(numbers []uint32) (share report.Amount) {
+	for _, number := range numbers {
+		level := p.History.AtPeak(number)
+		share.Add(level.Count, level.Bytes)
+	}
+	return share
+}

@@ -1,0 +1,122 @@
+// Package cause finds the line to edit for each finding, gathers the findings that one edit would fix, and puts
+// those causes in order.
+package cause
+
+import (
+	"slices"
+
+	"cltrace/internal/frames"
+	"cltrace/report"
+)
+
+// Place decides where each finding's fault lies, unless that is known already.
+func Place(findings []*report.Finding) {
+	for _, f := range findings {
+		if f.Blame.Stack != nil {
+			continue
+		}
+		if retains := f.Retains(); len(retains) > 0 {
+			f.Blame = frames.BlameRetain(retains[0].Stack, f.TidyFrames)
+		} else {
+			f.Blame = frames.Blame(f.Stack, f.TidyFrames)
+		}
+	}
+}
+
+// Key is equal for the findings that one edit would fix.
+type Key struct {
+	rule, kind string
+	start      string // the frames up to the innermost line of the user's
+	place      uint32
+}
+
+// KeyOf leaves out the frames between the user's innermost line and the place. A recursive function that tidies up on
+// some paths has other frames there at each depth, and yet lacks just one release.
+func KeyOf(f *report.Finding, numbers *frames.Numbers) Key {
+	stack := f.Blame.Stack
+	start := stack[:min(frames.LeadIndex(stack)+1, len(stack))]
+	return Key{f.ClassOrType(), f.Kind, numbers.Key(start), numbers.Of(f.Blame.Place())}
+}
+
+// Group makes the report's causes of its findings, which have been placed and judged. Hidden ones are in none.
+func Group(r *report.Report) {
+	g := grouping{numbers: frames.NewNumbers()}
+	apart := g.pairGrowthWithLeaks(r)
+	r.Causes = g.byCause(apart)
+	sortWorstFirst(r.Causes)
+
+	list := g.byCause
+	r.Listed = r.Causes
+	if r.Listing.ByStack {
+		list = g.byStack
+		r.Listed = list(apart)
+	}
+	r.ListedUnconfirmed, r.ListedFixed = list(report.Shown(r.Unconfirmed)), list(r.Fixed)
+}
+
+type grouping struct {
+	numbers  *frames.Numbers
+	growthOf map[*report.Finding]*report.Finding // by the leak of the same site
+}
+
+// pairGrowthWithLeaks sees that a site which both leaks and grows is listed once, as a leak.
+// It returns the findings that are to be listed.
+func (g *grouping) pairGrowthWithLeaks(r *report.Report) []*report.Finding {
+	g.growthOf = map[*report.Finding]*report.Finding{}
+	siteOf := func(f *report.Finding) [3]string { return [3]string{f.Kind, f.Call, g.numbers.Key(f.Stack)} }
+	growing, isPaired := map[[3]string]*report.Finding{}, map[*report.Finding]bool{}
+	for _, growth := range report.Shown(r.Growth) {
+		growing[siteOf(growth)] = growth
+	}
+	for _, leak := range report.Shown(r.Leaks) {
+		if len(growing) == 0 {
+			break
+		}
+		if growth := growing[siteOf(leak)]; growth != nil {
+			g.growthOf[leak], isPaired[growth] = growth, true
+		}
+	}
+	return slices.DeleteFunc(r.Judged(), func(f *report.Finding) bool { return isPaired[f] })
+}
+
+func (g *grouping) byCause(findings []*report.Finding) (causes []*report.Cause) {
+	causeOf := map[Key]*report.Cause{}
+	for _, f := range findings {
+		key := KeyOf(f, g.numbers)
+		if causeOf[key] == nil {
+			causeOf[key] = &report.Cause{}
+			causes = append(causes, causeOf[key])
+		}
+		causeOf[key].Members = append(causeOf[key].Members, f)
+	}
+	g.name(causes)
+	for _, c := range causes {
+		g.fill(c)
+	}
+	return causes
+}
+
+func (g *grouping) byStack(findings []*report.Finding) (causes []*report.Cause) {
+	for _, f := range findings {
+		c := &report.Cause{ID: f.Fingerprint, Members: []*report.Finding{f}}
+		g.fill(c)
+		causes = append(causes, c)
+	}
+	return causes
+}
+
+// fill works out the rest of a cause from its members.
+func (g *grouping) fill(c *report.Cause) {
+	c.Finding = merge(c.Members)
+	c.Callers = callersOf(c.Members, g.numbers)
+	var grows []*report.Finding
+	for _, member := range c.Members {
+		if growth := g.growthOf[member]; growth != nil {
+			grows = append(grows, growth)
+		}
+	}
+	if grows != nil {
+		c.Grows = &report.Cause{Finding: merge(grows), Members: grows}
+		c.Fails = c.Fails || c.Grows.Fails
+	}
+}

@@ -1,0 +1,62 @@
+// Package gate decides which findings fail a run, gives the run its verdict, and says why in a sentence.
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"cltrace/report"
+)
+
+// Policy is what a run must meet to pass.
+type Policy struct {
+	FailOn []string // of "leak", "error", "growth" and "lost"; nil means the first two
+	// A budget that is given is enforced, whatever FailOn says.
+	MaxLeakedObjects, MaxLeakedBytes, MaxPeakBytes *uint64
+	// MinLaunches is how many kernels must have run for the run to be called clean.
+	MinLaunches uint64
+}
+
+// MarkFailing sets each finding's Fails. One that would fail and cannot be judged gives a doubt instead.
+func (p *Policy) MarkFailing(r *report.Report) {
+	isOverBudget := len(p.leakOverruns(r)) > 0
+	for _, f := range r.Judged() {
+		counts := p.failsOn(f.Class) || p.failsAsLost(f)
+		if f.Class == report.ClassLeak && p.hasLeakBudget() {
+			counts = isOverBudget
+		}
+		f.Fails = counts && !f.IsTolerated()
+		if f.Fails && f.Undecided != "" {
+			f.Fails = false
+			r.AddDoubt(f.Undecided)
+		}
+	}
+}
+
+// GiveVerdict sets the Verdict and the Reason of a report whose findings have been marked and grouped.
+func (p *Policy) GiveVerdict(r *report.Report) {
+	var reasons []string
+	if failing := listedWith(r, func(f *report.Finding) bool { return f.Fails }); len(failing) > 0 {
+		reasons = append(reasons, tally(failing, true))
+	}
+	// Leaks that cannot be judged may be over the budget, and fail nothing.
+	if slices.ContainsFunc(r.Judged(), func(f *report.Finding) bool { return f.Fails && f.Leak != nil }) {
+		reasons = append(reasons, p.leakOverruns(r)...)
+	}
+	reasons = slices.Concat(reasons, p.unscannedReasons(r), p.peakOverruns(r))
+	switch {
+	case len(reasons) > 0:
+		r.Verdict, r.Reason = report.Findings, "The gate failed: "+strings.Join(reasons, "; ")+"."
+	case r.IsUnsure():
+		r.Verdict, r.Reason = report.Unknown, noVerdict(r.Doubts)
+	default:
+		r.Verdict, r.Reason = report.Clean, p.passed(r)
+	}
+}
+
+func (p *Policy) failsOn(class string) bool {
+	if p.FailOn == nil {
+		return class != report.ClassGrowth
+	}
+	return slices.Contains(p.FailOn, class)
+}

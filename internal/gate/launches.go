@@ -1,0 +1,26 @@
+package gate
+
+import (
+	"fmt"
+
+	"cltrace/internal/base/plain"
+	"cltrace/report"
+)
+
+// RequireLaunches adds a doubt if fewer kernels ran than the policy asks for, over all processes.
+// A run that never did its work on the device shows nothing about the code that would have.
+func (p *Policy) RequireLaunches(r *report.Report) {
+	var launches report.Amount
+	for _, process := range r.Processes {
+		launches.Add(process.Launches, 0)
+	}
+	if launches.Count >= p.MinLaunches {
+		return
+	}
+	r.AddDoubt(fmt.Sprintf("%s ran and --min-launches is %s, so the program may have fallen back to the CPU",
+		plain.Count(launches.Count, "kernel"), plain.Number(p.MinLaunches)))
+}
+
+// nothingWasMade is the reason for passing a run that called OpenCL and made no object.
+const nothingWasMade = "no OpenCL object was made, so there was nothing to check. " +
+	"If the program should have used a device, it may have fallen back to the CPU; --min-launches 1 makes that fail"

@@ -1,0 +1,144 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/report"
+)
+
+func noVerdict(doubts []string) string {
+	if len(doubts) == 0 {
+		return "No verdict: the run was not fully traced."
+	}
+	reason := "No verdict: " + strings.TrimSuffix(doubts[0], ".")
+	if more := len(doubts) - 1; more > 0 {
+		reason += fmt.Sprintf(" (and %s)", plain.Count(more, "more reason"))
+	}
+	return reason + "."
+}
+
+// excuse is why a finding does not fail a run that passes.
+type excuse int
+
+const (
+	inBaseline excuse = iota
+	withinBudget
+	keptNotLost
+	onlyAWarning
+)
+
+func (p *Policy) excuseOf(f *report.Finding) excuse {
+	switch {
+	case f.IsTolerated():
+		return inBaseline
+	case f.Class == report.ClassLeak && p.hasLeakBudget():
+		return withinBudget
+	case f.IsKept() && p.failsOn(failOnLost):
+		return keptNotLost
+	}
+	return onlyAWarning
+}
+
+// passed says why the findings of a passing run do not fail it.
+func (p *Policy) passed(r *report.Report) string {
+	if len(r.Causes) == 0 && r.MadeNothing() {
+		return "The gate passed: " + nothingWasMade + "."
+	}
+	excused := func(by excuse) []*report.Cause {
+		return listedWith(r, func(f *report.Finding) bool { return p.excuseOf(f) == by })
+	}
+	known, budgeted := excused(inBaseline), excused(withinBudget)
+	kept, warnings := excused(keptNotLost), excused(onlyAWarning)
+	hidden := 0
+	for _, s := range r.Suppressed {
+		hidden += s.Findings
+	}
+	var leftOut []string
+	for _, c := range warnings {
+		leftOut = append(leftOut, c.Class)
+	}
+
+	var excuses []string
+	say := func(count int, subject, ofOne, ofMany string) {
+		if count == 1 {
+			excuses = append(excuses, subject+" is "+ofOne)
+		} else if count > 1 {
+			excuses = append(excuses, subject+" are "+ofMany)
+		}
+	}
+	within := "within the budget (" + p.leakUsage(leakedSince(r)) + ")"
+	// It says "add", because `--fail-on growth` alone would let leaks and errors pass.
+	hint := " (add " + strings.Join(slices.Compact(leftOut), ",") + " to --fail-on to make "
+	say(len(known), tally(known, false), "already in the baseline", "already in the baseline")
+	say(len(budgeted), tally(budgeted, false), within, within)
+	say(len(kept), tally(kept, false), "kept, not lost", "kept, not lost")
+	say(hidden, plain.Count(hidden, "finding"), "suppressed", "suppressed")
+	say(len(warnings), tally(warnings, true), "a warning"+hint+"it fail)", "warnings"+hint+"them fail)")
+	if len(excuses) == 0 {
+		excuses = []string{"no leaks and no errors"}
+	}
+	if p.MaxPeakBytes != nil {
+		var peak uint64
+		for _, process := range r.Processes {
+			peak = max(peak, process.Peak.Bytes)
+		}
+		excuses = append(excuses,
+			fmt.Sprintf("the peak of %s is within the budget of %s", plain.Bytes(peak), plain.Bytes(*p.MaxPeakBytes)))
+	}
+	return "The gate passed: " + strings.Join(excuses, "; ") + "."
+}
+
+// tally words how many causes there are of each class: "2 leaks and 1 error", or with changes "1 new leak".
+func tally(causes []*report.Cause, changes bool) string {
+	var nouns []string
+	counts := map[string]int{}
+	for _, c := range causes {
+		noun := nounFor(c)
+		if changes && c.Baseline != "" {
+			noun = c.Baseline + " " + noun
+		}
+		counts[noun]++
+		if counts[noun] == 1 {
+			nouns = append(nouns, noun)
+		}
+	}
+	for i, noun := range nouns {
+		nouns[i] = plain.Count(counts[noun], noun)
+	}
+	if last := len(nouns) - 1; last > 0 {
+		return strings.Join(nouns[:last], ", ") + " and " + nouns[last]
+	}
+	return strings.Join(nouns, "")
+}
+
+// listedWith picks the listed causes that have some sort of finding: leaks, then errors, then growth.
+// The growth of a leak's sites counts as a cause of its own here, since the gate judges it apart.
+func listedWith(r *report.Report, is func(*report.Finding) bool) (picked []*report.Cause) {
+	for _, c := range r.Listed {
+		if slices.ContainsFunc(c.Members, is) {
+			picked = append(picked, c)
+		}
+		if c.Grows != nil && slices.ContainsFunc(c.Grows.Members, is) {
+			picked = append(picked, c.Grows)
+		}
+	}
+	rank := func(c *report.Cause) int { return slices.Index(classOrder, c.Class) }
+	slices.SortStableFunc(picked, func(a, b *report.Cause) int { return rank(a) - rank(b) })
+	return picked
+}
+
+var classOrder = []string{report.ClassLeak, report.ClassError, report.ClassGrowth}
+
+// nounFor does not call a leak what a running process may yet release.
+func nounFor(c *report.Cause) string {
+	switch c.Rule() {
+	case report.ClassGrowth:
+		return "growing site"
+	case report.RuleLive:
+		return "live site"
+	}
+	return c.Class
+}

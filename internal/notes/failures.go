@@ -1,0 +1,76 @@
+package notes
+
+import (
+	"fmt"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/report"
+)
+
+const (
+	liveSitesNamed = 3
+	logLinesShown  = 8
+)
+
+var shortageNames = map[int32]string{
+	0:   "no pointer",
+	-4:  "CL_MEM_OBJECT_ALLOCATION_FAILURE",
+	-5:  "CL_OUT_OF_RESOURCES",
+	-6:  "CL_OUT_OF_HOST_MEMORY",
+	-61: "CL_INVALID_BUFFER_SIZE",
+}
+
+// Shortage is a call that failed for want of memory, and what the process had the first time.
+type Shortage struct {
+	Call           string
+	Times          uint64
+	Status         int32
+	Size           uint64 // that was asked for, if the call has one
+	Seconds        float64
+	Live           report.Amount
+	Queued, Device uint64 // bytes
+	Largest        []Objects
+}
+
+// Words implements report.Facts.
+func (n Shortage) Words(at string) string {
+	text := fmt.Sprintf("%s at %s failed%s, giving %s", n.Call, at, times(n.Times), shortageNames[n.Status])
+	if n.Size > 0 {
+		text += " for " + plain.Bytes(n.Size)
+	}
+	text += fmt.Sprintf("\nlive at the first failure, after %.1f s: %s", n.Seconds, n.Live.Words("object"))
+	if n.Queued > 0 {
+		text += ", and " + plain.Bytes(n.Queued) + " released but still queued"
+	}
+	if n.Device > 0 {
+		text += "; " + plain.Bytes(n.Device) + " of the device's memory was in use"
+	}
+	for _, objects := range n.Largest[:min(len(n.Largest), liveSitesNamed)] {
+		text += "\n  " + objects.words()
+	}
+	return text
+}
+
+// FailedBuild is a call that failed to build a program.
+type FailedBuild struct {
+	Call  string
+	Times uint64
+	Log   string
+}
+
+// Words implements report.Facts.
+func (n FailedBuild) Words(at string) string {
+	var lines []string
+	for line := range strings.Lines(strings.ToValidUTF8(n.Log, "")) {
+		line = strings.TrimRight(line, " \t\r\n")
+		if line != "" && len(lines) < logLinesShown {
+			lines = append(lines, strings.ReplaceAll(line, "\t", "    "))
+		}
+	}
+	text := fmt.Sprintf("%s at %s failed%s", n.Call, at, times(n.Times))
+	if len(lines) == 0 {
+		return text + ", and the driver gave no log"
+	}
+	return text + ". The log starts:\n" + strings.Join(lines, "\n")
+}

@@ -1,0 +1,44 @@
+package notes
+
+import (
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/internal/trace/calls"
+	"cltrace/report"
+)
+
+// UnknownFunctions are the OpenCL functions that the program fetched and cltrace does not know.
+type UnknownFunctions []string
+
+// Words implements report.Facts.
+func (n UnknownFunctions) Words(string) string {
+	return "the program fetched " + strings.Join(n, ", ") +
+		", which cltrace does not know: objects made that way are not tracked"
+}
+
+// UnknownHandles counts, for each family of kinds, the released objects that were never seen created.
+type UnknownHandles []report.NameCount
+
+// Words implements report.Facts.
+func (n UnknownHandles) Words(string) string {
+	var parts []string
+	for _, family := range n {
+		noun := report.Noun(family.Name, "")
+		if family.Name == calls.Buffer.String() {
+			noun = "memory object"
+		}
+		parts = append(parts, plain.Count(family.Count, noun))
+	}
+	return "the program released " + strings.Join(parts, ", ") + " that cltrace never saw created, " +
+		"so it may be making objects by a route that is not traced"
+}
+
+// UnseenReleases is how many live objects had their address given to a new one.
+type UnseenReleases uint64
+
+// Words implements report.Facts.
+func (n UnseenReleases) Words(string) string {
+	return "the driver reused the address of " + plain.Count(uint64(n), "object") + " that cltrace never saw released, " +
+		"so the program may be releasing objects by a route that is not traced"
+}

@@ -1,0 +1,207 @@
+// Package junit writes a report as JUnit XML.
+package junit
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/internal/notes"
+	"cltrace/report"
+)
+
+// stackBytes is the room for stacks. GitLab refuses a file of 30 MB.
+const stackBytes = 20_000_000
+
+// mostScopes limits the cases of scopes, of which a program may have one for every frame that it draws.
+const mostScopes = 1000
+
+type counts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Time     string `xml:"time,attr"`
+}
+
+type testSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	counts
+	Suite testSuite `xml:"testsuite"`
+}
+
+type testSuite struct {
+	counts
+	Skipped int        `xml:"skipped,attr"`
+	Cases   []testCase `xml:"testcase"`
+	Output  string     `xml:"system-out"`
+}
+
+type testCase struct {
+	Name    string       `xml:"name,attr"`
+	Class   string       `xml:"classname,attr"`
+	Time    string       `xml:"time,attr"`
+	Skipped *caseOutcome `xml:"skipped"`
+	Error   *caseOutcome `xml:"error"`
+	Failure *caseOutcome `xml:"failure"`
+}
+
+type caseOutcome struct {
+	Type    string `xml:"type,attr,omitempty"`
+	Message string `xml:"message,attr"`
+	Text    string `xml:",cdata"`
+}
+
+// Write writes one test case per entry, one per test that fails the gate, and one for the run itself.
+func Write(w io.Writer, r *report.Report) error {
+	// The program is part of each class, because GitLab merges cases of one name across files.
+	program, seconds := "run", 0.0
+	if len(r.Processes) > 0 && len(r.Processes[0].Command) > 0 {
+		program = plain.Text(filepath.Base(r.Processes[0].Command[0]))
+	}
+	for _, p := range r.Processes {
+		if p.Seconds > seconds {
+			seconds = p.Seconds
+		}
+	}
+	suite := testSuite{Output: outputOf(r)}
+	suite.Name, suite.Time = "cltrace", fmt.Sprintf("%.3f", seconds)
+	add := func(c testCase) {
+		c.Class, c.Time = "cltrace."+strings.ReplaceAll(program, ".", "_"), "0"
+		suite.Cases = append(suite.Cases, c)
+		suite.Tests++
+		switch {
+		case c.Failure != nil:
+			suite.Failures++
+		case c.Error != nil:
+			suite.Errors++
+		case c.Skipped != nil:
+			suite.Skipped++
+		}
+	}
+
+	_, _, all := r.SplitMerelyLive()
+	if r.Crash != nil {
+		add(crashCase(r.Crash))
+	}
+	room := stackBytes
+	for _, e := range all {
+		stacks := stacksText(e.Stacks())
+		room -= len(stacks)
+		if room < 0 {
+			stacks = "The stacks are left out to stay within GitLab's size limit. The JSON report has them.\n"
+		}
+		add(causeCase(e, stacks, r.Reason))
+	}
+	for _, c := range scopeCases(all) {
+		add(c)
+	}
+	if reason := plain.Text(r.Reason); r.FailsOnBudget() {
+		add(testCase{Name: "within budget", Failure: &caseOutcome{"budget", reason, reason}})
+	}
+	traced := testCase{Name: "OpenCL calls traced"}
+	if doubts := plain.Text(r.DoubtText()); doubts != "" {
+		traced.Error = &caseOutcome{report.Unknown, doubts, doubts}
+	}
+	add(traced)
+
+	text, err := xml.MarshalIndent(testSuites{counts: suite.counts, Suite: suite}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	return err
+}
+
+// causeCase names its case without counts or lines, so that it has a history across builds.
+func causeCase(e *report.Cause, stacks, reason string) testCase {
+	where := cmp.Or(e.Place().Function, e.Call)
+	c := testCase{Name: plain.Text(fmt.Sprintf("%s: %s in %s [%s]", e.Rule(), e.Kind, where, e.ID))}
+
+	// GitLab shows only the body and Jenkins leads with the message, so both have the headline.
+	headline := plain.Text(e.Headline())
+	body := headline + "\n" + stacks
+	for _, remark := range e.Remarks {
+		if len(remark.Stack) == 0 {
+			body += plain.Text(remark.Text) + "\n"
+		}
+	}
+	if e.Fix != "" {
+		body += "fix: " + plain.Text(e.Fix) + "\n"
+	}
+	if e.Fails {
+		c.Failure = &caseOutcome{plain.Text(e.Rule()), headline, body + plain.Text(reason)}
+	} else {
+		c.Skipped = &caseOutcome{Message: headline, Text: body}
+	}
+	return c
+}
+
+// scopeCases has a failure for each of the program's own tests in which a failing entry was made.
+func scopeCases(entries []*report.Cause) (cases []testCase) {
+	failures := map[string]*caseOutcome{}
+	for _, e := range entries {
+		if !e.Fails {
+			continue
+		}
+		for _, scope := range e.BlamedScopes() {
+			what := plain.Count(scope.Count, e.Noun())
+			if e.Error != nil {
+				what = plain.Count(scope.Count, "call")
+			}
+			line := plain.Text(fmt.Sprintf("%s: %s at %s [%s]", e.Rule(), what, e.Place().Title(), e.ID))
+			if failure := failures[scope.Name]; failure != nil {
+				failure.Text += line + "\n"
+			} else if len(cases) < mostScopes {
+				failures[scope.Name] = &caseOutcome{plain.Text(e.Rule()), line, line + "\n"}
+				cases = append(cases, testCase{Name: plain.Text(scope.Name), Failure: failures[scope.Name]})
+			}
+		}
+	}
+	return cases
+}
+
+func crashCase(crash *report.Crash) testCase {
+	text := plain.Text(crash.Text)
+	outcome := &caseOutcome{Message: text, Text: text + "\n" + stacksText(crash.Stacks)}
+	if !crash.Fails {
+		return testCase{Name: "no crash", Skipped: outcome}
+	}
+	outcome.Type = report.NoteCrash
+	return testCase{Name: "no crash", Failure: outcome}
+}
+
+func stacksText(stacks []report.TitledStack) string {
+	var text strings.Builder
+	for _, stack := range stacks {
+		fmt.Fprintln(&text, plain.Text(stack.Title))
+		for _, f := range stack.Frames {
+			fmt.Fprintln(&text, "  "+plain.Text(f.Label()))
+		}
+	}
+	return text.String()
+}
+
+// outputOf has what is no test case: it neither passes nor fails.
+func outputOf(r *report.Report) string {
+	var lines []string
+	add := func(format string, args ...any) { lines = append(lines, plain.Text(fmt.Sprintf(format, args...))) }
+	for _, leak := range r.ListedUnconfirmed {
+		add("unconfirmed: %s", leak.Summary)
+	}
+	for _, f := range r.ListedFixed {
+		add("fixed %s", f.Labelled())
+	}
+	for _, s := range r.Suppressed {
+		add("suppressed %s: %s", plain.Count(s.Findings, "finding"), s.Rule)
+	}
+	for _, n := range r.Notes {
+		add("note: %s", notes.Line(r, n))
+	}
+	add("%s", r.Reason)
+	return strings.Join(lines, "\n")
+}

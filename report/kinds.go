@@ -1,0 +1,40 @@
+package report
+
+import (
+	"cmp"
+	"strings"
+
+	"cltrace/internal/trace/calls"
+)
+
+// Kinds lists the kinds of object.
+func Kinds() (names []string) {
+	for kind := calls.Kind(1); kind < calls.KindLimit; kind++ {
+		names = append(names, kind.String())
+	}
+	return names
+}
+
+// Noun is what an object is called in a sentence. The call that made it may be empty.
+func Noun(kind, call string) string {
+	switch {
+	case call == "clCreateSubBuffer":
+		return "sub-buffer"
+	case call == "clCreateUserEvent":
+		return "user event"
+	case kind == "device":
+		return "sub-device"
+	case kind == "svm", kind == "usm":
+		return strings.ToUpper(kind) + " block"
+	}
+	return strings.ReplaceAll(kind, "-", " ")
+}
+
+// WithArticle puts "a" or "an" before a Noun.
+func WithArticle(noun string) string {
+	noun = cmp.Or(noun, "object")
+	if strings.ContainsAny(noun[:1], "aeioS") {
+		return "an " + noun
+	}
+	return "a " + noun
+}

@@ -1,0 +1,75 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The types of note that a run gives.
+const (
+	NoteUnknownFunction     = "unknown-function"
+	NoteUnknownHandle       = "unknown-handle"
+	NoteUnseenRelease       = "unseen-release"
+	NotePileUp              = "pile-up"
+	NoteResidentMemory      = "resident-memory"
+	NoteUnusedPattern       = "unused-pattern"
+	NoteSymbols             = "symbols"
+	NoteAllocationFailed    = "allocation-failed"
+	NoteReleasedButQueued   = "released-but-queued"
+	NoteDriverMemory        = "driver-memory"
+	NoteDeviceMemory        = "device-memory"
+	NoteBuildFailed         = "build-failed"
+	NoteReleasedByCollector = "released-by-collector"
+	NoteCrash               = "crash"
+)
+
+// Note is an observation that does not affect the gate.
+type Note struct {
+	Type    string `json:"type"`
+	Message string `json:"message"` // further lines, if it has any, give details or advice
+	PID     int    `json:"pid,omitempty"`
+	Stack   Stack  `json:"stack"` // of the call to blame; for NoteReleasedButQueued, of the creation
+	// Module is the binary that a note on symbols is about, and Problem is what is wrong with it: "is missing".
+	Module  string `json:"module,omitempty"`
+	Problem string `json:"problem,omitempty"`
+	// Facts gives the Message, once the places are known. It is nil in a note that came with its message.
+	Facts Facts `json:"-"`
+}
+
+// Facts is what a note has to tell. Package internal/notes has a type for each sort.
+type Facts interface {
+	// Words takes where the note's stack leads, such as "blur.c:12".
+	Words(at string) string
+}
+
+// DropNotes takes out the notes of some types, which a step is about to give again.
+func (r *Report) DropNotes(types ...string) {
+	r.Notes = slices.DeleteFunc(r.Notes, func(n Note) bool { return slices.Contains(types, n.Type) })
+}
+
+// SymbolsAdvice is what to do about a SymbolsProblem.
+const SymbolsAdvice = "give --debug-dir a folder with the binary or its debug file"
+
+// SymbolsProblem says what is wrong with a binary's symbols, such as "/src/app is missing". It is empty if nothing is.
+func (r *Report) SymbolsProblem(module string) string {
+	for _, n := range r.Notes {
+		if n.Module != "" && n.Module == module {
+			return n.Module + " " + n.Problem
+		}
+	}
+	return ""
+}
+
+// NoteText is a note's message, with its process if the report has several.
+func (r *Report) NoteText(n Note) string {
+	if n.PID != 0 && len(r.Processes) > 1 {
+		return fmt.Sprintf("pid %d: %s", n.PID, n.Message)
+	}
+	return n.Message
+}
+
+// NoteInALine is NoteText with its lines joined.
+func (r *Report) NoteInALine(n Note) string {
+	return strings.NewReplacer(":\n", ": ", "\n  ", "; ", "\n", ". ").Replace(r.NoteText(n))
+}

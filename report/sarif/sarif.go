@@ -1,0 +1,196 @@
+// Package sarif writes a report for code scanning.
+package sarif
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/internal/notes"
+	"cltrace/report"
+)
+
+// The limits of GitHub code scanning.
+const (
+	maxResults   = 5000 // it shows no more
+	maxFlowSteps = 1000 // per result; it shows no more
+	maxGzipBytes = 10_000_000
+)
+
+// resultsWithStacks is how many results have "stacks". GitHub ignores those, and they double a result's size.
+const resultsWithStacks = 200
+
+// object is a JSON object. SARIF nests too many small ones to give each a type.
+type object = map[string]any
+
+// Write writes SARIF 2.1.0 for GitHub code scanning. Paths are relative to
+// root, the repository's folder; with an empty root no frame is inside it.
+func Write(w io.Writer, r *report.Report, root string) error {
+	s := &writer{Report: r, tree: newSourceTree(root), steps: map[*report.Frame]frameStep{}}
+	total := s.addResults()
+	for keep := len(s.results); ; keep /= 2 {
+		text := s.text(s.results[:keep], total-keep)
+		if keep <= 1 || fits(text) {
+			return text.writeTo(w)
+		}
+	}
+}
+
+// text is the document in pieces, so that the results are not copied. Each result is a line.
+func (s *writer) text(results [][]byte, omitted int) textPieces {
+	const marker = `"results":[`
+	head, tail, _ := bytes.Cut(compactJSON(s.document(omitted)), []byte(marker))
+	pieces := textPieces{head, []byte(marker)}
+	for i, result := range results {
+		separator := ",\n"
+		if i == 0 {
+			separator = "\n"
+		}
+		pieces = append(pieces, []byte(separator), result)
+	}
+	return append(pieces, []byte("\n"), tail, []byte("\n"))
+}
+
+type textPieces [][]byte
+
+func (pieces textPieces) writeTo(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	for _, piece := range pieces {
+		out.Write(piece)
+	}
+	return out.Flush()
+}
+
+// compactJSON takes only strings, whole numbers, and maps and slices of them, for which encoding cannot fail.
+func compactJSON(value any) json.RawMessage {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.Clone(bytes.TrimSpace(text.Bytes()))
+}
+
+func fits(text textPieces) bool {
+	size := 0
+	for _, piece := range text {
+		size += len(piece)
+	}
+	if size <= maxGzipBytes {
+		return true
+	}
+	var packed bytes.Buffer // writing to it cannot fail
+	packer := gzip.NewWriter(&packed)
+	_ = text.writeTo(packer)
+	_ = packer.Close()
+	return packed.Len() <= maxGzipBytes
+}
+
+type writer struct {
+	*report.Report
+	tree    *sourceTree
+	results [][]byte
+	steps   map[*report.Frame]frameStep
+}
+
+func (s *writer) document(omitted int) object {
+	var rules []object
+	for _, rule := range report.Rules() {
+		rules = append(rules, object{
+			"id": rule.Name, "name": pascalCase(rule.Name),
+			"shortDescription": textOf(rule.Title), "fullDescription": textOf(rule.Meaning),
+			"help":       textOf(rule.Meaning + " " + rule.Help),
+			"properties": object{"tags": []string{"opencl", "reliability"}},
+		})
+	}
+	driver := object{"name": "cltrace", "rules": rules}
+	if s.Version != "" {
+		driver["version"] = s.Version
+	}
+
+	notices := []object{}
+	notify := func(level, text string) {
+		if text != "" {
+			notices = append(notices, object{"level": level, "message": textOf(text)})
+		}
+	}
+	doubts := s.Report.DoubtText()
+	notify("error", doubts)
+	if omitted > 0 {
+		notify("warning", fmt.Sprintf("Left out %s to stay within GitHub's limits. The JSON report has them all.",
+			plain.Count(omitted, "result")))
+	}
+	if len(s.results) > resultsWithStacks {
+		notify("note",
+			fmt.Sprintf("Only the first %d results have stacks; the others have code flows.", resultsWithStacks))
+	}
+	for _, n := range s.Notes {
+		notify("note", notes.Line(s.Report, n))
+	}
+	notify("note", s.Reason)
+
+	return object{
+		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool":        object{"driver": driver},
+			"invocations": []object{{"executionSuccessful": doubts == "", "toolExecutionNotifications": notices}},
+			"results":     []any{},
+			"properties":  object{"verdict": s.Verdict},
+		}},
+	}
+}
+
+// pascalCase is how SARIF wants a rule's name: "OverRelease".
+func pascalCase(name string) (joined string) {
+	for word := range strings.SplitSeq(name, "-") {
+		joined += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return joined
+}
+
+// addResults puts first what a cut must keep: the verdict, then the entries that fail.
+// It returns how many results there would be with no limit.
+func (s *writer) addResults() (total int) {
+	if doubts := s.Report.DoubtText(); doubts != "" {
+		s.add(s.result(report.Unknown, "warning", "This run cannot be called clean: "+doubts, report.Unknown, nil, &report.Frame{}))
+	}
+	if s.Report.FailsOnBudget() {
+		s.add(s.result(report.RuleBudget, "error", s.Reason, report.RuleBudget, s.peakStacks(), &report.Frame{}))
+	}
+	_, _, entries := s.SplitMerelyLive()
+	if crash := s.Crash; crash != nil {
+		level := map[bool]string{true: "error", false: "warning"}[crash.Fails]
+		s.add(s.result(report.NoteCrash, level, crash.Text+".", crash.ID, crash.Stacks, &report.Frame{}))
+	}
+	total = len(s.results) + len(entries)
+	for _, fails := range []bool{true, false} {
+		for _, e := range entries {
+			if e.Fails == fails && len(s.results) < maxResults {
+				s.add(s.findingResult(e))
+			}
+		}
+	}
+	return total
+}
+
+func (s *writer) add(result object) { s.results = append(s.results, compactJSON(result)) }
+
+func (s *writer) peakStacks() []report.TitledStack {
+	if len(s.Processes) == 0 {
+		return nil
+	}
+	var stacks []report.TitledStack
+	highest := slices.MaxFunc(s.Processes, func(a, b report.Process) int { return cmp.Compare(a.Peak.Bytes, b.Peak.Bytes) })
+	for _, site := range highest.Peak.Sites {
+		stacks = append(stacks, report.TitledStack{Title: fmt.Sprintf("%s (%s at the peak)",
+			site.Call, plain.Bytes(site.Bytes)), Frames: site.Stack})
+	}
+	return stacks
+}

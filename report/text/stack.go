@@ -1,0 +1,166 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"cltrace/internal/base/plain"
+	"cltrace/internal/frames"
+	"cltrace/report"
+)
+
+const (
+	stackIndent   = 5
+	rowsShown     = 12
+	rowsOfLesser  = 4 // for a leak that stands below worse ones
+	widestAligned = 40
+	sourceShown   = 100
+)
+
+func (t *writer) relative(path string) string {
+	if rest, inside := strings.CutPrefix(path, t.Folder+"/"); inside && t.Folder != "" {
+		return rest
+	}
+	return path
+}
+
+// location stands beside the function's name, which is all that Frame.Location has for JIT-compiled code.
+func (t *writer) location(f *report.Frame) string {
+	if f.Language != "" && f.Module != "" {
+		return filepath.Base(f.Module)
+	}
+	return f.Location(t.relative)
+}
+
+// where names a stack in a few words: its leading frame, and the next one, in case the first is a helper.
+func (t *writer) where(stack report.Stack) string {
+	list := rows(stack, frames.LeadIndex(stack))
+	list = list[max(0, slices.IndexFunc(list, func(r stackRow) bool { return r.isLead })):]
+	if len(list) == 0 {
+		return "in unknown code"
+	}
+	text := "at " + t.location(list[0].Frame)
+	if list[0].Function != "" {
+		text += " in " + list[0].Function
+	}
+	if len(list) > 1 && list[1].Line > 0 {
+		text += ", from " + list[1].Brief()
+	}
+	return text
+}
+
+// call writes a heading and the stack under it.
+func (t *writer) call(stack report.Stack, cut, format string, values ...any) {
+	t.line(bodyIndent, "", format, values...)
+	t.stack(stack, cut)
+}
+
+func (t *writer) stack(stack report.Stack, cut string) {
+	lead, limit := slices.Index(stack, t.place), t.report.Listing.Frames
+	if lead < 0 {
+		lead = frames.LeadIndex(stack)
+	}
+	list := rows(stack, lead)
+	switch limit {
+	case report.AllFrames:
+		list, limit = allRows(stack, lead), len(stack)
+	case 0:
+		limit = rowsShown
+		if t.isLesser {
+			limit = rowsOfLesser
+		}
+	}
+	shown := chooseRows(list, limit)
+	// To say that one row is left out takes as much room as the row.
+	for i := range shown {
+		if t.report.Listing.Frames == 0 && (i == 0 || shown[i-1]) && (i+1 == len(shown) || shown[i+1]) {
+			shown[i] = true
+		}
+	}
+	widths := t.columnWidths(list, shown)
+	for i := 0; i < len(list); {
+		if shown[i] {
+			t.row(list[i], widths)
+			i++
+			continue
+		}
+		first := i
+		for i < len(list) && !shown[i] {
+			i++
+		}
+		t.omission(list[first:i])
+	}
+	if cut != "" {
+		t.line(stackIndent, dim, "(cut short: %s)", cut)
+	}
+}
+
+// omission stands for rows that there is no room for. The reader's own are still named,
+// unless they asked for a number of frames.
+func (t *writer) omission(list []stackRow) {
+	const namesInALine = 6
+	var names []string
+	frames := 0
+	for _, row := range list {
+		frames += 1 + row.more
+		if row.isOwn && t.report.Listing.Frames == 0 {
+			names = append(names, row.Title())
+		}
+	}
+	if len(names) == 0 {
+		t.line(stackIndent, dim, "… %s; --frames all shows them", plain.Count(frames, "more frame"))
+	}
+	for some := range slices.Chunk(names, namesInALine) {
+		t.line(stackIndent, dim, "… by way of %s", strings.Join(some, ", "))
+	}
+}
+
+func width(text string) int { return utf8.RuneCountInString(plain.Text(text)) }
+
+func padded(text string, to int) string { return text + strings.Repeat(" ", max(0, to-width(text))) }
+
+// clip shortens text to some characters and an ellipsis.
+func clip(text string, length int) string {
+	if runes := []rune(text); len(runes) > length {
+		return string(runes[:length]) + "…"
+	}
+	return text
+}
+
+// cells are a row's function and location.
+func (t *writer) cells(row stackRow) [2]string {
+	location := t.location(row.Frame)
+	if !row.isOwn && (filepath.IsAbs(location) || strings.Contains(location, "-packages/")) {
+		location = filepath.Join("…", filepath.Base(filepath.Dir(row.File)), row.Brief())
+	}
+	return [2]string{cmp.Or(row.Function, "?"), location}
+}
+
+func (t *writer) columnWidths(list []stackRow, shown []bool) (widths [2]int) {
+	for i, row := range list {
+		for column, cell := range t.cells(row) {
+			if shown[i] && width(cell) <= widestAligned {
+				widths[column] = max(widths[column], width(cell))
+			}
+		}
+	}
+	return widths
+}
+
+func (t *writer) row(row stackRow, widths [2]int) {
+	cells := t.cells(row)
+	pad := func(column int) string { return strings.Repeat(" ", 2+max(0, widths[column]-width(cells[column]))) }
+	source, color := clip(strings.Join(strings.Fields(row.Source), " "), sourceShown), dim
+	if row.more > 0 {
+		source = strings.TrimSpace(fmt.Sprintf("%s (and %s)", source, plain.Count(row.more, "more frame")))
+	}
+	if row.isLead {
+		color = ""
+	}
+	text := t.paint("", cells[0]) + pad(0) + t.paint(cyan, cells[1]) + pad(1) + t.paint(color, source)
+	fmt.Fprintf(t, "%*s%s\n", stackIndent, "", strings.TrimRight(text, " "))
+}

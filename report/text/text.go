@@ -1,0 +1,301 @@
+// Package text writes the report that people read in a terminal.
+package text
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"cltrace/internal/base/builtin"
+	"cltrace/internal/base/plain"
+	"cltrace/internal/base/tally"
+	"cltrace/internal/notes"
+	"cltrace/internal/table/snapshot"
+	"cltrace/report"
+)
+
+// Style is how a text report is to look.
+type Style struct {
+	Color  bool
+	Folder string // paths below it are shown relative to it
+}
+
+const (
+	findingsShown    = 100 // of each list; the other formats have all
+	peakSitesShown   = 3
+	peakWorthShowing = 1 << 20
+)
+
+// The terminal's colours.
+const (
+	bold   = "1"
+	dim    = "2"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+	cyan   = "36"
+)
+
+type writer struct {
+	*bufio.Writer
+	Style
+	report        *report.Report
+	leaks         []*report.Finding // that are not hidden
+	entries       []*report.Cause
+	merelyLive    []*report.Cause // at a crash. They are not among the entries
+	liveTotal     report.Amount   // of those
+	place         *report.Frame   // of the entry being written
+	isLesser      bool            // that entry stands below worse ones in a long report, and so is kept short
+	number        int             // of the latest finding
+	titles        map[string]int  // how many findings have each kind and leading line
+	toldOfContext bool
+}
+
+// paint is the only way by which text reaches the output, so that all of it is made harmless.
+func (t *writer) paint(color, text string) string {
+	text = plain.Text(text)
+	if !t.Color || color == "" || text == "" {
+		return text
+	}
+	return "\x1b[" + color + "m" + text + "\x1b[0m"
+}
+
+func (t *writer) line(indent int, color, format string, values ...any) {
+	fmt.Fprintf(t, "%*s%s\n", indent, "", t.paint(color, fmt.Sprintf(format, values...)))
+}
+
+// Write writes the report for people, worst first. A clean run takes one line, unless its peak is large.
+func Write(w io.Writer, r *report.Report, style Style) error {
+	// Built-in rules are not the reader's to prune.
+	shown := *r
+	shown.UnusedRules = slices.DeleteFunc(slices.Clone(r.UnusedRules), func(s report.Suppression) bool {
+		return builtin.Is(s.File)
+	})
+	r = &shown
+	t := &writer{
+		Writer: bufio.NewWriter(w), Style: style, report: r, leaks: report.Shown(r.Leaks), titles: map[string]int{},
+	}
+	findings := len(r.Listed) + len(r.ListedUnconfirmed)
+	remarks := len(r.Fixed) + len(r.Notes) + len(r.Suppressed) + len(r.UnusedRules)
+	if findings+remarks == 0 &&
+		len(r.Doubts) <= 1 && r.Verdict != report.Findings {
+		t.oneLine()
+		t.peak(snapshot.LargePeak)
+		return t.Flush()
+	}
+	t.merelyLive, t.liveTotal, t.entries = r.SplitMerelyLive()
+	t.crashes()
+	if len(t.entries) > 0 || len(r.Crashed()) == 0 {
+		t.line(0, bold, "cltrace: %s", t.headline())
+	}
+	if len(t.leaks) > 0 && t.allRunning() {
+		t.line(0, "", "Live objects may yet be released. To see which pile up, "+
+			"take two reports with --json and run `cltrace diff`.")
+	}
+	t.findings()
+	t.liveAtCrash()
+	t.peak(peakWorthShowing)
+	t.remarks()
+	t.WriteString("\n")
+	t.verdict()
+	return t.Flush()
+}
+
+func (t *writer) oneLine() {
+	if t.report.Verdict != report.Clean || len(t.report.Processes) == 0 || t.report.MadeNothing() {
+		t.verdict()
+		return
+	}
+	t.line(0, green, "cltrace: clean: no leaks in %s, which made %s; the gate passed",
+		t.subject(), plain.Count(t.report.Made(), "OpenCL object"))
+}
+
+func (t *writer) verdict() {
+	color := map[string]string{report.Clean: green, report.Findings: red, report.Unknown: yellow}[t.report.Verdict]
+	if color == green && t.report.MadeNothing() {
+		color = yellow
+	}
+	t.line(0, color, "cltrace: %s", t.report.Reason)
+}
+
+func (t *writer) subject() string {
+	if all := t.report.Processes; len(all) != 1 {
+		return plain.Count(len(all), "process")
+	}
+	return t.report.Processes[0].Title()
+}
+
+// fate says how a process's end bears on what it still owned.
+func fate(p *report.Process) string {
+	switch p.End {
+	case report.Running:
+		return "live"
+	case report.Killed:
+		return "still held when killed by " + p.Signal
+	case report.Abrupt:
+		return "still held when killed, or at _exit or exec"
+	}
+	return ""
+}
+
+// endsAsGoDoes reports whether an abrupt end is only Go's way of returning from main.
+func endsAsGoDoes(p *report.Process, f *report.Finding) bool {
+	isRuntime := func(frame *report.Frame) bool { return strings.HasPrefix(frame.Function, "runtime.") }
+	return p.End == report.Abrupt && slices.ContainsFunc(f.Stack, isRuntime)
+}
+
+func (t *writer) allRunning() bool {
+	return len(t.report.Processes) > 0 && !slices.ContainsFunc(t.report.Processes, func(p report.Process) bool {
+		return p.End != report.Running
+	})
+}
+
+func (t *writer) headline() string {
+	r, allRunning := t.report, t.allRunning()
+	var parts []string
+	entries := map[string]int{}
+	for _, e := range t.entries {
+		entries[e.Class]++
+	}
+	switch leaks := entries[report.ClassLeak]; {
+	case leaks > 0 && allRunning:
+		parts = append(parts, plain.Count(leaks, "site")+" with live objects")
+	case leaks > 0:
+		parts = append(parts, plain.Count(leaks, "leak"))
+	}
+	if errors := entries[report.ClassError]; errors > 0 {
+		parts = append(parts, plain.Count(errors, "error"))
+	}
+	if growing := entries[report.ClassGrowth]; growing > 0 {
+		parts = append(parts, plain.Count(growing, "growing site"))
+	}
+	switch {
+	case len(parts) > 0:
+	case len(r.Doubts) > 0:
+		parts = append(parts, "nothing confirmed")
+	case len(r.Suppressed) > 0:
+		parts = append(parts, "nothing but suppressed findings")
+	default:
+		parts = append(parts, "no leaks")
+	}
+	text := strings.Join(parts, ", ") + " in " + t.subject()
+	if len(t.leaks) == 0 || len(t.merelyLive) > 0 {
+		return text
+	}
+	text += ": " + t.totals()
+	if len(r.Processes) == 1 && !allRunning && fate(&r.Processes[0]) != "" &&
+		!endsAsGoDoes(&r.Processes[0], t.leaks[0]) {
+		text += ", " + fate(&r.Processes[0])
+	}
+	return text
+}
+
+func (t *writer) totals() string {
+	var kinds tally.Of[string]
+	sum := report.Finding{Leak: &report.Leak{}}
+	for _, leak := range t.leaks {
+		kinds.Add(leak.Noun(), leak.Count)
+		sum.Bytes += leak.Bytes
+		sum.HostBytes += leak.HostBytes
+		sum.ImportedBytes += leak.ImportedBytes
+	}
+	for _, held := range t.report.Held {
+		sum.Bytes += held.Bytes
+	}
+	var parts []string
+	for _, kind := range kinds.LargestFirst() {
+		parts = append(parts, plain.Count(kinds.Count(kind), kind))
+	}
+	if sum.Bytes > 0 {
+		parts = append(parts, "keeping "+sum.Sizes()+" alive")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// peak writes the highest peak of any process, with its largest sites, if it is large enough.
+func (t *writer) peak(worthShowing uint64) {
+	if len(t.report.Processes) == 0 {
+		return
+	}
+	p := slices.MaxFunc(t.report.Processes, func(a, b report.Process) int { return cmp.Compare(a.Peak.Bytes, b.Peak.Bytes) })
+	// A gate that fails with no finding to show has failed on the peak.
+	if p.Peak.Bytes == 0 ||
+		p.Peak.Bytes < worthShowing && (len(t.leaks)+t.number > 0 || t.report.Verdict != report.Findings) {
+		return
+	}
+	text := fmt.Sprintf("peak: %s live after %.1f s", plain.Bytes(p.Peak.Bytes), p.Peak.Seconds)
+	if len(t.report.Processes) > 1 {
+		text += " in " + p.Title()
+	}
+	t.WriteString("\n")
+	t.line(0, bold, "%s", text)
+	rest := p.Peak.Bytes
+	for _, site := range p.Peak.Sites[:min(len(p.Peak.Sites), peakSitesShown)] {
+		rest -= min(rest, site.Bytes)
+		if site.Bytes > 0 {
+			// The bytes include those of held objects and the count does not, so it is left out.
+			t.line(2, "", "%s in %ss made %s",
+				plain.Bytes(site.Bytes), report.Noun(site.Kind, site.Call), t.where(site.Stack))
+		}
+	}
+	if rest > 0 {
+		t.line(2, dim, "… and %s from smaller sites", plain.Bytes(rest))
+	}
+}
+
+// remarks writes what is not a finding of this run.
+func (t *writer) remarks() {
+	r := t.report
+	section(t, "fixed since the baseline", r.ListedFixed, func(c *report.Cause) { t.line(2, green, "%s", brief(c)) })
+	section(t, "live when sight of the process was lost, so perhaps no leak", r.ListedUnconfirmed,
+		func(c *report.Cause) { t.line(2, "", "%s", brief(c)) })
+	section(t, "suppressed", r.Suppressed, func(s report.Suppression) {
+		t.line(2, "", "%s hid %s: %s", t.rule(s), plain.Count(s.Findings, "finding"), s.Words("object"))
+	})
+	section(t, "rules that hid nothing", r.UnusedRules, func(s report.Suppression) { t.line(2, "", "%s", t.rule(s)) })
+	rest := slices.DeleteFunc(slices.Clone(r.Notes), func(n report.Note) bool { return n.Type == report.NoteCrash })
+	section(t, "notes", rest, t.note)
+	section(t, "hints", r.Hints, func(hint string) { t.line(2, dim, "%s", hint) })
+	if r.Verdict != report.Unknown || len(r.Doubts) > 1 {
+		section(t, "not known", r.Doubts, func(doubt string) { t.line(2, yellow, "%s", doubt) })
+	}
+}
+
+func (t *writer) note(n report.Note) {
+	lines := strings.Split(t.report.NoteText(n), "\n")
+	t.line(2, yellow, "%s", lines[0])
+	for _, line := range lines[1:] {
+		t.line(4, "", "%s", line)
+	}
+	if notes.NeedsStack(n) {
+		t.stack(n.Stack, "")
+	}
+}
+
+func (t *writer) rule(s report.Suppression) string {
+	if s.File == "" {
+		return s.Rule
+	}
+	return fmt.Sprintf("%s (%s:%d)", s.Rule, t.relative(s.File), s.Line)
+}
+
+func section[T any](t *writer, title string, items []T, write func(T)) {
+	if len(items) > 0 {
+		t.WriteString("\n")
+		t.line(0, bold, "%s:", title)
+		some(t, 2, items, findingsShown, write)
+	}
+}
+
+// some writes the first items, and says how many it left out.
+func some[T any](t *writer, indent int, items []T, limit int, write func(T)) {
+	for _, item := range items[:min(len(items), limit)] {
+		write(item)
+	}
+	if len(items) > limit {
+		t.line(indent, dim, "… and %s more; --json and --html have all", plain.Number(len(items)-limit))
+	}
+}

@@ -1,0 +1,36 @@
+package report
+
+// Peak is the moment with the most live bytes.
+type Peak struct {
+	Amount
+	Seconds float64    `json:"seconds"`
+	Sites   []PeakSite `json:"sites"` // the largest few; Amount has the total
+}
+
+// PeakSite is one site's part of the peak.
+type PeakSite struct {
+	Kind string `json:"kind"`
+	Call string `json:"call"`
+	Amount
+	Stack Stack `json:"stack"`
+}
+
+// Timeline is a process's history. Its arrays all have one entry per point.
+type Timeline struct {
+	Seconds  []float64 `json:"seconds"`
+	Created  []uint64  `json:"created"`          // objects made so far
+	Resident []uint64  `json:"resident"`         // bytes; 0 where not sampled
+	Device   []uint64  `json:"device,omitempty"` // the same for the device's memory; absent if it never was
+	Kinds    []Series  `json:"kinds"`
+	Sites    []Series  `json:"sites"` // the growing sites and the largest others
+}
+
+// Series is the live objects of a kind or of a site over time.
+type Series struct {
+	Kind        string   `json:"kind"`
+	Label       string   `json:"label,omitempty"` // where a site is
+	Fingerprint string   `json:"fingerprint,omitempty"`
+	Growing     bool     `json:"growing,omitempty"`
+	Count       []uint64 `json:"count"`
+	Bytes       []uint64 `json:"bytes"`
+}

@@ -1,0 +1,98 @@
+// Package web writes a report as one web page.
+package web
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/report"
+)
+
+var (
+	//go:embed page.html
+	pageTemplate string
+	//go:embed page.css
+	pageStyle string
+	//go:embed dom.js
+	domScript string
+	//go:embed findings.js
+	findingsScript string
+	//go:embed timeline.js
+	timelineScript string
+	//go:embed page.js
+	pageScript string
+)
+
+// Write writes r as one page that needs no other file and no network.
+func Write(w io.Writer, r *report.Report) error {
+	page, err := template.New("page").Funcs(template.FuncMap{"text": plain.Text}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	script := domScript + findingsScript + timelineScript + pageScript
+	entries, command := r.Listed, ""
+	if len(r.Processes) > 0 {
+		command = strings.Join(r.Processes[0].Command, " ")
+	}
+	if others := len(r.Processes) - 1; others > 0 {
+		command += " and " + plain.Count(others, "more process")
+	}
+	return page.Execute(w, map[string]any{
+		"Report":   r,
+		"Command":  command,
+		"Headline": headline(r, entries),
+		"Policy": fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s",
+			policyHash(pageStyle), policyHash(script)),
+		"Style":  template.CSS(pageStyle),
+		"Script": template.JS(script),
+		"Data":   newPageData(r, entries),
+	})
+}
+
+// policyHash names the only style or script that the browser may use.
+func policyHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+func headline(r *report.Report, entries []*report.Cause) string {
+	var parts []string
+	add := func(n int, noun string) {
+		if n > 0 {
+			parts = append(parts, plain.Count(n, noun))
+		}
+	}
+	if crashes := r.Crashed(); len(crashes) > 0 {
+		parts = append(parts, crashes[0].CrashText())
+	}
+	classes, live := map[string]int{}, 0
+	for _, e := range entries {
+		if e.Rule() == report.RuleLive {
+			live++
+		} else {
+			classes[e.Class]++
+		}
+	}
+	add(classes[report.ClassError], "error")
+	add(classes[report.ClassLeak], "leak")
+	add(live, "live site")
+	add(classes[report.ClassGrowth], "growing site")
+	add(len(r.ListedUnconfirmed), "unconfirmed site")
+	switch {
+	case len(parts) > 0:
+		return strings.Join(parts, ", ")
+	case r.Verdict == report.Clean && len(r.Suppressed) > 0:
+		return "No unsuppressed leaks"
+	case r.Verdict == report.Clean:
+		return "No leaks"
+	case r.Verdict == report.Findings:
+		return "The gate failed"
+	}
+	return "This run cannot be judged"
+}
