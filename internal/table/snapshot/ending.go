@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cltrace/internal/trace/calls"
+	"cltrace/internal/trace/record"
 )
 
 // Call is a call that has not returned.
@@ -58,12 +59,14 @@ type Signal struct {
 var faults = []string{"SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP", "SIGSYS"}
 
 // Crashed reports whether the process died of a fault. An unfinished call is the only sign of one whose signal
-// nobody saw, or that a handler turned into _exit.
+// nobody saw, or that a handler turned into _exit. One that had stalled is a sign of a hang instead.
 func (p *Process) Crashed() bool {
 	if p.Signal != "" {
 		return slices.Contains(faults, p.Signal)
 	}
-	return !p.Running && !p.Exited && !p.EndedWell && (len(p.Calls) > 0 || p.Fault != nil)
+	isStalled := func(c Call) bool { return c.Millis >= record.StalledMillis }
+	diedInCall := len(p.Calls) > 0 && !slices.ContainsFunc(p.Calls, isStalled)
+	return !p.Running && !p.Exited && !p.EndedWell && (diedInCall || p.Fault != nil)
 }
 
 // CutShort reports whether the process may have meant to release what it owns: it is still running, or it ended

@@ -21,7 +21,7 @@ type SiteLevel struct {
 
 // State returns what is live now. It takes time in proportion to the number of sites.
 func (r *Recorder) State() State {
-	const sitesKept = 8
+	const sitesKept = 64 // one cause may have many
 	largerFirst := func(a, b SiteLevel) int {
 		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Count, a.Count), cmp.Compare(a.Site, b.Site))
 	}

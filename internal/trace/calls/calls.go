@@ -10,6 +10,15 @@ type ID uint16
 // Operation is what a call does to ownership.
 type Operation uint8
 
+// Makes reports whether the call hands out new objects of its row's kind.
+func (o Operation) Makes() bool {
+	switch o {
+	case OpCreate, OpImport, OpClone, OpLink, OpArray, OpEnqueue:
+		return true
+	}
+	return false
+}
+
 // Kind is a kind of object.
 type Kind uint8
 

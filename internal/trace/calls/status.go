@@ -21,7 +21,7 @@ func (s Status) Blames() Kind { return blamed[s] }
 // AnswersProbe reports whether the status is how a driver says "there is none" to a program that looks for something.
 func (s Status) AnswersProbe() bool {
 	switch s {
-	case -1, -2, -7, -19, -1001: // no device, time, information on arguments or platform
+	case -1, -7, -19, -1001: // no device, time, information on arguments or platform
 		return true
 	}
 	return false

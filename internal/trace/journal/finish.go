@@ -32,16 +32,16 @@ func (r *Reader) Finish() {
 	if r.Damage == nil {
 		r.checkEnd()
 	}
-	if r.Header.Exited != 0 {
-		return
-	}
 	for _, slot := range slots {
-		if slot.Retaining != 0 && r.Damage == nil {
+		if slot.Retaining != 0 && r.Damage == nil && r.Header.Exited == 0 {
 			r.sink.Unreturned(slot.Retaining)
 		}
 	}
 	for _, activity := range r.activitiesOf(slots) {
-		r.sink.DiedIn(activity)
+		// A watchdog or a signal handler may give up on a call by way of exit.
+		if r.Header.Exited == 0 || r.Header.Status != 0 && activity.Millis >= record.StalledMillis {
+			r.sink.DiedIn(activity)
+		}
 	}
 }
 

@@ -27,6 +27,9 @@ func (s *Slot) Stamp(millis uint64) uint64 {
 	return stamped | (millis/tickMillis&tickMask)<<CallShift | uint64(uint32(call)<<stackBits|stack)
 }
 
+// StalledMillis is how long a call must have waited to pass for a hang.
+const StalledMillis = 1000
+
 // Activity is a call that has not returned.
 type Activity struct {
 	Site    uint64
