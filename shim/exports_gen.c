@@ -270,7 +270,7 @@ EXPORT word clGetKernelArgInfo(word a0, word a1, word a2, word a3, word a4, word
 EXPORT word clGetKernelWorkGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5) { LINKED(clGetKernelWorkGroupInfo, on_use, a0, a1, a2, a3, a4, a5); }
 EXPORT word clGetKernelSubGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) { LINKED(clGetKernelSubGroupInfo, on_use, a0, a1, a2, a3, a4, a5, a6, a7); }
 EXPORT word clGetKernelSuggestedLocalWorkSize(word a0, word a1, word a2, word a3, word a4, word a5) { LINKED(clGetKernelSuggestedLocalWorkSize, on_use, a0, a1, a2, a3, a4, a5); }
-EXPORT word clGetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) { LINKED(clGetEventProfilingInfo, on_use, a0, a1, a2, a3, a4); }
+EXPORT word clGetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) { LINKED(clGetEventProfilingInfo, on_query, a0, a1, a2, a3, a4); }
 EXPORT word clFlush(word a0) { LINKED(clFlush, on_use, a0); }
 EXPORT word clSetCommandQueueProperty(word a0, word a1, word a2, word a3) { LINKED(clSetCommandQueueProperty, on_use, a0, a1, a2, a3); }
 EXPORT word clEnqueueBarrier(word a0) { LINKED(clEnqueueBarrier, on_use, a0); }

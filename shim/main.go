@@ -5,6 +5,7 @@
 package main
 
 // #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE
+// #cgo LDFLAGS: -Wl,--wrap=free -Wl,--wrap=realloc -Wl,--wrap=munmap
 import "C"
 
 import (
@@ -20,6 +21,7 @@ import (
 	_ "cltrace/shim/internal/scan"
 	_ "cltrace/shim/internal/scope"
 	_ "cltrace/shim/internal/stack"
+	_ "cltrace/shim/internal/watch"
 )
 
 func main() {}

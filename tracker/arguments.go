@@ -112,10 +112,12 @@ func (t *Table) applyArgument(a record.Argument) bool {
 
 func (t *Table) setPointer(kernel *object, index uint32, pointer uint64, sort record.Value, at snapshot.Place) binding {
 	switch r, block := t.blockAt(pointer); {
-	case block == nil:
-	case block.isA(calls.SVM):
+	case block != nil && block.isA(calls.SVM):
 		t.noteUse(block, at)
 		return binding{r, at}
+	case sort == record.ValueUnsure && pointer != 0:
+		t.pending.AddSignal(0) // system SVM, which may have atomics, and which has no end that we see
+	case block == nil:
 	case sort == record.ValueSure:
 		t.judgeUse(block, calls.SVM, at, t.kernelArgument(kernel, index, 0))
 	}

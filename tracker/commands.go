@@ -91,6 +91,7 @@ func (t *Table) await(events []uint64, change int32) {
 func (t *Table) complete(handle uint64) {
 	if _, o := t.find(handle); o != nil && o.is(pending) {
 		t.unstrand(o)
+		t.pending.UserEventSet()
 		o.flags &^= pending
 		o.detail = 0
 	}

@@ -41,7 +41,7 @@ func (t *Table) retain(handle uint64, place snapshot.Place) {
 		return
 	}
 	if o.is(gone) && !t.isExempt(o, familyOf(place)) {
-		t.offences[place] = true
+		t.offences[place] = place
 	}
 	o.flags &^= revived | overReleased
 	history := &t.extras.of(o).history
@@ -92,6 +92,7 @@ func (t *Table) release(handle uint64, place snapshot.Place) {
 	}
 	if o.kind.Family() == calls.SVM {
 		t.dropMappingsOf(o)
+		t.judgeBlockFree(o, place)
 	}
 	t.letGo(r, o)
 }

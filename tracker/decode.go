@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	model "cltrace/internal/table/pending"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
@@ -44,6 +45,8 @@ func (t *Table) Decode(in *wire.Reader) {
 	}
 	if in.Err() == nil && in.Version > 2 {
 		d.readEnding()
+		t.pending.Decode(in, len(t.sites))
+		t.unwatched = d.place()
 	}
 	if in.Err() != nil {
 		*t = *New()
@@ -130,7 +133,9 @@ func (d decoder) misuse() snapshot.Misuse {
 	if fault == snapshot.UseAfterRelease {
 		misuse.Argument = d.argument()
 	}
-	if misuse.Life.Site == 0 {
+	if fault.HasCommand() {
+		misuse.Command, misuse.Again = model.DecodeCommand(d.Reader, len(d.sites)), d.place()
+	} else if misuse.Life.Site == 0 {
 		d.Fail("an error has no object")
 	}
 	return misuse

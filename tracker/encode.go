@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	model "cltrace/internal/table/pending"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/wire"
 )
@@ -24,6 +25,8 @@ func (t *Table) Encode(w *wire.Writer) {
 	t.scopes.Encode(w, encodeMisuse)
 	t.observed.encode(w)
 	t.encodeEnding(w)
+	t.pending.Encode(w)
+	w.Uint(uint64(t.unwatched))
 }
 
 func (t *Table) encodeDefinitions(w *wire.Writer) {
@@ -92,6 +95,10 @@ func encodeMisuse(w *wire.Writer, misuse snapshot.Misuse) {
 	w.Uints(misuseWords(misuse)...)
 	if misuse.Fault == snapshot.UseAfterRelease {
 		encodeArgument(w, misuse.Argument)
+	}
+	if misuse.Fault.HasCommand() {
+		model.EncodeCommand(w, misuse.Command)
+		w.Uint(uint64(misuse.Again))
 	}
 }
 

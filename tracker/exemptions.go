@@ -59,6 +59,7 @@ func (t *Table) lend(l record.Lend) {
 		}
 	case record.LoanLasting:
 		t.markKeptByDriver(o)
+		t.loseCallback(o)
 	case record.LoanCallbackBegins:
 		t.inCallback[l.Handle]++
 	case record.LoanCallbackEnds:

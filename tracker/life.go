@@ -45,6 +45,9 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 	case place.Call() == createUserEvent:
 		o.flags |= pending
 	}
+	if o.kind.Family() != calls.Buffer {
+		t.noteCreation(o)
+	}
 	if p.adopt(o) {
 		o.parent = parent
 		if p.kind == calls.Context {
@@ -187,6 +190,9 @@ func (t *Table) destroy(r ref, o *object, liveChange int64) {
 			if t.objects.at(parent).loseChild() {
 				t.abandon(parent)
 			}
+		}
+		if o.kind != calls.Mapping {
+			t.pending.Released(o.handle)
 		}
 		t.extras.drop(o)
 	}

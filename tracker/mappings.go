@@ -3,6 +3,8 @@ package tracker
 import (
 	"slices"
 
+	"github.com/tidwall/btree"
+
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
 )
@@ -20,6 +22,8 @@ type mappings struct {
 	open    map[mapKey][]ref // oldest first
 	inside  map[uint64]bool
 	objects map[uint64]uint64 // how many keys of open have each memory object
+	// byPointer has those memory objects by each key's pointer.
+	byPointer btree.Map[uint64, []uint64]
 }
 
 func newMappings() mappings {
@@ -30,6 +34,8 @@ func (m *mappings) add(r ref, pointer uint64, what mapped) {
 	key := mapKey{what.object, pointer}
 	if len(m.open[key]) == 0 && key.object != 0 {
 		m.objects[key.object]++
+		others, _ := m.byPointer.Get(pointer)
+		m.byPointer.Set(pointer, append(others, key.object))
 	}
 	m.open[key] = append(m.open[key], r)
 	if what.inside {
@@ -118,6 +124,10 @@ func (t *Table) closeMappings(key mapKey) {
 		delete(t.mappings.inside, key.pointer)
 	} else {
 		decrement(t.mappings.objects, key.object)
+		all, _ := t.mappings.byPointer.Delete(key.pointer)
+		if all = slices.DeleteFunc(all, func(object uint64) bool { return object == key.object }); len(all) > 0 {
+			t.mappings.byPointer.Set(key.pointer, all)
+		}
 	}
 }
 

@@ -40,6 +40,7 @@ func (t *Table) observe(position uint64, r record.Record) bool {
 		return t.observed.readings.Apply(position, r)
 	case record.TypeThreadEnd:
 		t.observed.threads.Apply(position, r.AsThreadEnd(), &t.objects)
+		t.endLocalsOf(r.AsThreadEnd())
 	case record.TypeWatched:
 		t.watch(r.AsWatched().Handle)
 	case record.TypeDestroyed:

@@ -21,7 +21,7 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 	s := snapshot.Table{
 		Modules: maps.Clone(t.modules), Scripts: maps.Clone(t.scripts), Stacks: t.stacks.Clone(),
 		Sites: slices.Clone(t.sites), History: t.timeline.History(), Scan: t.scan, Scopes: t.scopes.Snapshot(t.errors),
-		ReleasedUses:     t.releasedUses.sorted(),
+		ReleasedUses: t.releasedUses.sorted(), Unwatched: t.unwatched,
 		UnknownFunctions: slices.Sorted(maps.Keys(t.unknowns.names)), Unseen: t.unseen, Replaced: t.replaced,
 		PileUps: slices.SortedFunc(maps.Values(t.pileUps), func(a, b snapshot.PileUp) int {
 			return cmp.Compare(a.Queue, b.Queue)
@@ -29,7 +29,9 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 	}
 	s.Observations = t.observations(s.History)
 	for misuse, count := range t.errors {
-		s.Errors = append(s.Errors, snapshot.Error{Misuse: misuse, Count: count})
+		if misuse.Fault < snapshot.FreedWhilePending { // the report has no words for the others yet
+			s.Errors = append(s.Errors, snapshot.Error{Misuse: misuse, Count: count})
+		}
 	}
 	slices.SortFunc(s.Errors, compareErrors)
 
@@ -58,7 +60,9 @@ func compareErrors(a, b snapshot.Error) int {
 	}
 	x, y := a.Argument, b.Argument
 	return cmp.Or(cmp.Compare(x.Position, y.Position), cmp.Compare(x.Index, y.Index), cmp.Compare(x.Set, y.Set),
-		cmp.Compare(x.Kernel, y.Kernel), cmp.Compare(x.Name, y.Name))
+		cmp.Compare(x.Kernel, y.Kernel), cmp.Compare(x.Name, y.Name),
+		cmp.Compare(a.Command.Place, b.Command.Place), cmp.Compare(a.Command.QueueSite, b.Command.QueueSite),
+		cmp.Compare(a.Again, b.Again))
 }
 
 func misuseWords(m snapshot.Misuse) []uint64 {

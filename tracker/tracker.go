@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"cltrace/internal/table/observe"
+	model "cltrace/internal/table/pending"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/calls"
@@ -46,13 +47,17 @@ type Table struct {
 
 	errors    map[snapshot.Misuse]uint64
 	pileUps   map[uint32]snapshot.PileUp
-	offences  map[snapshot.Place]bool // that TakeOffence has yet to tell of. They are not in a checkpoint
+	offences  offences // that TakeOffence has yet to tell of. They are not in a checkpoint
 	unknowns  unknowns
 	unseen    [calls.KindLimit]uint64
 	inherited inherited
 	replaced  uint64
 	scopes    observe.Scopes
 	observed  observations
+
+	pending     *model.Model
+	unwatched   snapshot.Place
+	usedObjects []uint64 // room for the handles of one command
 
 	scan *snapshot.Scan // is stored beside the checkpoint, not in it
 }
@@ -65,7 +70,7 @@ func New() *Table {
 		unknowns: unknowns{names: map[string]bool{}}, mappings: newMappings(), names: newNames(), index: newIndex(0),
 		inherited: inherited{}, extras: extras{all: []*extra{nil}}, arguments: argumentLists{all: make([]arguments, 1)},
 		signatures: newNames(),
-		inCallback: map[uint64]uint64{}, releasedUses: useCounts{}, offences: map[snapshot.Place]bool{},
+		inCallback: map[uint64]uint64{}, releasedUses: useCounts{}, offences: offences{}, pending: model.New(),
 	}
 	t.objects.add() // 0 stands for no object
 	return t
@@ -118,6 +123,11 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 		return t.applyLate(r.AsLate())
 	case record.TypeCommand:
 		return t.applyCommand(position, r.AsCommand())
+	case record.TypeEnqueued:
+		return t.applyEnqueued(position, r.AsEnqueued(), r.Tail())
+	case record.TypeLearned, record.TypeHostMemory, record.TypeFreed, record.TypeReturned, record.TypeDigest,
+		record.TypeFreesUnseen:
+		return t.applyToPending(r)
 	case record.TypeMap:
 		return t.applyMap(position, r.AsMap())
 	case record.TypeUnmap:
@@ -136,6 +146,7 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 		t.holdUp(position, await.Queue, r.Tail())
 	case record.TypeSync:
 		t.sync(r.AsSync().Handle)
+		t.waited(r.AsSync().Handle)
 	case record.TypeComplete:
 		t.complete(r.AsComplete().Handle)
 	case record.TypeDetail:

@@ -25,6 +25,7 @@ func (t *Table) applyUnknownCall(c record.UnknownCall) {
 	_, o := t.existing(c.Handle)
 	if int64(c.Change) > 0 {
 		t.unknowns.underWay++
+		t.pending.AssumeKnown()
 		if o != nil {
 			t.dropArguments(o) // the call may set a kernel's argument
 		}

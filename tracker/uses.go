@@ -31,6 +31,9 @@ func (t *Table) applyUse(site uint64, handles []uint64) bool {
 			t.markKeptByDriver(o) // the command buffer keeps it alive
 		}
 	}
+	if bearings[place.Call()] != 0 {
+		t.beforeCall(place, handles)
+	}
 	if place.Call() == getGlobalVariable {
 		t.unknowns.returned++
 	}
@@ -109,14 +112,17 @@ func (t *Table) misuseOf(o *object, family calls.Kind, argument snapshot.Argumen
 
 func (t *Table) countError(misuse snapshot.Misuse) {
 	t.errors[misuse]++
-	t.offences[misuse.At] = true
+	t.offences[misuse.At] = misuse.At
 }
 
-// TakeOffence reports whether a call from a record's site has done wrong since this was last asked.
+// offences has the place of an error, by that of the call which showed it. A return shows only in a later call.
+type offences map[snapshot.Place]snapshot.Place
+
+// TakeOffence reports whether a call from a record's site has shown an error since this was last asked, and its place.
 // That includes the retain of a dead handle, which is an error only if the driver then refuses it or crashes.
 func (t *Table) TakeOffence(site uint64) (snapshot.Place, bool) {
 	place, _ := placeOf(site)
-	offends := t.offences[place]
+	at, offends := t.offences[place]
 	delete(t.offences, place)
-	return place, offends
+	return at, offends
 }

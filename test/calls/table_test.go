@@ -41,6 +41,7 @@ func TestExports(t *testing.T) {
 		"cltrace_api_name", "cltrace_api_intend", "cltrace_api_count", "cltrace_api_checkpoint",
 		"cltrace_api_leaks_since",
 		"cltrace_api_scope_begin", "cltrace_api_scope_end", "setenv", "unsetenv", "putenv",
+		"free", "realloc", "munmap",
 	}
 	for _, call := range tableOfCalls(t) {
 		if call.operation != "none" {

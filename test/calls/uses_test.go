@@ -128,7 +128,7 @@ func TestStopOnError(t *testing.T) {
 	each(t, map[string]string{
 		"crashing_use":     report.UseAfterRelease,
 		"crashing_release": report.OverRelease,
-		"crashing_retain":  "clRetainContext misuses a handle",
+		"crashing_retain":  "clRetainContext shows an error",
 	}, func(t *testing.T, scenario, text string) {
 		for _, mode := range harness.Modes {
 			result := harness.Run(t,

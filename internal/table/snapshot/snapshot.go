@@ -43,9 +43,11 @@ type Table struct {
 	Held    []Held
 	Errors  []Error
 	PileUps []PileUp
-	History *timeline.History
-	Scan    *Scan // nil unless one was asked for
-	Scopes  Scopes
+	// Unwatched is the first call whose host memory could not be watched, because the program's frees are not seen; or 0.
+	Unwatched Place
+	History   *timeline.History
+	Scan      *Scan // nil unless one was asked for
+	Scopes    Scopes
 
 	Observations
 
@@ -171,6 +173,10 @@ const (
 	RetainAfterRelease
 	StrandedUserEvent
 	UseAfterRelease
+	FreedWhilePending
+	ReturnedWhilePending
+	ChangedWhilePending
+	UseAfterFree // of the host memory under an object, which Life.Released then is the free of
 	FaultLimit
 )
 
@@ -186,6 +192,8 @@ type Misuse struct {
 	At            Place
 	Life, Earlier Life
 	Argument      Argument // of a use after release
+	Command       Command  // that was pending. The error has no Life if its memory was the host's
+	Again         Place    // the later write that found the source changed
 }
 
 // Error is a misuse and how often it happened.

@@ -30,6 +30,7 @@ var constants = []constant{
 	{"module-shift", 48, "is where a frame has its module"},
 	{"tag-shift", 32, "is where a create's flags have their creation, and an argument's index its sort of value"},
 	{"in-callback", 1 << 62, "is set in a slot's callback while one is running"},
+	{"bytes-shift", 8, "is where a command's item has its bytes"},
 	{"first-ring-words", 1 << 13, "is the size of a ring that has yet to grow. Twice as much is allocated"},
 	{"ring-growth-step", 4, "divides a ring's size when there is no room for it"},
 	{"segment-sizes", 1 << 16, "is how many sizes a header's shared memory segment can have"},
@@ -169,7 +170,7 @@ var records = []record{
 	{"disown", "drops a creation's reference that never reached the program", []string{"handle"}},
 	{"hold", "gives an object a further parent", []string{"handle", "parent"}},
 	{
-		"command", "is an enqueued command. Event and kernel may be 0",
+		"command", "is a command in traces before version 3. Event and kernel may be 0",
 		[]string{"queue", "site", "event", "kernel", "when"},
 	},
 	{
@@ -236,6 +237,26 @@ var records = []record{
 	{"driver", "says that a module is an OpenCL driver", []string{"module"}},
 	{"fault", "is a signal for a fault during exit. Stray is 1 if the faulting code is in no module",
 		[]string{"signal", "stack", "stray"}},
+	{
+		"enqueued", "is a command with what it depends on. Traits is a bit for each trait | waits<<32. " +
+			"The tail is two words for each item, its value and item | bytes<<8, and then that many events",
+		[]string{"queue", "site", "event", "kernel", "when", "traits"},
+	},
+	{
+		"learned", "is an event's status as the program was told it, or the start of a callback. " +
+			"Handle 0 says that any command may have ended", []string{"handle", "status"},
+	},
+	{"host-memory", "follows the creation of a CL_MEM_USE_HOST_PTR object", []string{"handle", "pointer"}},
+	{"freed", "is written before host memory is freed that OpenCL may still have", []string{"block", "bytes", "site"}},
+	{
+		"returned", "says that a local's frame is gone. Enqueued is the site that was given it",
+		[]string{"start", "enqueued", "site"},
+	},
+	{
+		"digest", "is a hash of the source of a thread's latest write. Thread is placed as in when",
+		[]string{"start", "bytes", "sum", "site", "thread"},
+	},
+	{"frees-unseen", "says that the memory of this call, and of later ones, can't be watched", []string{"site"}},
 }
 
 // An enum's values are numbered from 1.
@@ -269,6 +290,14 @@ var enums = []enum{
 		"callback-begins", // until the matching end
 		"callback-ends",
 		"lasting", // we cannot see for how long the driver keeps the object
+	}},
+	{"trait", "is the number of a bit that describes a command", []string{"blocking", "maps-to-write"}},
+	{"item", "says what a command was given", []string{
+		"object",                       // a handle
+		"pointer",                      // into a block, or into system SVM
+		"source",                       // of a transfer, with the bytes that it surely has. It may be in a block too
+		"target",                       // with the bytes in which it surely lies
+		"local-source", "local-target", // the same in a frame of the thread
 	}},
 	{"marker", "says what a scope record marks", []string{
 		"test",  // the whole process is now in this test, or with no name in none

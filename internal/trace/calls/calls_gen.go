@@ -332,7 +332,7 @@ var Table = [...]Call{
 	{"clGetKernelWorkGroupInfo", OpUse, None},
 	{"clGetKernelSubGroupInfo", OpUse, None},
 	{"clGetKernelSuggestedLocalWorkSize", OpUse, None},
-	{"clGetEventProfilingInfo", OpUse, None},
+	{"clGetEventProfilingInfo", OpQuery, None},
 	{"clFlush", OpUse, None},
 	{"clSetCommandQueueProperty", OpUse, None},
 	{"clEnqueueBarrier", OpUse, None},
@@ -378,4 +378,8 @@ var Table = [...]Call{
 	{"clDisableTracingINTEL", OpNone, None},
 	{"clGetTracingStateINTEL", OpNone, None},
 	{"clDestroyTracingHandleINTEL", OpNone, None},
+	{"free", OpNone, None},
+	{"realloc", OpNone, None},
+	{"delete", OpNone, None},
+	{"munmap", OpNone, None},
 }

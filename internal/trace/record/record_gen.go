@@ -41,6 +41,8 @@ const (
 	TagShift = 0x20
 	// InCallback is set in a slot's callback while one is running.
 	InCallback = 0x4000000000000000
+	// BytesShift is where a command's item has its bytes.
+	BytesShift = 0x8
 	// FirstRingWords is the size of a ring that has yet to grow. Twice as much is allocated.
 	FirstRingWords = 0x2000
 	// RingGrowthStep divides a ring's size when there is no room for it.
@@ -210,9 +212,16 @@ const (
 	TypeQueueAwait
 	TypeDriver
 	TypeFault
+	TypeEnqueued
+	TypeLearned
+	TypeHostMemory
+	TypeFreed
+	TypeReturned
+	TypeDigest
+	TypeFreesUnseen
 )
 
-var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3}
+var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1}
 
 // Create is a new reference. Flags is memory flags | creation<<32.
 type Create struct{ Handle, Site, Parent, Bytes, Flags, When uint64 }
@@ -277,7 +286,7 @@ func (r Record) AsHold() Hold {
 	return Hold{f[0], f[1]}
 }
 
-// Command is an enqueued command. Event and kernel may be 0.
+// Command is a command in traces before version 3. Event and kernel may be 0.
 type Command struct{ Queue, Site, Event, Kernel, When uint64 }
 
 // AsCommand reads the fields of a record of that type.
@@ -565,6 +574,69 @@ func (r Record) AsFault() Fault {
 	return Fault{f[0], f[1], f[2]}
 }
 
+// Enqueued is a command with what it depends on. Traits is a bit for each trait | waits<<32. The tail is two words for each item, its value and item | bytes<<8, and then that many events.
+type Enqueued struct{ Queue, Site, Event, Kernel, When, Traits uint64 }
+
+// AsEnqueued reads the fields of a record of that type.
+func (r Record) AsEnqueued() Enqueued {
+	f := r[1:][:6]
+	return Enqueued{f[0], f[1], f[2], f[3], f[4], f[5]}
+}
+
+// Learned is an event's status as the program was told it, or the start of a callback. Handle 0 says that any command may have ended.
+type Learned struct{ Handle, Status uint64 }
+
+// AsLearned reads the fields of a record of that type.
+func (r Record) AsLearned() Learned {
+	f := r[1:][:2]
+	return Learned{f[0], f[1]}
+}
+
+// HostMemory follows the creation of a CL_MEM_USE_HOST_PTR object.
+type HostMemory struct{ Handle, Pointer uint64 }
+
+// AsHostMemory reads the fields of a record of that type.
+func (r Record) AsHostMemory() HostMemory {
+	f := r[1:][:2]
+	return HostMemory{f[0], f[1]}
+}
+
+// Freed is written before host memory is freed that OpenCL may still have.
+type Freed struct{ Block, Bytes, Site uint64 }
+
+// AsFreed reads the fields of a record of that type.
+func (r Record) AsFreed() Freed {
+	f := r[1:][:3]
+	return Freed{f[0], f[1], f[2]}
+}
+
+// Returned says that a local's frame is gone. Enqueued is the site that was given it.
+type Returned struct{ Start, Enqueued, Site uint64 }
+
+// AsReturned reads the fields of a record of that type.
+func (r Record) AsReturned() Returned {
+	f := r[1:][:3]
+	return Returned{f[0], f[1], f[2]}
+}
+
+// Digest is a hash of the source of a thread's latest write. Thread is placed as in when.
+type Digest struct{ Start, Bytes, Sum, Site, Thread uint64 }
+
+// AsDigest reads the fields of a record of that type.
+func (r Record) AsDigest() Digest {
+	f := r[1:][:5]
+	return Digest{f[0], f[1], f[2], f[3], f[4]}
+}
+
+// FreesUnseen says that the memory of this call, and of later ones, can't be watched.
+type FreesUnseen struct{ Site uint64 }
+
+// AsFreesUnseen reads the fields of a record of that type.
+func (r Record) AsFreesUnseen() FreesUnseen {
+	f := r[1:][:1]
+	return FreesUnseen{f[0]}
+}
+
 // Creation marks a create that may find its handle live: a second default device queue.
 type Creation uint64
 
@@ -625,6 +697,30 @@ const (
 	LoanCallbackBegins
 	LoanCallbackEnds
 	LoanLasting
+)
+
+// Trait is the number of a bit that describes a command.
+type Trait uint64
+
+// The values of Trait.
+const (
+	_ Trait = iota
+	TraitBlocking
+	TraitMapsToWrite
+)
+
+// Item says what a command was given.
+type Item uint64
+
+// The values of Item.
+const (
+	_ Item = iota
+	ItemObject
+	ItemPointer
+	ItemSource
+	ItemTarget
+	ItemLocalSource
+	ItemLocalTarget
 )
 
 // Marker says what a scope record marks.

@@ -1,6 +1,7 @@
 #include "loaded.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "libc.h"
 #include "linker.h"
@@ -115,6 +116,7 @@ struct lookup {
     const char *name, *strings;
     const ElfW(Sym) * symbols;
     const ElfW(Half) * versions;
+    bool takes_any; /* an old version too, or a function that picks the real one */
 };
 
 static bool same_text(const char *a, const char *b) {
@@ -126,8 +128,9 @@ static bool defines(const struct lookup *lookup, uint32_t index) {
     enum { OLD_VERSION = 0x8000 };
     const ElfW(Sym) *symbol = &lookup->symbols[index];
     unsigned type = ELF64_ST_TYPE(symbol->st_info);
-    return symbol->st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_OBJECT) &&
-           !(lookup->versions && lookup->versions[index] & OLD_VERSION) &&
+    bool is_plain =
+        (type == STT_FUNC || type == STT_OBJECT) && !(lookup->versions && lookup->versions[index] & OLD_VERSION);
+    return symbol->st_shndx != SHN_UNDEF && (is_plain || lookup->takes_any) &&
            same_text(lookup->strings + symbol->st_name, lookup->name);
 }
 
@@ -144,9 +147,10 @@ static uint32_t search_gnu_hash(const struct lookup *lookup, const uint32_t *tab
     return 0;
 }
 
-void *loaded_symbol(const struct loaded *module, const char *name) {
+static void *find_symbol(const struct loaded *module, const char *name, bool takes_any) {
+    enum { INDIRECT_FUNCTION = 10 };
     struct lookup lookup = {name, dynamic_table(module, DT_STRTAB), dynamic_table(module, DT_SYMTAB),
-                            dynamic_table(module, DT_VERSYM)};
+                            dynamic_table(module, DT_VERSYM), takes_any};
     if (!lookup.strings || !lookup.symbols) return NULL;
     const uint32_t *table = dynamic_table(module, DT_GNU_HASH);
     uint32_t found = 0;
@@ -156,7 +160,17 @@ void *loaded_symbol(const struct loaded *module, const char *name) {
         for (uint32_t index = 1; index < table[1] && !found; index++)
             if (defines(&lookup, index)) found = index;
     }
-    return found ? (void *)(module->bias + lookup.symbols[found].st_value) : NULL;
+    if (!found) return NULL;
+    void *address = (void *)(module->bias + lookup.symbols[found].st_value);
+    if (ELF64_ST_TYPE(lookup.symbols[found].st_info) != INDIRECT_FUNCTION) return address;
+    return ((void *(*)(unsigned long, void *))address)(getauxval(AT_HWCAP), NULL);
+}
+
+void *loaded_symbol(const struct loaded *module, const char *name) { return find_symbol(module, name, false); }
+
+void *loaded_function(const struct loaded *module, const char *name) {
+    void *plain = loaded_symbol(module, name);
+    return plain ? plain : find_symbol(module, name, true);
 }
 
 /* The second word of either hash table bounds them: a GNU table starts after them, and the older one has all symbols.
@@ -198,18 +212,22 @@ static bool exports_next(const struct loaded *module, void *data) {
         next->passed_self = true;
         return false;
     }
-    void *symbol = loaded_symbol(module, next->search.name);
+    void *symbol = loaded_function(module, next->search.name);
     if (symbol) next->search.found = symbol;
     return symbol && next->passed_self;
 }
 
-void *loaded_next(const char *name) {
-    struct next_search next = {{name, NULL}, false};
+static void *find_in_order(const char *name, bool from_first) {
+    struct next_search next = {{name, NULL}, from_first};
     const struct link_map *map = libc_module_list();
     if (!map) loaded_each(exports_next, &next);
     while (map && !exports_next(&(struct loaded){.bias = map->l_addr, .dynamic = map->l_ld}, &next)) map = map->l_next;
     return next.search.found;
 }
+
+void *loaded_next(const char *name) { return find_in_order(name, false); }
+
+void *loaded_first(const char *name) { return find_in_order(name, true); }
 
 /* Android 10 keeps no counts. A hash of the modules' addresses changes when they would. */
 static int read_tally(struct dl_phdr_info *info, size_t size, void *data) {
@@ -275,7 +293,15 @@ void *loaded_find_for(const struct loaded *module, const char *name) {
     return loaded_each(exports_to_root, &scoped) ? scoped.search.found : NULL;
 }
 
-bool loaded_imports(const struct loaded *module, const char *name) {
+static bool is_slot(uint32_t relocation) {
+#ifdef __x86_64__
+    return relocation == R_X86_64_JUMP_SLOT || relocation == R_X86_64_GLOB_DAT;
+#else
+    return relocation == R_AARCH64_JUMP_SLOT || relocation == R_AARCH64_GLOB_DAT;
+#endif
+}
+
+bool loaded_each_import(const struct loaded *module, bool (*visit)(const struct import *, void *), void *data) {
     static const ElfW(Sxword) tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
     const char *strings = dynamic_table(module, DT_STRTAB);
     const ElfW(Sym) *symbols = dynamic_table(module, DT_SYMTAB);
@@ -284,10 +310,19 @@ bool loaded_imports(const struct loaded *module, const char *name) {
         size_t count = relocations ? dynamic_value(module, tables[t][1]) / sizeof *relocations : 0;
         for (size_t i = 0; i < count; i++) {
             size_t index = ELF64_R_SYM(relocations[i].r_info);
-            if (index && strcmp(strings + symbols[index].st_name, name) == 0) return true;
+            struct import import = {strings + symbols[index].st_name, NULL};
+            if (is_slot(ELF64_R_TYPE(relocations[i].r_info)))
+                import.slot = (void **)(module->bias + relocations[i].r_offset);
+            if (index && visit(&import, data)) return true;
         }
     }
     return false;
+}
+
+static bool has_name(const struct import *import, void *name) { return strcmp(import->name, name) == 0; }
+
+bool loaded_imports(const struct loaded *module, const char *name) {
+    return loaded_each_import(module, has_name, (void *)name);
 }
 
 const unsigned char *loaded_note(const struct loaded *module, const char owner[4], uint32_t type, size_t *length) {

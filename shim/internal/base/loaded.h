@@ -31,8 +31,20 @@ bool loaded_at(uintptr_t address, struct loaded *out);
 /* The address of a function or variable that the module itself exports, or NULL. */
 void *loaded_symbol(const struct loaded *module, const char *name);
 
+/* The same for a function as the dynamic linker would bind it. glibc's debugging allocator has only old versions. */
+void *loaded_function(const struct loaded *module, const char *name);
+
 /* The first definition of a name in any module but cltrace, including modules loaded with RTLD_LOCAL. */
 void *loaded_find(const char *name);
+
+/* One use of a name that the dynamic linker binds. */
+struct import {
+    const char *name;
+    void **slot; /* through which the module's code reaches it; NULL for a use in its data */
+};
+
+/* Calls `visit` for each of a module's imports, until it returns true. Returns whether it did. */
+bool loaded_each_import(const struct loaded *module, bool (*visit)(const struct import *, void *), void *data);
 
 /* Whether the dynamic linker binds the module's own uses of a name, so that a preload can take them over. */
 bool loaded_imports(const struct loaded *module, const char *name);
@@ -46,6 +58,9 @@ void *loaded_find_for(const struct loaded *module, const char *name);
 /* The next definition of a name after cltrace's own. It calls nothing in libc, so it works while a sanitizer that
  * wraps libc is still starting. */
 void *loaded_next(const char *name);
+
+/* The same for the definition that the program would get if cltrace had none. */
+void *loaded_first(const char *name);
 
 /* Numbers that change whenever a module is loaded, and whenever one is unloaded. */
 struct loaded_tally {

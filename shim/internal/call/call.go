@@ -14,6 +14,7 @@ import (
 	_ "cltrace/shim/internal/scope"
 	_ "cltrace/shim/internal/stack"
 	_ "cltrace/shim/internal/unwind"
+	_ "cltrace/shim/internal/watch"
 )
 
 // Headers makes Go rebuild the packages that import this one when a header changes.

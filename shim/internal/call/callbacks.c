@@ -1,6 +1,7 @@
 #include "callbacks.h"
 
 #include "failure.h"
+#include "progress.h"
 #include "relay.h"
 #include "uses.h"
 
@@ -25,6 +26,7 @@ void run_callback(void *callback, word handle, word second, word third, word fou
     token.route = NULL;
     record_loan(handle, LOAN_CALLBACK_BEGINS);
     struct thread *thread = recording_thread();
+    if (thread) record_learned(thread, handle, (int32_t)second); /* only an event's callback is given a status */
     uint64_t shown = thread ? show_callback(thread->writer.slot) : 0;
     ((void (*)(word, word, word, word))callback)(handle, second, third, fourth);
     if (thread && writer_has_slot(&thread->writer)) PUBLISH(thread->writer.slot->callback, shown);

@@ -58,6 +58,15 @@ enum role {
     ROLE_QUEUE, /* a command's queue */
     ROLE_KERNEL, /* the kernel launched */
     ROLE_BLOCKING, /* whether the call waits */
+    ROLE_SOURCE, /* the memory that a transfer reads */
+    ROLE_TARGET, /* the memory that it writes */
+    ROLE_LENGTH, /* its bytes, if they are in one piece */
+    ROLE_ORIGIN, /* where its rectangle starts in the host's memory */
+    ROLE_EXTENT, /* the width, height and depth of its rectangle or image */
+    ROLE_ROW_PITCH, /* the bytes from row to row in the host's memory */
+    ROLE_SLICE_PITCH, /* and from slice to slice */
+    ROLE_HOST, /* the memory that a new memory object may be made over */
+    ROLE_ACCESS, /* what a memory object is mapped for */
     ROLE_POINTER, /* a mapping's address */
     ROLE_WAITS, /* the length of waitlist */
     ROLE_WAITLIST, /* the events that a command waits for */
@@ -415,6 +424,10 @@ enum call_id {
     CALL_clDisableTracingINTEL,
     CALL_clGetTracingStateINTEL,
     CALL_clDestroyTracingHandleINTEL,
+    CALL_free,
+    CALL_realloc,
+    CALL_delete,
+    CALL_munmap,
     CALL_TOTAL
 };
 

@@ -8,6 +8,7 @@
 #include "describe.h"
 #include "error_callback.h"
 #include "failure.h"
+#include "host.h"
 #include "queued.h"
 #include "uses.h"
 
@@ -34,20 +35,23 @@ static void record_described(struct call *call, word handle) {
 word on_create(struct call *call) {
     if (UNLIKELY(!begin(call))) return forward(call);
     if (UNLIKELY(!uses_of[call->row->id].only_context || may_be_bad(ARG(call, PARENT)))) record_uses(call);
-    if (UNLIKELY(ARG(call, FLAGS) & CL_MEM_USE_HOST_PTR) && HAS(call, ERRCODE))
-        scan_note_host_pointer(call->arguments[call->row->position[ROLE_ERRCODE] - 1]);
+    bool is_over_host = ARG(call, FLAGS) & CL_MEM_USE_HOST_PTR && ARG(call, HOST);
+    if (UNLIKELY(is_over_host)) scan_note_host_pointer(ARG(call, HOST));
     if (UNLIKELY(ARG(call, CALLBACK))) filter_error_callback(call);
     int32_t spare = CL_SUCCESS;
     const int32_t *error = HAS(call, ERRCODE) ? supply(&ARG(call, ERRCODE), &spare) : &spare;
     word handle = forward(call);
     if (UNLIKELY(!handle || *error != CL_SUCCESS)) {
         record_failed_create(call, handle, *error);
-    } else if (call->row->kind == KIND_BUFFER && call->row->operation == OP_CREATE && HAS(call, SIZE)) {
+        return handle;
+    }
+    if (call->row->kind == KIND_BUFFER && call->row->operation == OP_CREATE && HAS(call, SIZE)) {
         /* The commonest create has nothing to describe. */
         record_create(call, handle, (struct creation){ARG(call, PARENT), ARG(call, SIZE), CREATION_NONE});
     } else {
         record_described(call, handle);
     }
+    if (UNLIKELY(is_over_host)) watch_host_object(call, handle);
     return handle;
 }
 

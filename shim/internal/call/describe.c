@@ -5,7 +5,9 @@
 #include "../base/settings.h"
 #include "arguments.h"
 #include "blocks.h"
+#include "host.h"
 #include "own.h"
+#include "progress.h"
 #include "quirks.h"
 #include "unknown.h"
 #include "uses.h"
@@ -15,6 +17,7 @@ enum {
     CL_DEVICE_PLATFORM = 0x1031,
     CL_CONTEXT_DEVICES = 0x1081,
     CL_QUEUE_PROPERTIES = 0x1093,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1 << 0,
     CL_QUEUE_ON_DEVICE_DEFAULT = 1 << 3,
     CL_MEM_OBJECT_IMAGE3D = 0x10f2,
     CL_MEM_OBJECT_IMAGE2D = 0x10f1,
@@ -73,11 +76,11 @@ static size_t property_words(const uint64_t *properties) {
     return count;
 }
 
-static bool is_default_device_queue(const struct call *call) {
+static uint64_t queue_bits(const struct call *call) {
     const uint64_t *properties = (const uint64_t *)ARG(call, PROPERTIES);
     for (size_t i = 0, count = property_words(properties); i < count; i += 2)
-        if (properties[i] == CL_QUEUE_PROPERTIES && properties[i + 1] & CL_QUEUE_ON_DEVICE_DEFAULT) return true;
-    return false;
+        if (properties[i] == CL_QUEUE_PROPERTIES) return properties[i + 1];
+    return ARG(call, BITS);
 }
 
 struct creation measure(const struct call *call, word handle) {
@@ -97,7 +100,7 @@ struct creation measure(const struct call *call, word handle) {
         made.bytes = (uint64_t)(uint32_t)ARG(call, SIZE) * (uint32_t)ARG(call, COUNT);
     } else if (call->row->kind == KIND_COMMAND_BUFFER) {
         made.parent = first_of_list(call);
-    } else if (call->row->kind == KIND_QUEUE && is_default_device_queue(call)) {
+    } else if (call->row->kind == KIND_QUEUE && queue_bits(call) & CL_QUEUE_ON_DEVICE_DEFAULT) {
         made.mark = CREATION_SHARED;
     }
     return made;
@@ -174,6 +177,7 @@ void describe(const struct call *call, word handle) {
         describe_properties(call, handle);
         break;
     case KIND_QUEUE:
+        if (queue_bits(call) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) PUBLISH(has_unordered_queue, true);
         journal_append(&thread->writer, RECORD_HOLD, FIELDS(hold, handle, ARG(call, DEVICE)));
         /* PoCL 3.1 frees a sub-device that only its context holds, and asking about it there may crash. */
         if (!PEEK(has_sub_devices) || !may_be_released(ARG(call, DEVICE)))
@@ -208,7 +212,10 @@ void describe(const struct call *call, word handle) {
         if (call->row->operation != OP_CLONE) describe_parameters(call, handle);
         break;
     case KIND_SVM:
-    case KIND_USM: blocks_note_allocation(call); break;
+    case KIND_USM:
+        blocks_note_allocation(call);
+        host_note_block(handle, ARG(call, SIZE));
+        break;
     case KIND_EVENT:
         if (call->row->id == CALL_clCreateUserEvent && !PEEK(has_user_events)) PUBLISH(has_user_events, true);
         break;

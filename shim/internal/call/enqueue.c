@@ -4,6 +4,8 @@
 #include "callbacks.h"
 #include "describe.h"
 #include "failure.h"
+#include "host.h"
+#include "progress.h"
 #include "queued.h"
 #include "stop.h"
 #include "uses.h"
@@ -45,6 +47,7 @@ static word event_of(const struct call *call) { return ARG(call, EVENT) ? *(cons
 static void record_sync(const struct call *call, word handle) {
     commands_since_wait = 0;
     journal_append(&call->thread->writer, RECORD_SYNC, FIELDS(sync, handle));
+    note_waited(handle);
 }
 
 /* Shows in the thread's slot what a call may wait for, in case it never returns. */
@@ -59,6 +62,7 @@ HOT void show_awaited(const struct call *call, word first, word second, word thi
 word on_enqueue(struct call *call) {
     if (UNLIKELY(!begin(call))) return forward(call);
     show_awaited(call, ARG(call, QUEUE), ARG(call, KERNEL), 0);
+    check_locals(call);
     record_uses(call);
     struct thread *thread = call->thread;
     int32_t spare = CL_SUCCESS;
@@ -71,6 +75,7 @@ word on_enqueue(struct call *call) {
     int32_t status = HAS(call, ERRCODE) ? *(const int32_t *)ARG(call, ERRCODE) : (int32_t)result;
     if (status != CL_SUCCESS) {
         record_failure(call, status);
+        if ((uint32_t)ARG(call, BLOCKING)) record_failed_wait(call);
         record_waits(call, -1);
         record_frees(call, RECORD_REFUSED);
         if (HAS(call, KERNEL)) record_refused_launch(call, status);
@@ -81,16 +86,14 @@ word on_enqueue(struct call *call) {
     }
     word queue = HAS(call, QUEUE) ? ARG(call, QUEUE) : first_of_list(call);
     uint64_t when = journal_when(&thread->writer);
-    journal_append(&thread->writer, RECORD_COMMAND,
-                   FIELDS(command, queue, call->site, event_of(call), ARG(call, KERNEL), when));
+    record_command(call, queue, event_of(call), when);
     if (call->row->operation == OP_MAP)
         journal_append(
             &thread->writer, RECORD_MAP,
             FIELDS(map, ARG(call, OBJECT), call->site, HAS(call, POINTER) ? ARG(call, POINTER) : result, queue, when));
     if (call->row->operation == OP_UNMAP)
         journal_append(&thread->writer, RECORD_UNMAP, FIELDS(unmap, ARG(call, OBJECT), call->site, ARG(call, POINTER)));
-    commands_since_wait++;
-    if ((uint32_t)ARG(call, BLOCKING)) record_sync(call, queue);
+    commands_since_wait = (uint32_t)ARG(call, BLOCKING) ? 0 : commands_since_wait + 1;
     return result;
 }
 
@@ -99,14 +102,18 @@ word on_wait(struct call *call) {
     const word *handles = HAS(call, LIST) ? (const word *)ARG(call, LIST) : &ARG(call, OBJECT);
     uint32_t count = !handles ? 0 : HAS(call, LIST) ? (uint32_t)ARG(call, COUNT) : 1;
     if (count) show_awaited(call, handles[0], handles[count / 2], handles[count - 1]);
+    check_locals(call);
     word status = forward_for_status(call);
+    if ((int32_t)status != CL_SUCCESS) record_failed_wait(call);
     for (uint32_t i = 0; (int32_t)status == CL_SUCCESS && i < count; i++) record_sync(call, handles[i]);
     return status;
 }
 
 /* Recorded first, because the event's callbacks run inside this call and may release it. */
 word on_complete(struct call *call) {
-    if (begin_using(call) && (int32_t)ARG(call, STATUS) <= 0)
-        journal_append(&call->thread->writer, RECORD_COMPLETE, FIELDS(complete, ARG(call, OBJECT)));
+    int32_t status = (int32_t)ARG(call, STATUS);
+    if (!begin_using(call) || status > CL_COMPLETE) return forward_for_status(call);
+    journal_append(&call->thread->writer, RECORD_COMPLETE, FIELDS(complete, ARG(call, OBJECT)));
+    if (status < CL_COMPLETE) record_learned(call->thread, ANY_COMMAND, status);
     return forward_for_status(call);
 }

@@ -1,5 +1,6 @@
 /* Queries. A handle in a driver's answer is alive, even if the program has released all that we know to hold it. */
 #include "failure.h"
+#include "progress.h"
 #include "uses.h"
 
 static bool answers_with_handles(uint32_t what) {
@@ -34,8 +35,9 @@ static bool answers_with_handles(uint32_t what) {
 
 word on_query(struct call *call) {
     const word *handles = (const word *)ARG(call, ANSWER);
-    if (!begin_using(call) || !handles || !answers_with_handles((uint32_t)ARG(call, WHAT)))
-        return forward_for_status(call);
+    if (!begin_using(call)) return forward(call);
+    if (asks_for_progress(call)) return query_progress(call);
+    if (!handles || !answers_with_handles((uint32_t)ARG(call, WHAT))) return forward_for_status(call);
     size_t spare = ARG(call, ROOM);
     const size_t *size = supply(&ARG(call, ANSWERED), &spare);
     word status = forward_for_status(call);

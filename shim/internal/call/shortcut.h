@@ -68,8 +68,7 @@ HOT word shortcut_release(const struct ordinary *call, enum kind kind, word hand
 }
 
 HOT bool shortcut_buffer_fits(word context, word flags, word size, UNUSED word host, UNUSED word error_at) {
-    return LIKELY(!may_be_bad(context)) && LIKELY(!is_worth_watching(size)) &&
-           LIKELY(!(flags & CL_MEM_USE_HOST_PTR && settings.scan));
+    return LIKELY(!may_be_bad(context)) && LIKELY(!is_worth_watching(size)) && LIKELY(!(flags & CL_MEM_USE_HOST_PTR));
 }
 
 HOT word shortcut_buffer(const struct ordinary *call, UNUSED enum kind kind, word context, word flags, word size,

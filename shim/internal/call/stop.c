@@ -29,7 +29,7 @@ void stop_ask_follower(const struct call *call) {
     if (answer.data) write_standard(STDERR_FILENO, answer.data, answer.bytes);
     answer_free(&answer);
     if (is_wrong) {
-        warn("%s misuses a handle, so --stop-on-error raises SIGTRAP", call->row->name);
+        warn("%s shows an error, so --stop-on-error raises SIGTRAP", call->row->name);
         trap();
     }
     errno = saved;

@@ -23,6 +23,7 @@
 #define TRACE_MODULE_SHIFT UINT64_C(0x30) /* is where a frame has its module */
 #define TRACE_TAG_SHIFT UINT64_C(0x20) /* is where a create's flags have their creation, and an argument's index its sort of value */
 #define TRACE_IN_CALLBACK UINT64_C(0x4000000000000000) /* is set in a slot's callback while one is running */
+#define TRACE_BYTES_SHIFT UINT64_C(0x8) /* is where a command's item has its bytes */
 #define TRACE_FIRST_RING_WORDS UINT64_C(0x2000) /* is the size of a ring that has yet to grow. Twice as much is allocated */
 #define TRACE_RING_GROWTH_STEP UINT64_C(0x4) /* divides a ring's size when there is no room for it */
 #define TRACE_SEGMENT_SIZES UINT64_C(0x10000) /* is how many sizes a header's shared memory segment can have */
@@ -126,7 +127,7 @@ struct owed {
     uint64_t route;
 };
 
-enum record_type { RECORD_NONE, RECORD_CREATE, RECORD_UNOWNED, RECORD_RETAIN, RECORD_RELEASE, RECORD_REFUSED, RECORD_DISOWN, RECORD_HOLD, RECORD_COMMAND, RECORD_AWAIT, RECORD_SYNC, RECORD_COMPLETE, RECORD_MAP, RECORD_UNMAP, RECORD_DETAIL, RECORD_STACK, RECORD_MODULE, RECORD_SCRIPT, RECORD_RESIDENT, RECORD_UNKNOWN_FUNCTION, RECORD_UNKNOWN_CALL, RECORD_USE, RECORD_USE_LIST, RECORD_USE_POINTER, RECORD_ARGUMENT, RECORD_LEND, RECORD_LATE, RECORD_SCOPE, RECORD_NO_MEMORY, RECORD_BUILD_FAILURE, RECORD_WATCHED, RECORD_DESTROYED, RECORD_DEVICE_MEMORY, RECORD_MEASUREMENT, RECORD_THREAD_END, RECORD_BAD_ARGUMENTS, RECORD_FAILURE, RECORD_QUEUE_AWAIT, RECORD_DRIVER, RECORD_FAULT };
+enum record_type { RECORD_NONE, RECORD_CREATE, RECORD_UNOWNED, RECORD_RETAIN, RECORD_RELEASE, RECORD_REFUSED, RECORD_DISOWN, RECORD_HOLD, RECORD_COMMAND, RECORD_AWAIT, RECORD_SYNC, RECORD_COMPLETE, RECORD_MAP, RECORD_UNMAP, RECORD_DETAIL, RECORD_STACK, RECORD_MODULE, RECORD_SCRIPT, RECORD_RESIDENT, RECORD_UNKNOWN_FUNCTION, RECORD_UNKNOWN_CALL, RECORD_USE, RECORD_USE_LIST, RECORD_USE_POINTER, RECORD_ARGUMENT, RECORD_LEND, RECORD_LATE, RECORD_SCOPE, RECORD_NO_MEMORY, RECORD_BUILD_FAILURE, RECORD_WATCHED, RECORD_DESTROYED, RECORD_DEVICE_MEMORY, RECORD_MEASUREMENT, RECORD_THREAD_END, RECORD_BAD_ARGUMENTS, RECORD_FAILURE, RECORD_QUEUE_AWAIT, RECORD_DRIVER, RECORD_FAULT, RECORD_ENQUEUED, RECORD_LEARNED, RECORD_HOST_MEMORY, RECORD_FREED, RECORD_RETURNED, RECORD_DIGEST, RECORD_FREES_UNSEEN };
 
 /* This is a new reference. Flags is memory flags | creation<<32. */
 struct record_create { uint64_t handle, site, parent, bytes, flags, when; };
@@ -149,7 +150,7 @@ struct record_disown { uint64_t handle; };
 /* This gives an object a further parent. */
 struct record_hold { uint64_t handle, parent; };
 
-/* This is an enqueued command. Event and kernel may be 0. */
+/* This is a command in traces before version 3. Event and kernel may be 0. */
 struct record_command { uint64_t queue, site, event, kernel, when; };
 
 /* This was written, up to version 2, before a command is forwarded; its tail is the wait list. Change is 1, or -1 if refused. */
@@ -245,6 +246,27 @@ struct record_driver { uint64_t module; };
 /* This is a signal for a fault during exit. Stray is 1 if the faulting code is in no module. */
 struct record_fault { uint64_t signal, stack, stray; };
 
+/* This is a command with what it depends on. Traits is a bit for each trait | waits<<32. The tail is two words for each item, its value and item | bytes<<8, and then that many events. */
+struct record_enqueued { uint64_t queue, site, event, kernel, when, traits; };
+
+/* This is an event's status as the program was told it, or the start of a callback. Handle 0 says that any command may have ended. */
+struct record_learned { uint64_t handle, status; };
+
+/* This follows the creation of a CL_MEM_USE_HOST_PTR object. */
+struct record_host_memory { uint64_t handle, pointer; };
+
+/* This is written before host memory is freed that OpenCL may still have. */
+struct record_freed { uint64_t block, bytes, site; };
+
+/* This says that a local's frame is gone. Enqueued is the site that was given it. */
+struct record_returned { uint64_t start, enqueued, site; };
+
+/* This is a hash of the source of a thread's latest write. Thread is placed as in when. */
+struct record_digest { uint64_t start, bytes, sum, site, thread; };
+
+/* This says that the memory of this call, and of later ones, can't be watched. */
+struct record_frees_unseen { uint64_t site; };
+
 /* This marks a create that may find its handle live: a second default device queue. */
 enum record_creation { CREATION_NONE, CREATION_SHARED };
 
@@ -259,6 +281,12 @@ enum record_value { VALUE_NONE, VALUE_UNSURE, VALUE_SURE, VALUE_REFUSED };
 
 /* This says why a released handle may be used. */
 enum record_loan { LOAN_NONE, LOAN_QUERY, LOAN_CALLBACK_BEGINS, LOAN_CALLBACK_ENDS, LOAN_LASTING };
+
+/* This is the number of a bit that describes a command. */
+enum record_trait { TRAIT_NONE, TRAIT_BLOCKING, TRAIT_MAPS_TO_WRITE };
+
+/* This says what a command was given. */
+enum record_item { ITEM_NONE, ITEM_OBJECT, ITEM_POINTER, ITEM_SOURCE, ITEM_TARGET, ITEM_LOCAL_SOURCE, ITEM_LOCAL_TARGET };
 
 /* This says what a scope record marks. */
 enum record_marker { MARKER_NONE, MARKER_TEST, MARKER_BEGIN, MARKER_END, MARKER_CTEST };

@@ -15,6 +15,7 @@ struct thread {
      * and the buffers below alone, and uses those of `for_handlers`. */
     uintptr_t finding;
     struct writer writer;
+    struct locals *locals; /* see watch/locals.h. It is NULL until a transfer has had one */
     struct stack_cache cache;
     struct thread *for_handlers, *next_spare;
     struct script_reader python, java;

@@ -1,0 +1,189 @@
+package pending
+
+import (
+	"slices"
+
+	"cltrace/internal/table/snapshot"
+)
+
+// Transfer is host memory that a command reads or writes.
+type Transfer struct {
+	Start, Bytes uint64
+	IsTarget     bool // the command writes to it
+	IsLocal      bool // it is in a frame of the command's thread
+	IsDrivers    bool // it is in a mapping, so only the driver can free it
+}
+
+// memory is what commands can have: the host memory of transfers that start at one address, or that of an object.
+type memory struct {
+	start uint64   // in the host's memory; 0 for an object that has none there
+	users []uint64 // ids. The last is pending, and stands for those before it in an in-order queue
+
+	// Of transfers. The thread and the flags are those of the latest.
+	isTransfer, isLocal, isDrivers bool
+	thread                         int
+	source                         source
+
+	// Of an object
+	handle        uint64
+	life          snapshot.Life
+	isReleased    bool
+	mappedToWrite bool
+	freed         snapshot.Place // where its host memory was, or 0
+}
+
+// list makes a memory findable.
+func (m *Model) list(mem *memory) *memory {
+	if mem.start != 0 {
+		others, _ := m.byAddress.Get(mem.start)
+		m.byAddress.Set(mem.start, append(others, mem))
+	}
+	if mem.isTransfer {
+		m.transfers[mem.start] = mem
+	} else if mem.handle != 0 {
+		m.objects[mem.handle] = mem
+	}
+	return mem
+}
+
+func (m *Model) unlistAddress(mem *memory) {
+	all, _ := m.byAddress.Delete(mem.start)
+	if all = slices.DeleteFunc(all, func(other *memory) bool { return other == mem }); len(all) > 0 {
+		m.byAddress.Set(mem.start, all)
+	}
+}
+
+func (m *Model) unlist(mem *memory) {
+	m.unlistAddress(mem)
+	if m.transfers[mem.start] == mem {
+		delete(m.transfers, mem.start)
+	}
+	if m.objects[mem.handle] == mem {
+		delete(m.objects, mem.handle)
+	}
+}
+
+func (m *Model) giveMemory(id uint64, c *command, given *Command) {
+	for _, handle := range given.Objects {
+		if m.isWatched(handle) {
+			m.addUser(m.objects[handle], id, c)
+		}
+	}
+	for _, transfer := range given.Transfers {
+		mem := m.transfers[transfer.Start]
+		if mem == nil {
+			mem = m.list(&memory{start: transfer.Start, isTransfer: true})
+		}
+		mem.thread, mem.isLocal, mem.isDrivers = given.Thread, transfer.IsLocal, transfer.IsDrivers
+		m.addUser(mem, id, c)
+		m.noteTransfer(mem, id, transfer)
+	}
+}
+
+func (m *Model) addUser(mem *memory, id uint64, c *command) {
+	switch last := m.lastUser(mem); {
+	case last == c:
+		return
+	case last == nil:
+		m.busy++
+	case c.afterAll && last.queue == c.queue:
+		mem.users = mem.users[:len(mem.users)-1]
+	case len(mem.users) == cap(mem.users):
+		mem.users = slices.DeleteFunc(mem.users, func(id uint64) bool { return !m.isPending(id) })
+		mem.users = slices.Grow(mem.users, len(mem.users))
+	}
+	mem.users, c.has = append(mem.users, id), append(c.has, mem)
+}
+
+// lastUser returns the latest pending command that has a memory, or nil.
+func (m *Model) lastUser(mem *memory) *command {
+	if len(mem.users) == 0 {
+		return nil
+	}
+	return m.commands[mem.users[len(mem.users)-1]]
+}
+
+// settle is called when one of a memory's users is complete.
+func (m *Model) settle(mem *memory) {
+	if len(mem.users) == 0 {
+		return
+	}
+	for len(mem.users) > 1 && m.lastUser(mem) == nil {
+		mem.users = mem.users[:len(mem.users)-1]
+	}
+	if m.lastUser(mem) == nil {
+		m.dropUsers(mem)
+	}
+}
+
+func (m *Model) dropUsers(mem *memory) {
+	if len(mem.users) > 0 {
+		m.busy--
+		mem.users = mem.users[:0]
+	}
+	if mem.isTransfer || mem.isReleased {
+		m.unlist(mem)
+	}
+}
+
+// fault is the error of a memory that dies now, if a pending command has it.
+func (m *Model) fault(mem *memory, what snapshot.Fault, at snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+	c := m.lastUser(mem)
+	if c == nil {
+		return snapshot.Misuse{}, false
+	}
+	return snapshot.Misuse{Fault: what, At: at, Life: mem.life, Command: c.Command}, true
+}
+
+// HostFreed says that a block of the host's memory is being freed. The errors are at most one for the transfers in the
+// block, and one for its objects.
+func (m *Model) HostFreed(start, bytes uint64, at snapshot.Place) (errors []snapshot.Misuse) {
+	var inside []*memory
+	m.byAddress.Ascend(start, func(address uint64, all []*memory) bool {
+		if address-start >= bytes {
+			return false
+		}
+		inside = append(inside, all...)
+		return true
+	})
+	isTold := map[bool]bool{}
+	for _, mem := range inside {
+		misuse, isWrong := m.fault(mem, snapshot.FreedWhilePending, at)
+		if isWrong && !mem.isDrivers && !isTold[mem.isTransfer] {
+			errors, isTold[mem.isTransfer] = append(errors, misuse), true
+		}
+		if mem.isTransfer {
+			m.dropUsers(mem)
+			continue
+		}
+		m.unlistAddress(mem) // its users stay, because its destructor callback proves their end
+		mem.start, mem.freed = 0, at
+		if !mem.isReleased {
+			m.dangling++
+		}
+	}
+	return errors
+}
+
+// Returned says that the frame is gone whose local a command from a place was given.
+func (m *Model) Returned(start uint64, enqueued snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+	mem := m.transfers[start]
+	if mem == nil || !mem.isLocal || m.lastUser(mem).Place != enqueued {
+		return snapshot.Misuse{}, false
+	}
+	defer m.dropUsers(mem)
+	return m.fault(mem, snapshot.ReturnedWhilePending, enqueued)
+}
+
+// ThreadEnded says that all the frames of a thread are gone.
+func (m *Model) ThreadEnded(thread int) (errors []snapshot.Misuse) {
+	for start, mem := range m.transfers {
+		if mem.thread != thread {
+			continue
+		}
+		if misuse, isWrong := m.Returned(start, m.lastUser(mem).Place); isWrong {
+			errors = append(errors, misuse)
+		}
+	}
+	return errors
+}

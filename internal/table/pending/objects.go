@@ -1,0 +1,112 @@
+package pending
+
+import (
+	"slices"
+
+	"cltrace/internal/table/snapshot"
+)
+
+// Few objects are watched: SVM and USM blocks, memory objects over the host's memory, and those that have a destructor
+// callback. The record of one stays after its release, for as long as a pending command has it.
+
+// Object is one to watch.
+type Object struct {
+	Handle      uint64
+	Site        uint32
+	Host, Bytes uint64 // the memory under it, or 0
+}
+
+func (m *Model) isWatched(handle uint64) bool {
+	mem := m.objects[handle]
+	return mem != nil && !mem.isReleased
+}
+
+// Watch makes the model note which commands use an object. It does nothing for one that is watched already.
+func (m *Model) Watch(o Object) {
+	if m.isWatched(o.Handle) {
+		return
+	}
+	if old := m.objects[o.Handle]; old != nil {
+		old.handle = 0
+	}
+	m.list(&memory{start: o.Host, handle: o.Handle, life: snapshot.Life{Site: o.Site + 1}})
+	if o.Host != 0 {
+		m.unsteady.add(o.Host, o.Bytes) // kernels write there
+	}
+}
+
+// WatchLate is Watch for an object with no host memory that was made at an earlier position. Any command since then may
+// have used it.
+func (m *Model) WatchLate(o Object, born uint64) {
+	if m.isWatched(o.Handle) {
+		return
+	}
+	m.Watch(o)
+	ids := m.between(born, m.latest+1)
+	slices.Sort(ids)
+	for _, id := range ids {
+		if c := m.commands[id]; c != nil {
+			m.addUser(m.objects[o.Handle], id, c)
+		}
+	}
+}
+
+// HasObjects reports whether any is watched.
+func (m *Model) HasObjects() bool { return len(m.objects) > 0 }
+
+// Released says that an object is gone for the program.
+func (m *Model) Released(handle uint64) {
+	delete(m.signals, handle)
+	if !m.isWatched(handle) {
+		return
+	}
+	mem := m.objects[handle]
+	mem.isReleased = true
+	if mem.freed != 0 {
+		m.dangling--
+	}
+	if m.lastUser(mem) == nil {
+		m.unlist(mem)
+	}
+}
+
+// Destroyed says that the program knows the end of all the commands that used an object.
+func (m *Model) Destroyed(handle uint64) {
+	if mem := m.objects[handle]; mem != nil {
+		m.complete(slices.Clone(mem.users))
+	}
+}
+
+// BlockFreed says that an SVM or USM block is being freed, by a call that does not wait.
+func (m *Model) BlockFreed(handle uint64, at snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+	if !m.isWatched(handle) {
+		return snapshot.Misuse{}, false
+	}
+	return m.fault(m.objects[handle], snapshot.FreedWhilePending, at)
+}
+
+// MappedToWrite says that an object has had a mapping whose unmap reads the host's memory.
+func (m *Model) MappedToWrite(handle uint64) {
+	if m.isWatched(handle) {
+		m.objects[handle].mappedToWrite = true
+	}
+}
+
+// IsUnmapIdle reports whether the unmap of an object leaves its host memory alone, as after a mapping to read.
+func (m *Model) IsUnmapIdle(handle uint64) bool {
+	mem := m.objects[handle]
+	return mem != nil && (mem.start != 0 || mem.freed != 0) && !mem.mappedToWrite
+}
+
+// HasDangling reports whether the host memory of any living object has been freed.
+func (m *Model) HasDangling() bool { return m.dangling > 0 }
+
+// Use says that a command from a place is about to be given an object.
+func (m *Model) Use(handle uint64, at snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+	if !m.isWatched(handle) || m.objects[handle].freed == 0 {
+		return snapshot.Misuse{}, false
+	}
+	mem := m.objects[handle]
+	life := snapshot.Life{Site: mem.life.Site, Released: mem.freed}
+	return snapshot.Misuse{Fault: snapshot.UseAfterFree, At: at, Life: life}, true
+}

@@ -1,0 +1,39 @@
+/* The allocator behind our free, realloc and munmap: the one that the program would reach if we did not export them. */
+#ifndef CLTRACE_ALLOCATOR_H
+#define CLTRACE_ALLOCATOR_H
+
+#include "../base/base.h"
+#include "../base/loaded.h"
+
+#pragma GCC visibility push(hidden)
+
+extern struct allocator {
+    void (*free)(void *block);
+    void *(*realloc)(void *block, size_t bytes);
+    int (*munmap)(void *pages, size_t bytes);
+
+    /* From allocator_study */
+    struct loaded module;
+    bool has_glibc_headers;
+    size_t (*usable_size)(void *block);
+    int (*owns)(const void *block); /* a sanitizer's */
+} allocator;
+
+/* Finds the three functions. It neither allocates nor frees, so the first free of a process can call it. */
+void allocator_find(void);
+
+/* Then learns how to tell a block's size. Call this once, and not from inside the allocator. */
+void allocator_study(void);
+
+/* The same word that glibc's free reads first. */
+HOT size_t glibc_block_bytes(const void *block) {
+    enum { FLAGS = 7, IS_MAPPED = 2 };
+    size_t header = ((const size_t *)block)[-1];
+    return (header & ~(size_t)FLAGS) - (header & IS_MAPPED ? 16 : 8);
+}
+
+/* A block's size, or 1 if the allocator does not tell. */
+size_t allocator_block_bytes(void *block);
+
+#pragma GCC visibility pop
+#endif

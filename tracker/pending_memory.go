@@ -1,0 +1,190 @@
+package tracker
+
+// This file tells the model of pending commands whose memory an address is, and when memory dies.
+
+import (
+	"maps"
+
+	model "cltrace/internal/table/pending"
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/calls"
+	"cltrace/internal/trace/record"
+)
+
+var (
+	blockingFree = calls.Named("clMemBlockingFreeINTEL")
+	unifiedFree  = calls.Named("clSVMFreeWithPropertiesKHR") // its flags may make it block
+	deviceAlloc  = calls.Named("clDeviceMemAllocINTEL")
+)
+
+// asWatched gives an object an extra, by which its end and its uses come to the model.
+func (t *Table) asWatched(o *object) model.Object {
+	t.extras.of(o)
+	return model.Object{Handle: o.handle, Site: o.site}
+}
+
+// appendMemory appends the handles through which a command may have watched memory, when it is given an object: a
+// block, a memory object and those under it, or the same for each of a kernel's arguments. The object may be nil.
+func (t *Table) appendMemory(handles []uint64, o *object, place snapshot.Place) []uint64 {
+	switch {
+	case o == nil || !o.exists():
+	case o.kind == calls.Kernel:
+		for _, b := range t.arguments.all[o.arguments].bound {
+			if argument := t.objects.at(b.object); argument.kind != calls.Kernel {
+				handles = t.appendMemory(handles, argument, place)
+			}
+		}
+	case o.isA(calls.SVM):
+		t.pending.Watch(t.asWatched(o))
+		return append(handles, o.handle)
+	default:
+		isUnmap := calls.Table[place.Call()].Operation == calls.OpUnmap
+		for ; o != nil && o.isA(calls.Buffer); o = t.parentOf(o) {
+			if o.extra != 0 && !(isUnmap && t.pending.IsUnmapIdle(o.handle)) {
+				handles = append(handles, o.handle)
+			}
+		}
+	}
+	return handles
+}
+
+// canSignalThroughArguments reports whether a kernel is given a block that the host may read while it runs.
+func (t *Table) canSignalThroughArguments(kernel *object) bool {
+	if kernel == nil {
+		return false
+	}
+	for _, b := range t.arguments.all[kernel.arguments].bound {
+		if o := t.objects.at(b.object); o.isA(calls.SVM) {
+			call := t.sites[o.site].Call()
+			if o.kind == calls.USM && call != deviceAlloc || o.detail&fineGrainBuffer != 0 || call == unifiedSVMAlloc {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (t *Table) addItem(c *model.Command, value uint64, sort record.Item, bytes uint64) {
+	if sort == record.ItemObject {
+		_, o := t.search(value)
+		c.Objects = t.appendMemory(c.Objects, o, c.Place)
+		return
+	}
+	switch block := t.livingBlockAt(value); {
+	case block != nil:
+		c.Objects = t.appendMemory(c.Objects, block, c.Place)
+	case sort == record.ItemPointer: // system SVM
+		t.pending.AssumeKnown()
+	default:
+		c.Transfers = append(c.Transfers, model.Transfer{
+			Start: value, Bytes: bytes, IsDrivers: t.isInMapping(value),
+			IsTarget: sort == record.ItemTarget || sort == record.ItemLocalTarget,
+			IsLocal:  sort == record.ItemLocalSource || sort == record.ItemLocalTarget,
+		})
+	}
+}
+
+// livingBlockAt also finds a block whose free has been enqueued, and may not have happened.
+func (t *Table) livingBlockAt(address uint64) *object {
+	_, block := t.blockFrom(address)
+	if block == nil || !block.covers(address) || block.is(gone) && !block.is(keptByDriver) {
+		return nil
+	}
+	return block
+}
+
+// isInMapping reports whether an address may be in an open mapping of a memory object. A mapping's size is not recorded,
+// so it is taken to be that of the whole object, and for an image's padding several times that.
+func (t *Table) isInMapping(address uint64) (isInside bool) {
+	t.mappings.byPointer.Descend(address, func(pointer uint64, objects []uint64) bool {
+		_, o := t.search(objects[0])
+		for o != nil && o.bytes == 0 {
+			o = t.parentOf(o)
+		}
+		offset := address - pointer
+		isInside = o == nil || offset < o.bytes || o.kind == calls.Image && offset/4 < o.bytes
+		return false
+	})
+	return isInside
+}
+
+// applyHostMemory takes in the memory under a new CL_MEM_USE_HOST_PTR object, unless that is the driver's own.
+func (t *Table) applyHostMemory(h record.HostMemory) {
+	_, o := t.existing(h.Handle)
+	switch {
+	case o == nil || t.livingBlockAt(h.Pointer) != nil:
+	case t.isInMapping(h.Pointer):
+		t.pending.MappingsChange()
+	default:
+		watched := t.asWatched(o)
+		watched.Host, watched.Bytes = h.Pointer, o.bytes
+		t.pending.Watch(watched)
+	}
+}
+
+// judgeBlockFree is told of the call that frees an SVM or USM block. One that is enqueued takes its turn.
+func (t *Table) judgeBlockFree(block *object, place snapshot.Place) {
+	switch call := place.Call(); {
+	case call == blockingFree || call == unifiedFree:
+		t.pending.Destroyed(block.handle)
+	case calls.Table[call].Operation == calls.OpFree:
+		t.countIf(t.pending.BlockFreed(block.handle, place))
+	}
+}
+
+func (t *Table) countIf(misuse snapshot.Misuse, isWrong bool) {
+	if isWrong {
+		t.countError(misuse)
+	}
+}
+
+func (t *Table) applyFreed(f record.Freed) bool {
+	place, valid := placeOf(f.Site)
+	if valid {
+		for _, misuse := range t.pending.HostFreed(f.Block, f.Bytes, place) {
+			t.countError(misuse)
+		}
+	}
+	return valid
+}
+
+func (t *Table) applyDigest(d record.Digest) bool {
+	place, valid := placeOf(d.Site)
+	if !valid {
+		return false
+	}
+	_, thread := record.SplitWhen(d.Thread)
+	if misuse, isWrong := t.pending.Digest(d.Start, d.Bytes, d.Sum, thread, place); isWrong {
+		t.errors[misuse]++
+		t.offences[place] = misuse.At
+	}
+	return true
+}
+
+func (t *Table) applyReturned(r record.Returned) bool {
+	enqueued, valid := placeOf(r.Enqueued)
+	place, alsoValid := placeOf(r.Site)
+	if !valid || !alsoValid {
+		return false
+	}
+	if misuse, isWrong := t.pending.Returned(r.Start, enqueued); isWrong {
+		t.countReturn(misuse)
+		t.offences[place] = misuse.At
+	}
+	return true
+}
+
+func (t *Table) endLocalsOf(end record.ThreadEnd) {
+	_, thread := record.SplitWhen(end.Thread)
+	for _, misuse := range t.pending.ThreadEnded(thread) {
+		t.countReturn(misuse)
+	}
+}
+
+// countReturn drops the changes of the same source. A function that is called again and again has one fault, not two.
+func (t *Table) countReturn(misuse snapshot.Misuse) {
+	t.errors[misuse]++
+	maps.DeleteFunc(t.errors, func(other snapshot.Misuse, _ uint64) bool {
+		return other.Fault == snapshot.ChangedWhilePending && other.At == misuse.At
+	})
+}
