@@ -34,6 +34,18 @@ func TestReleaseLeaksOnPoCL(t *testing.T) {
 		})
 }
 
+func TestReleaseLeaksGivesUpBehindAnEndlessKernel(t *testing.T) {
+	t.Parallel()
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
+		t.Parallel()
+		result, r := harness.Trace(t, mode, "CLTRACE_RELEASE_LEAKS=1", linked(t, "teardown.c"), "endless_kernel")
+		harness.Has(t, result.Err, "--release-leaks is given up", "clFinish has not returned")
+		if result.Status != 23 || len(r.Leaks) != 4 {
+			t.Errorf("status %d\n%s", result.Status, result.Err)
+		}
+	})
+}
+
 // The mock driver lists what it destroys, and aborts on a release too many.
 func TestReleaseLeaksChildrenFirst(t *testing.T) {
 	context := []string{"context destroyed", "context destroyed"} // from the driver and from the callback

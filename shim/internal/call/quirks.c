@@ -49,6 +49,9 @@ void quirks_learn(const struct provider *provider, word platform, word device) {
     /* Intel's GPU runtime waits for the device in the last release of an object that has a destructor callback. */
     quirks_forbid(OWN_WATCH_DESTRUCTION);
 
+    /* Its destructor deletes the platform, and what manages memory. Only its releases allow for that. */
+    quirks_forbid(OWN_FREE_AT_EXIT);
+
     /* Before 23.43 it answers from a list that may be empty: for a zebin binary, or after a program's second build. */
     if (version_after("", ask(provider, CALL_clGetDeviceInfo, device, CL_DRIVER_VERSION, text)) < VERSION(23, 43))
         quirks_forbid(OWN_ASK_PARAMETERS);

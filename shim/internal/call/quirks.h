@@ -10,6 +10,7 @@ enum own_call {
     OWN_ASK_PARAMETERS = 1 << 0,    /* clGetKernelArgInfo */
     OWN_ASK_KERNEL_NAMES = 1 << 1,  /* CL_PROGRAM_KERNEL_NAMES */
     OWN_WATCH_DESTRUCTION = 1 << 2, /* clSetMemObjectDestructorCallback */
+    OWN_FREE_AT_EXIT = 1 << 3,      /* after the driver's destructors, anything but a clRelease* of OpenCL's core */
 };
 
 /* Call this for each new context, with one of its devices. What is unsafe there is given up for the whole process. */

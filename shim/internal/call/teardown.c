@@ -1,6 +1,9 @@
 #include "teardown.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "../base/loaded.h"
@@ -10,8 +13,10 @@
 #include "../journal/follower.h"
 #include "describe.h"
 #include "own.h"
+#include "quirks.h"
 
 enum { CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11d3 };
+enum { PATIENCE_SECONDS = 5 };
 
 /* How to release each kind, and how to ask for its reference count. */
 static const struct {
@@ -45,6 +50,13 @@ static struct owed *owed, **by_handle;
 static size_t owed_count, handle_count;
 static enum loader_state loader_state;
 
+/* How far the thread that releases has come. */
+static struct {
+    uint64_t calls;
+    const char *latest_call;
+    int is_done; /* a futex */
+} progress;
+
 static bool is_usable(const struct owed *object) {
     const struct route *route = &routes[object->route];
     struct loaded module;
@@ -71,6 +83,8 @@ static void *extension_function(const struct route *maker, const char *name) {
 
 /* Calls a function of the library that made an object. */
 static void call_own(const struct route *maker, enum call_id id, word a, word b, word c) {
+    PUBLISH(progress.latest_call, rows[id].name);
+    __atomic_add_fetch(&progress.calls, 1, __ATOMIC_RELEASE);
     void *function = maker->provider->functions[id];
     if (!function && rows[id].slot < 0) function = extension_function(maker, rows[id].name);
     call_unrecorded(function, id, (word[REGISTER_ARITY]){a, b, c});
@@ -87,6 +101,8 @@ static bool take_reference(struct owed *object) {
 static void release(struct owed *object) {
     const struct route *maker = &routes[object->route];
     enum call_id id = maker->row->id == CALL_clSVMAllocARM ? CALL_clSVMFreeARM : kinds[object->kind].release;
+    bool is_core_release = rows[id].operation == OP_RELEASE && rows[id].slot >= 0;
+    if (!is_core_release && loader_state == LOADER_OPEN && !quirks_allow(OWN_FREE_AT_EXIT)) return;
     while (take_reference(object)) {
         if (object->kind == KIND_MAPPING) {
             call_own(maker, id, object->queue, object->parent, object->handle);
@@ -115,6 +131,46 @@ bool teardown_admits(word handle, bool is_retain) {
     return PEEK((*found)->references) && __atomic_add_fetch(&(*found)->references, 1, __ATOMIC_ACQ_REL);
 }
 
+static void *release_all(void *unused) {
+    for (struct owed *object = owed; object < owed + owed_count; object++)
+        if (is_usable(object)) release(object);
+    PUBLISH(progress.is_done, 1);
+    futex_wake(&progress.is_done);
+    return unused;
+}
+
+/* The new thread takes none of the program's signals. */
+static int start_releasing(pthread_t *thread) {
+    sigset_t all, before;
+    sigfillset(&all);
+    for (const int *fault = (const int[]){SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, 0}; *fault; fault++)
+        sigdelset(&all, *fault);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(thread, NULL, release_all, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+/* A release may wait for a kernel that never ends. So another thread makes the calls, and can be left behind. */
+static void release_with_patience(void) {
+    pthread_t thread;
+    int error = start_releasing(&thread);
+    if (error) {
+        warn("--release-leaks is skipped in pid %d, because it cannot start a thread: %s", getpid(), strerror(error));
+        return;
+    }
+    for (uint64_t calls = 0, since = now_ms(); !PEEK(progress.is_done);) {
+        futex_wait(&progress.is_done, 0, 100);
+        if (calls != PEEK(progress.calls)) calls = PEEK(progress.calls), since = now_ms();
+        if (calls && now_ms() - since > PATIENCE_SECONDS * 1000) {
+            warn("--release-leaks is given up in pid %d, because %s has not returned in %d s", getpid(),
+                 PEEK(progress.latest_call), PATIENCE_SECONDS);
+            return;
+        }
+    }
+    pthread_join(thread, NULL);
+}
+
 /* Recording stops first, which fixes the findings: what is released here is still reported. */
 static void release_leaks(void) {
     if (!(by_handle = allocate(owed_count * sizeof *by_handle))) return;
@@ -123,8 +179,7 @@ static void release_leaks(void) {
     qsort(by_handle, handle_count, sizeof *by_handle, compare_handles);
     PUBLISH(is_releasing, true);
     trace_stop();
-    for (struct owed *object = owed; object < owed + owed_count; object++)
-        if (is_usable(object)) release(object);
+    release_with_patience();
 }
 
 void teardown_driver(enum loader_state state) {

@@ -51,6 +51,18 @@ SCENARIO(stuck_queue) {
     ok(clEnqueueBarrierWithWaitList(queue, 1, &never, NULL));
 }
 
+static void never_end(void *unused) {
+    for ((void)unused;;) pause();
+}
+
+/* The mapping can be closed only after a kernel that never ends. */
+SCENARIO(endless_kernel) {
+    cl_context context = watched_context();
+    cl_command_queue queue = new_queue(context);
+    need(clEnqueueMapBuffer(queue, new_buffer(context, 8), CL_TRUE, CL_MAP_READ, 0, 8, 0, NULL, NULL, NULL));
+    ok(clEnqueueNativeKernel(queue, never_end, NULL, 0, 0, NULL, NULL, 0, NULL, NULL));
+}
+
 /* The child owns nothing: what it inherits is its parent's to release. */
 SCENARIO(forked_child) {
     cl_context context = watched_context();
