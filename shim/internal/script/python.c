@@ -36,10 +36,13 @@ struct text {
 
 static inline struct text read_string(const struct python_layout *layout, const char *string) {
     enum { WIDTH_SHIFT = 2, COMPACT = 0x20, ASCII = 0x40 };
-    unsigned state = FIELD(uint8_t, string, PYTHON_CONTENT), width = state >> WIDTH_SHIFT & 7;
+    const char *object = python_object(layout, string);
+    unsigned state = FIELD(uint16_t, object, PYTHON_CONTENT);
+    if (layout->is_free_threaded && layout->minor >= 14) state >>= 6; /* the two bits before the width take a byte */
+    unsigned width = state >> WIDTH_SHIFT & 7;
     const char *characters = string + (state & ASCII ? layout->string.ascii : layout->string.compact);
     if (!(state & COMPACT)) characters = FIELD(char *, string, layout->string.compact); /* a subclass of str */
-    return (struct text){characters, FIELD(size_t, string, PYTHON_LENGTH) * width, width};
+    return (struct text){characters, FIELD(size_t, object, PYTHON_LENGTH) * width, width};
 }
 
 /* The characters start on a word, and a zero follows them, so their last word can be read whole. */
@@ -53,13 +56,14 @@ static __attribute__((noinline)) uint64_t content_hash(const struct walker *walk
 }
 
 /* The hash of a string's content: Python's own if it has needed one, or else ours. */
-HOT uint64_t string_hash(const struct walker *walker, const char *string) {
-    int64_t pythons = FIELD(int64_t, string, PYTHON_HASH);
-    return pythons == -1 ? content_hash(walker, string) : (uint64_t)pythons + FIELD(size_t, string, PYTHON_LENGTH);
+HOT uint64_t string_hash(const struct walker *walker, const struct python_layout *layout, const char *string) {
+    const char *object = python_object(layout, string);
+    int64_t pythons = FIELD(int64_t, object, PYTHON_HASH);
+    return pythons == -1 ? content_hash(walker, string) : (uint64_t)pythons + FIELD(size_t, object, PYTHON_LENGTH);
 }
 
 static inline struct text read_lines(const struct python_layout *layout, const char *code) {
-    const char *lines = FIELD(char *, code, layout->code.linetable);
+    const char *lines = python_object(layout, FIELD(char *, code, layout->code.linetable));
     return (struct text){lines + PYTHON_CONTENT, FIELD(size_t, lines, PYTHON_LENGTH), 1};
 }
 
@@ -68,9 +72,9 @@ static inline struct text read_lines(const struct python_layout *layout, const c
 HOT uint64_t origin_hash(struct walker *walker, const struct python_layout *layout, const char *code,
                          size_t lines_size) {
     const char *file = FIELD(char *, code, layout->code.filename);
-    if (file != walker->file) walker->file_hash = string_hash(walker, file);
+    if (file != walker->file) walker->file_hash = string_hash(walker, layout, file);
     walker->file = file;
-    uint64_t name_hash = string_hash(walker, FIELD(char *, code, layout->code.name));
+    uint64_t name_hash = string_hash(walker, layout, FIELD(char *, code, layout->code.name));
     uint64_t numbers = lines_size << 32 | FIELD(uint32_t, code, layout->code.firstlineno);
     return (walker->file_hash ^ numbers) * HASH_MULTIPLIER + name_hash;
 }
@@ -107,20 +111,30 @@ static __attribute__((noinline)) void learn(const struct walker *walker, struct 
     free(text);
 }
 
+/* From 3.14 each thread of a free-threaded build runs its own copy. Another thread may replace the array of the copies
+ * and free it, so an entry is good only if the array is still the same afterwards. */
+HOT const char *bytecode_of(const struct python_layout *layout, const char *code, const char *frame) {
+    if (!layout->code.tlbc) return code + layout->code.size;
+    for (const char *const **array = (const char *const **)(code + layout->code.tlbc);;) {
+        const char *const *copies = PEEK(*array);
+        const char *own = PEEK(copies[1 + FIELD(int32_t, frame, layout->frame.tlbc_index)]); /* after their number */
+        if (copies == PEEK(*array)) return own;
+    }
+}
+
 enum { OWNED_BY_GENERATOR = 1, OWNED_BY_C = 3 /* and above */ };
 
 /* The frame's number, or 0 for one that Python's own traceback would leave out. */
 HOT uint32_t identify(struct walker *walker, const struct python_layout *layout, const char *frame) {
     enum { TAG_BITS = 3 };
     const char *code = (const char *)(FIELD(uintptr_t, frame, layout->frame.code) & ~(uintptr_t)TAG_BITS);
+    if (!code || FIELD(void *, python_object(layout, code), PYTHON_TYPE) != walker->runtime.code_type) return 0;
     /* 3.11.0 frees a frame's code while the frame is still on the stack. */
-    if (!code || FIELD(void *, code, PYTHON_TYPE) != walker->runtime.code_type ||
-        !FIELD(uint32_t, code, PYTHON_REFCOUNT))
-        return 0;
+    if (!layout->is_free_threaded && !FIELD(uint32_t, code, PYTHON_REFCOUNT)) return 0;
 
     int instruction;
     if (layout->minor >= 11) {
-        instruction = (int)((FIELD(char *, frame, layout->frame.instruction) - (code + layout->code.size)) >> 1);
+        instruction = (int)((FIELD(char *, frame, layout->frame.instruction) - bytecode_of(layout, code, frame)) >> 1);
         bool started = instruction >= FIELD(int, code, layout->code.firsttraceable);
         if (!started && FIELD(uint8_t, frame, layout->frame.owner) != OWNED_BY_GENERATOR) return 0;
     } else {
@@ -172,15 +186,17 @@ HOT size_t walk(struct walker *walker, const struct python_layout *layout, struc
 
 /* The walk is compiled once for each version, which makes its offsets constants and saves a quarter of its work. */
 static size_t walk_by_version(struct walker *walker, struct script_frame *out, size_t room) {
-    _Static_assert(PYTHON_LAYOUT_COUNT == 7, "each layout needs a case");
-    switch (walker->runtime.layout->minor - python_layouts[0].minor) {
+    _Static_assert(PYTHON_LAYOUT_COUNT == 9, "each layout needs a case");
+    switch (walker->runtime.layout_index) {
     case 0: return walk(walker, &python_layouts[0], out, room);
     case 1: return walk(walker, &python_layouts[1], out, room);
     case 2: return walk(walker, &python_layouts[2], out, room);
     case 3: return walk(walker, &python_layouts[3], out, room);
     case 4: return walk(walker, &python_layouts[4], out, room);
     case 5: return walk(walker, &python_layouts[5], out, room);
-    default: return walk(walker, &python_layouts[6], out, room);
+    case 6: return walk(walker, &python_layouts[6], out, room);
+    case 7: return walk(walker, &python_layouts[7], out, room);
+    default: return walk(walker, &python_layouts[8], out, room);
     }
 }
 

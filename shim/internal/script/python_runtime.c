@@ -20,7 +20,8 @@ enum { PUBLISHED_FREE_THREADED = 16, PUBLISHED_FINALIZING = 32 };
 
 static bool agrees_with_published(const struct python_layout *layout, const char *state) {
     const uint64_t *frame = (const void *)(state + layout->published.frame);
-    return memcmp(state, "xdebugpy", 8) == 0 && !FIELD(uint64_t, state, PUBLISHED_FREE_THREADED) &&
+    return memcmp(state, "xdebugpy", 8) == 0 &&
+           FIELD(uint64_t, state, PUBLISHED_FREE_THREADED) == layout->is_free_threaded &&
            FIELD(uint64_t, state, layout->published.current_frame) == layout->thread.current_frame &&
            frame[0] == layout->frame.previous && frame[1] == layout->frame.code &&
            frame[2] == layout->frame.instruction && frame[4] == layout->frame.owner;
@@ -41,10 +42,15 @@ struct python_runtime python_find_runtime(void) {
     if (!loaded_at((uintptr_t)runtime.own_thread_state, &module) || is_debug_build(&module)) return none;
 
     unsigned minor = minor_version(&module);
-    for (size_t i = 0; i < PYTHON_LAYOUT_COUNT; i++)
-        if (python_layouts[i].minor == minor) runtime.layout = &python_layouts[i];
+    bool is_free_threaded = minor >= 13 && FIELD(uint64_t, state, PUBLISHED_FREE_THREADED);
+    for (size_t i = 0; i < PYTHON_LAYOUT_COUNT; i++) {
+        if (python_layouts[i].minor != minor || python_layouts[i].is_free_threaded != is_free_threaded) continue;
+        runtime.layout = &python_layouts[i];
+        runtime.layout_index = i;
+    }
     const struct python_layout *layout = runtime.layout;
-    if (!layout || FIELD(size_t, runtime.code_type, TYPE_BASICSIZE) != layout->code.size) return none;
+    if (!layout || FIELD(size_t, python_object(layout, runtime.code_type), TYPE_BASICSIZE) != layout->code.size)
+        return none;
     if (layout->published.frame && !agrees_with_published(layout, state)) return none;
     runtime.finalizing =
         state + (layout->published.frame ? FIELD(uint64_t, state, PUBLISHED_FINALIZING) : layout->finalizing);
