@@ -36,6 +36,8 @@ func (b block) isPlain() bool { return b.page.plain.has(uint(b.unit)) }
 
 func (b block) close() { b.page.closed.add(uint(b.unit)) }
 
+func (b block) makePlain() { b.page.plain.add(uint(b.unit)) }
+
 // runs yields the block's pointers, a page at a time.
 func (b block) runs(yield func(values []uint64) bool) {
 	from, searchFrom := uint(b.unit), uint(b.unit)+1

@@ -1,6 +1,9 @@
 package scan
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // This file has what the scan knows of glibc's own structures. They are in its malloc/malloc.c, malloc/arena.c and
 // nptl/descr.h. Where their layout differs between versions, they are recognised by their values.
@@ -20,10 +23,27 @@ const (
 
 // mappedChunkAt returns the size of a block that has a mapping of its own and starts with this page, or 0.
 func mappedChunkAt(page []uint64) uint64 {
-	if page[0] != 0 || page[1]%pageBytes != isMapped {
+	// The chunk's size is that of the whole mapping, or from glibc 2.43 on, that less a header.
+	if rest := page[1] % pageBytes; page[0] != 0 || rest != isMapped && rest != pageBytes-headerBytes+isMapped {
 		return 0
 	}
-	return page[1] - isMapped
+	return roundUp(page[1]-isMapped, pageBytes)
+}
+
+// checkLayout tells whether a heap has been cut as the process's glibc cuts it. A block that was not recognised
+// runs into its neighbours, and would make all their handles look kept.
+func checkLayout(h *heap, facts processFacts) error {
+	const slack = 128 << 10 // for a block's alignment, and for the largest pages
+	for i, address := range facts.Samples {
+		bytes := facts.SampleBytes[i]
+		b, found := h.blockAt(address)
+		last, _ := h.blockAt(address + bytes - 1)
+		beyond, _ := h.blockAt(address + bytes + min(bytes, slack))
+		if !found || b.isPlain() || b.isClosed() || last != b || beyond == b {
+			return errors.New("this glibc lays out its heap in a way that the scan does not know")
+		}
+	}
+	return nil
 }
 
 // arenaHeapAt returns the size of a thread's heap that starts with this page, or 0.

@@ -102,6 +102,7 @@ func (p *Process) capture(facts processFacts, request Request) (*image, error) {
 
 	im.heap = newHeap(areasOf(mappings, im.modules, ownPages))
 	im.driverObjects = newSurvey(p, facts, im, mappings, tables, request.Handles).run()
+	layoutError := checkLayout(im.heap, facts)
 	im.heap.closeSystemMemory(linkMaps(p, facts.LinkMap))
 	im.addGlobals(p)
 	im.addThreads(p, facts, mappings, threads)
@@ -110,12 +111,17 @@ func (p *Process) capture(facts processFacts, request Request) (*image, error) {
 	if _, err := readOne[processFacts](p, request.Facts); err != nil {
 		return nil, errors.New("the process ended during the scan")
 	}
+	if layoutError != nil {
+		return nil, layoutError
+	}
 	if stopError != nil {
 		im.obstacle = stopError.Error()
 	}
-	if im.modules.with(traitJVM) != nil {
-		im.heap.closePlainBlocks()
-		im.obstacle = "Java's heap has dead objects among the living ones, so a handle there proves nothing"
+	for trait, name := range map[int]string{traitJVM: "Java", traitFreeThreadedPython: "free-threaded Python"} {
+		if im.modules.with(trait) != nil {
+			im.heap.closePlainBlocks()
+			im.obstacle = name + "'s heap has dead objects among the living ones, so a handle there proves nothing"
+		}
 	}
 	return im, nil
 }

@@ -12,8 +12,10 @@ type processFacts struct {
 	LinkMap          uint64 // the address of the first struct link_map in the dynamic linker's list
 	OwnPages         uint64 // the address of an array of the library's own mappings, each a start and a size
 	OwnPageCount     uint64
-	HostPointers     uint64 // the address of an array of the latest pointers given with CL_MEM_USE_HOST_PTR
+	HostPointers     uint64 // the address of a table of pointers that drivers were given and may keep, or zeros
 	HostPointerCount uint64
+	Samples          [3]uint64 // the addresses of blocks of known sizes, one of each sort that malloc makes
+	SampleBytes      [3]uint64
 	ThreadPointer    uint64     // of the thread that is exiting
 	Descriptor       uint64     // that thread's struct pthread
 	StaticTLSBytes   uint64     // the size of each thread's static thread-local storage, with its descriptor
@@ -48,4 +50,5 @@ const (
 	traitOpencl
 	traitMalloc
 	traitJVM
+	traitFreeThreadedPython
 )

@@ -33,6 +33,7 @@ type survey struct {
 	filter   addressFilter
 	tables   []uint64 // the drivers' dispatch tables
 	objects  []uint64 // where the drivers' objects are
+	tablesAt []uint64 // where the current area has the address of a dispatch table
 	stacks   []span   // of threads, living or not
 
 	area   *area
@@ -68,7 +69,7 @@ func newSurvey(
 // run returns the addresses of the drivers' objects.
 func (s *survey) run() []uint64 {
 	for _, s.area = range s.heap.areas {
-		s.known, s.walk, s.stacks = 0, nil, nil
+		s.known, s.walk, s.stacks, s.tablesAt = 0, nil, nil, nil
 		if s.area.has(s.facts.HeapEnd - 1) {
 			s.beginChunks(span{s.area.low, s.facts.HeapEnd})
 		}
@@ -76,8 +77,21 @@ func (s *survey) run() []uint64 {
 		s.area.index()
 		s.cutPlainBlocks()
 		s.area.index()
+		s.findObjects()
 	}
 	return s.objects
+}
+
+// findObjects goes by the dispatch table's address, which every object has near its start. Far into a block it is what
+// a driver's call has left on a fiber's stack, and the block's other pointers are then as doubtful as any stack's.
+func (s *survey) findObjects() {
+	for _, address := range s.tablesAt {
+		if b, _ := s.heap.blockAt(address); address-b.start() < pageBytes {
+			s.objects = append(s.objects, address)
+		} else {
+			b.makePlain()
+		}
+	}
 }
 
 func (s *survey) visit(address uint64, page []uint64) {
@@ -137,10 +151,10 @@ func (s *survey) copyPointers(address uint64, words []uint64) {
 	}
 }
 
-// inspect notes a word that starts a driver's object, or that is a thread's record of its stack.
+// inspect notes a word that may start a driver's object, or that is a thread's record of its stack.
 func (s *survey) inspect(address uint64, words []uint64) {
 	if slices.Contains(s.tables, words[0]) {
-		s.objects = append(s.objects, address)
+		s.tablesAt = append(s.tablesAt, address)
 	} else if address >= s.known && len(words) > 1 {
 		stack, isStack := stackNamedAt(address, words[0], words[1], s.facts.StaticTLSBytes)
 		if isStack && isInDescriptor(s.process, address) {

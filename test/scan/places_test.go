@@ -27,6 +27,7 @@ func TestPlaces(t *testing.T) {
 		{"lost_arenas", 23, answers{1: "lost", 2: "lost", 3: "arenas", 4: "lost"}},
 		{"pool", 23, answers{1: "scratch", 2: "lost", 3: "lost"}},
 		{"fiber", 0, answers{1: "fiber"}},
+		{"fiber_with_leftovers", 23, answers{1: "fiber", 2: "lost"}},
 		{"busy", 23, answers{1: "table", 2: "lost"}},
 		{"lent_blocks", 23, answers{1: report.HolderStack, 2: report.HolderStack, 3: "lost"}},
 	} {

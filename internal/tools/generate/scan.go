@@ -12,8 +12,10 @@ var scanProcess = []field{
 	{Name: "link-map", Doc: "the address of the first struct link_map in the dynamic linker's list"},
 	{Name: "own-pages", Doc: "the address of an array of the library's own mappings, each a start and a size"},
 	{Name: "own-page-count"},
-	{Name: "host-pointers", Doc: "the address of an array of the latest pointers given with CL_MEM_USE_HOST_PTR"},
+	{Name: "host-pointers", Doc: "the address of a table of pointers that drivers were given and may keep, or zeros"},
 	{Name: "host-pointer-count"},
+	{Name: "samples", Doc: "the addresses of blocks of known sizes, one of each sort that malloc makes", Words: 3},
+	{Name: "sample-bytes", Words: 3},
 	{Name: "thread-pointer", Doc: "of the thread that is exiting"},
 	{Name: "descriptor", Doc: "that thread's struct pthread"},
 	{Name: "static-tls-bytes", Doc: "the size of each thread's static thread-local storage, with its descriptor"},
@@ -37,7 +39,9 @@ var scanEnums = []enum{
 	{"allocator", "says whether freed memory can be told from a program's data", []string{
 		"clearing", "foreign", "not-clearing",
 	}},
-	{"trait", "is what a scan needs to know of a module", []string{"own", "libc", "opencl", "malloc", "jvm"}},
+	{"trait", "is what a scan needs to know of a module", []string{
+		"own", "libc", "opencl", "malloc", "jvm", "free-threaded-python",
+	}},
 }
 
 var scanLayout = map[string]any{"Process": scanProcess, "Module": scanModule, "Enums": scanEnums}

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "../base/settings.h"
+#include "../scan/scan.h"
 #include "blocks.h"
 #include "failure.h"
 #include "own.h"
@@ -64,6 +66,7 @@ word on_set_argument(struct call *call) {
     word size = ARG(call, SIZE);
     if (size && size != sizeof(word)) return set_number(call);
     if (UNLIKELY(!begin(call))) return forward(call);
+    if (UNLIKELY(settings.scan)) scan_note_host_pointer(ARG(call, VALUE)); /* Intel's GPU runtime keeps it */
     word value = 0;
     if (size && ARG(call, VALUE)) memcpy(&value, (const void *)ARG(call, VALUE), sizeof value);
     return set_argument(call, value, VALUE_UNSURE);

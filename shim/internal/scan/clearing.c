@@ -29,6 +29,8 @@ static struct search find_glibc_malloc(void) {
     return search;
 }
 
+bool uses_glibc_malloc(void) { return find_glibc_malloc().found; }
+
 /* With clearing on, a new block is one byte over and over, whatever was in it. Several blocks are tried, because
  * they do not all come back at once. */
 static bool clears_blocks(void) {
@@ -86,6 +88,6 @@ void clearing_start(void) {
 }
 
 enum scan_allocator clearing_state(void) {
-    if (!find_glibc_malloc().found) return ALLOCATOR_FOREIGN;
+    if (!uses_glibc_malloc()) return ALLOCATOR_FOREIGN;
     return clears_blocks() ? ALLOCATOR_CLEARING : ALLOCATOR_NOT_CLEARING;
 }

@@ -15,6 +15,8 @@ void clearing_start(void);
 /* Tries the allocator out. */
 enum scan_allocator clearing_state(void);
 
+bool uses_glibc_malloc(void);
+
 /* Whether a module supplies the program's malloc instead of glibc. */
 bool replaces_malloc(const struct loaded *module);
 

@@ -14,21 +14,58 @@
 #include "../unwind/unwind.h"
 #include "clearing.h"
 
-enum { MAX_MODULES = 1 << 14, MAX_HOST_POINTERS = 1 << 16 };
+enum { MAX_MODULES = 1 << 14, HOST_POINTER_BITS = 17, MAX_HOST_POINTERS = 1 << HOST_POINTER_BITS };
 
-static uint64_t *host_pointers, host_pointers_noted;
+static uint64_t *host_pointers;
 
+/* A loop that gives the same pointers again takes no more room. Where the table is full, an older one goes. */
 void scan_note_host_pointer(uintptr_t pointer) {
-    if (!host_pointers) return;
-    uint64_t at = __atomic_fetch_add(&host_pointers_noted, 1, __ATOMIC_RELAXED) % MAX_HOST_POINTERS;
-    __atomic_store_n(&host_pointers[at], pointer, __ATOMIC_RELAXED);
+    enum { TRIES = 8 };
+    if (!host_pointers || !pointer) return;
+    uint64_t first = pointer * HASH_MULTIPLIER >> (64 - HOST_POINTER_BITS);
+    for (uint64_t i = first; i < first + TRIES; i++) {
+        uint64_t found = 0, *entry = &host_pointers[i % MAX_HOST_POINTERS];
+        if (__atomic_compare_exchange_n(entry, &found, pointer, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) return;
+        if (found == pointer) return;
+    }
+    PUBLISH(host_pointers[first], pointer);
+}
+
+/* The follower checks on these that it cuts the heap as this glibc does. The large ones have mappings of their own, and
+ * are made before clearing would touch all their pages. */
+static const size_t sample_bytes[] = {100, 1 << 20, 1 << 20};
+static void *samples[3];
+
+static void make_samples(void) {
+    samples[0] = malloc(sample_bytes[0]);
+    samples[1] = malloc(sample_bytes[1]);
+    samples[2] = aligned_alloc(1 << 16, sample_bytes[2]);
+}
+
+static bool is_free_threaded_python(const struct loaded *module) { return loaded_symbol(module, "_Py_DecRefShared"); }
+
+/* Python's own allocator neither clears its small objects nor shows where they end, so it is told to use malloc. A
+ * free-threaded build cannot. PYTHONMALLOC would do the same, and keep such a build among the children from starting.
+ */
+static bool make_python_use_malloc(const struct loaded *module, void *unused) {
+    enum { DOMAIN_RAW, DOMAIN_MEM, DOMAIN_OBJ };
+    (void)unused;
+    int (*is_running)(void) = loaded_symbol(module, "Py_IsInitialized");
+    void (*get)(int domain, void *allocator) = loaded_symbol(module, "PyMem_GetAllocator");
+    void (*set)(int domain, void *allocator) = loaded_symbol(module, "PyMem_SetAllocator");
+    if (!is_running || !get || !set || is_free_threaded_python(module) || is_running()) return false;
+    void *raw[5]; /* a PyMemAllocatorEx */
+    get(DOMAIN_RAW, raw);
+    set(DOMAIN_MEM, raw);
+    set(DOMAIN_OBJ, raw);
+    return true;
 }
 
 void scan_prepare(void) {
     host_pointers = allocate(MAX_HOST_POINTERS * sizeof *host_pointers);
+    if (uses_glibc_malloc()) make_samples();
     clearing_start();
-    /* Python's own allocator neither clears its small objects nor shows where they end. */
-    if (!getenv("PYTHONMALLOC") && loaded_find("Py_Initialize")) environment_append("PYTHONMALLOC=", "malloc");
+    loaded_each(make_python_use_malloc, NULL);
 }
 
 static bool is_opencl(const struct loaded *module) {
@@ -47,7 +84,8 @@ static bool is_libc(const struct loaded *module) {
 
 static uint64_t traits_of(const struct loaded *module) {
     return loaded_is_own(module->low) << TRAIT_OWN | is_libc(module) << TRAIT_LIBC | is_opencl(module) << TRAIT_OPENCL |
-           replaces_malloc(module) << TRAIT_MALLOC | !!loaded_symbol(module, "JNI_CreateJavaVM") << TRAIT_JVM;
+           replaces_malloc(module) << TRAIT_MALLOC | !!loaded_symbol(module, "JNI_CreateJavaVM") << TRAIT_JVM |
+           is_free_threaded_python(module) << TRAIT_FREE_THREADED_PYTHON;
 }
 
 static int describe_module(struct dl_phdr_info *info, size_t size, void *data) {
@@ -119,9 +157,10 @@ void scan_at_exit(void) {
     process.heap_end = (uintptr_t)sbrk(0);
     process.own_pages = (uintptr_t)allocations;
     process.own_page_count = MAX_ALLOCATIONS;
-    uint64_t noted = PEEK(host_pointers_noted);
     process.host_pointers = (uintptr_t)host_pointers;
-    process.host_pointer_count = noted < MAX_HOST_POINTERS ? noted : MAX_HOST_POINTERS;
+    process.host_pointer_count = host_pointers ? MAX_HOST_POINTERS : 0;
+    memcpy(process.samples, samples, sizeof process.samples);
+    memcpy(process.sample_bytes, sample_bytes, sizeof process.sample_bytes);
 
     /* Under Yama only an ancestor may read a process, unless it names another. That replaces whom the program has
      * named, as Open MPI does, so it is left until now. */

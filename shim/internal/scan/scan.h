@@ -9,7 +9,7 @@
 /* Makes the allocator leave no stale pointers behind. Call it as early as possible. */
 void scan_prepare(void);
 
-/* Says that the driver has been given a pointer to the program's own memory, and will keep it. */
+/* Says that the driver has been given a pointer to the program's own memory, and may keep it. */
 void scan_note_host_pointer(uintptr_t pointer);
 
 /* Has the follower scan the process, and waits for that. Call it from the last exit handler. */

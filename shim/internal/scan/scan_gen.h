@@ -13,8 +13,10 @@ struct scan_process {
     uint64_t link_map; /* the address of the first struct link_map in the dynamic linker's list */
     uint64_t own_pages; /* the address of an array of the library's own mappings, each a start and a size */
     uint64_t own_page_count;
-    uint64_t host_pointers; /* the address of an array of the latest pointers given with CL_MEM_USE_HOST_PTR */
+    uint64_t host_pointers; /* the address of a table of pointers that drivers were given and may keep, or zeros */
     uint64_t host_pointer_count;
+    uint64_t samples[3]; /* the addresses of blocks of known sizes, one of each sort that malloc makes */
+    uint64_t sample_bytes[3];
     uint64_t thread_pointer; /* of the thread that is exiting */
     uint64_t descriptor; /* that thread's struct pthread */
     uint64_t static_tls_bytes; /* the size of each thread's static thread-local storage, with its descriptor */
@@ -38,6 +40,6 @@ struct scan_module {
 enum scan_allocator { ALLOCATOR_CLEARING, ALLOCATOR_FOREIGN, ALLOCATOR_NOT_CLEARING };
 
 /* This is what a scan needs to know of a module. */
-enum scan_trait { TRAIT_OWN, TRAIT_LIBC, TRAIT_OPENCL, TRAIT_MALLOC, TRAIT_JVM };
+enum scan_trait { TRAIT_OWN, TRAIT_LIBC, TRAIT_OPENCL, TRAIT_MALLOC, TRAIT_JVM, TRAIT_FREE_THREADED_PYTHON };
 
 #endif

@@ -143,6 +143,24 @@ static void suspended_fiber() {
     swapcontext(fiber->uc_link, fiber);
 }
 
+/* rusticl's calls leave the address of its dispatch table on the stack, as this fiber does itself. */
+static void fiber_with_leftovers() {
+    fiber = new ucontext_t;
+    getcontext(fiber);
+    fiber->uc_link = new ucontext_t;
+    fiber->uc_stack = {new char[64 << 10], 0, 64 << 10};
+    auto work = [] {
+        volatile cl_mem local = new_buffer(context, 1);
+        void *volatile dispatch_table = *(void **)local;
+        swapcontext(fiber, fiber->uc_link);
+        USE(local);
+        USE(dispatch_table);
+    };
+    makecontext(fiber, work, 0);
+    swapcontext(fiber->uc_link, fiber);
+    std::thread([] { new_buffer(context, 2); }).join();
+}
+
 cl_mem table;
 
 /* Threads go on allocating and starting threads while the process exits. */
@@ -232,6 +250,7 @@ int main(int, char **argv) {
     if (scenario == "lost_arenas") lost_arenas();
     if (scenario == "pool") pool();
     if (scenario == "fiber") suspended_fiber();
+    if (scenario == "fiber_with_leftovers") fiber_with_leftovers();
     if (scenario == "busy") busy();
     if (scenario == "lent_blocks") lent_blocks();
     if (scenario == "worker_at_exit") worker_at_exit();
