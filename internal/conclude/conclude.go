@@ -5,6 +5,7 @@ package conclude
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"cltrace/internal/analyze"
 	"cltrace/internal/base/builtin"
@@ -86,6 +87,10 @@ func (p *Plan) resolve(name string) string {
 
 // Judge makes the report of some processes. Doubts are further reasons not to call it clean.
 func (p *Plan) Judge(processes []*snapshot.Process, doubts []string) *report.Report {
+	// Nearly all that a report allocates stays in use, so Go's default, a heap of twice that, would only waste memory.
+	const percentOfGarbage = 20
+	debug.SetGCPercent(percentOfGarbage)
+
 	resolver := symbols.New(p.options.DebugDirs).WithDownloads(p.setting.Download)
 	defer resolver.Close()
 	found := analyze.Snapshots(processes, resolver)
