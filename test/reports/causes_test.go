@@ -96,16 +96,7 @@ func TestRecursionThatTidiesSomePathsIsOneEntry(t *testing.T) {
 	t.Parallel()
 	program, place := harness.Compile(t, "testdata/paths.c", "-O0", "-lOpenCL"), lineWith(t, "paths.c", "/* right */")
 	result, r := harness.Trace(t, harness.ByRun, program, "tree")
-	harness.Has(t, result.Err, "\n1. "+place+": leak: 15 buffers")
-	if strings.Contains(result.Err, "\n2. ") {
-		t.Errorf("want one entry:\n%s", result.Err)
-	}
-	// The JSON keeps a cause for each depth, since each has a run of its own.
-	if len(r.Causes) != 4 || slices.ContainsFunc(r.Causes, func(c *report.Cause) bool {
-		return c.Place().Brief() != place
-	}) {
-		t.Errorf("the causes are %+v", r.Causes)
-	}
+	oneEntry(t, result, r, place, 15)
 }
 
 func TestObjectsOfEndedThreads(t *testing.T) {
