@@ -98,7 +98,7 @@ static uintptr_t dynamic_value(const struct loaded *module, ElfW(Sxword) tag) {
     return 0;
 }
 
-/* Whether an address in the dynamic section has had the bias added. glibc does that in place, except where the section
+/* Whether an address in the dynamic section has had the bias added. glibc adds it at load, except where the section
  * is read-only, as in the vDSO; other C libraries never do. A module can be linked at any address (gVisor's vDSO is at
  * 0xffffffffff700000), so the test is whether the address could be in the module as it stands. */
 static bool is_relocated(const struct loaded *module, uintptr_t address) {
