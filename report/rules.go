@@ -28,6 +28,11 @@ const (
 	UseAfterRelease    = "use-after-release"
 	StrandedUserEvent  = "stranded-user-event"
 
+	FreedWhilePending    = "freed-while-pending"
+	ReturnedWhilePending = "returned-while-pending"
+	ChangedWhilePending  = "changed-while-pending"
+	UseAfterFree         = "use-after-free"
+
 	RuleLive        = "live"
 	RuleUnconfirmed = "unconfirmed"
 	RuleBudget      = "budget"
@@ -51,6 +56,22 @@ var ErrorTypes = [snapshot.FaultLimit]ErrorType{
 		"The program gave a call an object that it had released, and that nothing else kept alive.",
 		"Release the object after its last use, or retain it wherever a second owner keeps its handle."},
 		"is used after its last release"},
+	snapshot.FreedWhilePending: {Rule{FreedWhilePending, "Memory freed under a pending OpenCL command",
+		"The program freed memory that a command uses, and could not know that the command was complete.",
+		"Wait for the command before the free, or make the call blocking."},
+		"is freed while a command may still use it"},
+	snapshot.ReturnedWhilePending: {Rule{ReturnedWhilePending, "Local variable outlived by an OpenCL command",
+		"A transfer was given a local whose function returned before the program knew that the transfer was complete.",
+		"Wait for the transfer before the function returns, or make the call blocking."},
+		"is a local whose function returns while this command may still use it"},
+	snapshot.ChangedWhilePending: {Rule{ChangedWhilePending, "Source changed under a pending OpenCL write",
+		"The program changed the source of a write, and could not know that the write was complete.",
+		"Wait for the write before the source is changed, or make the call blocking."},
+		"is changed while this write may still read it"},
+	snapshot.UseAfterFree: {Rule{UseAfterFree, "OpenCL memory object used after its host memory was freed",
+		"A command was given a CL_MEM_USE_HOST_PTR object whose memory the program had freed.",
+		"Keep the memory until the object's last command is complete, or use CL_MEM_COPY_HOST_PTR."},
+		"is used after its host memory was freed"},
 }
 
 // ErrorTypeNamed returns the row of a type. A type of a later release gets one with its name alone.
