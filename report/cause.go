@@ -24,6 +24,7 @@ type Cause struct {
 	Grows   *Cause
 	Group   Group
 	Remarks []Remark
+	Patch   *Patch // nil unless the command has tried to mend the cause
 }
 
 // Caller is the part of a cause that one caller of its place answers for.

@@ -99,12 +99,13 @@ type causeJSON struct {
 	Growth   []string `json:"growth,omitempty"` // those of Grows
 	Baseline string   `json:"baseline,omitempty"`
 	Was      *Amount  `json:"was,omitempty"`
+	Patch    *Patch   `json:"patch,omitempty"`
 }
 
 func (c *Cause) inJSON() causeJSON {
 	out := causeJSON{
 		ID: c.ID, Class: c.Class, Kind: c.Kind, Amount: c.Amount, Summary: c.Summary, Fix: c.Fix, Fails: c.Fails,
-		Place: c.Place(), Frames: c.Path, Findings: fingerprintsOf(c), Baseline: c.Baseline, Was: c.Was,
+		Place: c.Place(), Frames: c.Path, Findings: fingerprintsOf(c), Baseline: c.Baseline, Was: c.Was, Patch: c.Patch,
 	}
 	if c.Error != nil {
 		out.Type = c.Type

@@ -44,6 +44,8 @@ type Report struct {
 	UnusedRules []Suppression `json:"unused_rules"` // the rules that hid nothing
 	Fixed       []*Finding    `json:"fixed"`        // in the baseline and no longer found
 	Notes       []Note        `json:"notes"`
+	// Sources has the digests of the C and C++ files in the leaks' stacks, so that a patch can tell that one has changed.
+	Sources map[string]string `json:"sources,omitempty"`
 
 	// Listed is what the formats list: Causes, or with Listing.ByStack a cause for each finding.
 	Listed []*Cause `json:"-"`
@@ -51,6 +53,8 @@ type Report struct {
 	ListedUnconfirmed, ListedFixed []*Cause `json:"-"`
 	// Crash sums up the processes that crashed. It is nil if none did.
 	Crash *Crash `json:"-"`
+	// Patches is set by the command alone, since the library has no parser.
+	Patches Patches `json:"-"`
 	// Hints say how to get a better report.
 	Hints []string `json:"-"`
 	// Frames has each frame once. Stacks point into it.

@@ -35,6 +35,7 @@ verdict, and otherwise 0.`,
 			return err
 		}
 		plan.Baseline.SameWork = true
+		plan.Propose = nil // diff has no --patch to mention
 		plan.JudgeAgain(current)
 		if err := write(plan, current, os.Getpid()); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"cltrace/cmd/cltrace/internal/debuginfod"
+	"cltrace/cmd/cltrace/internal/patch"
 	"cltrace/internal/conclude"
 	"cltrace/internal/options"
 	"cltrace/internal/output"
@@ -81,6 +82,7 @@ func prepare(o *options.Options, textToOut bool, inputs ...string) (*conclude.Pl
 	if err != nil {
 		return nil, err
 	}
+	plan.Propose = patch.Propose
 	return plan, plan.CheckOutputs()
 }
 

@@ -64,6 +64,7 @@ func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analy
 	b.finishGrowth()
 	b.addCrashes()
 	b.noteSymbols()
+	b.digestSources()
 	r.MarkLive()
 	r.Frames, r.Sites = b.stacks.all, b.listSites
 	return b

@@ -46,6 +46,8 @@ type Setting struct {
 // Plan is options whose files have been read.
 type Plan struct {
 	Steps
+	// Propose adds patches to a report that is about to be written. It is nil in the library, which has no parser.
+	Propose func(r *report.Report, folder, output string)
 
 	options *options.Options
 	setting Setting

@@ -32,6 +32,9 @@ func (p *Plan) checkClashes() error {
 	for _, name := range p.setting.Inputs {
 		users[p.target(name, 0).Path] = "an input"
 	}
+	if name := p.options.Outputs[formats.Patch]; report.IsCOrCpp(name) {
+		return fmt.Errorf("--patch would overwrite the source %s; it takes a name for the diff, such as fix.diff", name)
+	}
 	onOut := ""
 	for _, format := range p.formats() {
 		if target := p.target(p.options.Outputs[format], 0); target.Stream == p.setting.Out {
@@ -66,6 +69,9 @@ func (p *Plan) cannotWrite(format string, err error) error {
 // Write writes every output that it can, and reports whether any of them is a file.
 // Text that could not be written where it was asked for goes to its default stream.
 func (p *Plan) Write(r *report.Report, pid int) (wroteFile bool, err error) {
+	if p.Propose != nil {
+		p.Propose(r, p.setting.Folder, strings.ReplaceAll(p.options.Outputs[formats.Patch], "%p", strconv.Itoa(pid)))
+	}
 	var failures []error
 	text := output.Target{Stream: p.setting.Err}
 	if p.setting.TextToOut {

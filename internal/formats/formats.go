@@ -2,6 +2,7 @@
 package formats
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -19,6 +20,9 @@ import (
 
 // Text is the name of the format that is written even if it is not asked for.
 const Text = "text"
+
+// Patch is the name of the format that only the command can write.
+const Patch = "patch"
 
 // Setting is what a format may need to know besides the report.
 type Setting struct {
@@ -47,6 +51,8 @@ var Table = []Format{
 		NeedsRun: true,
 		Help:     "Write a profile for go tool pprof"},
 	{Name: "html", Write: anywhere(web.Write), Help: "Write a self-contained web page"},
+	{Name: Patch, Write: writePatch, NeedsRun: true,
+		Help: "Write a diff with the releases that C and C++ sources below the current folder lack"},
 	{Name: "gen-suppressions", Write: anywhere(suppress.WriteRules), NeedsRun: true,
 		Help: "Write suppressions that would make this run pass"},
 	{Name: "gen-baseline", Write: anywhere(baseline.Write), NeedsRun: true,
@@ -69,6 +75,14 @@ func writeText(w io.Writer, r *report.Report, s Setting) error {
 
 func writeSARIF(w io.Writer, r *report.Report, s Setting) error {
 	return sarif.Write(w, r, repositoryOf(s.Folder))
+}
+
+func writePatch(w io.Writer, r *report.Report, _ Setting) error {
+	if r.Patches.File == "" {
+		return errors.New("the library cannot read sources; give its JSON report to `cltrace report --patch FILE`")
+	}
+	_, err := io.WriteString(w, r.Patches.Diff)
+	return err
 }
 
 // repositoryOf returns the checkout that holds a folder, or else the folder.

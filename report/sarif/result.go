@@ -35,6 +35,9 @@ func (s *writer) findingResult(e *report.Cause) object {
 	}
 	result := s.result(e.Rule(), level, message, e.ID, e.Stacks(), e.Place())
 	result["properties"] = object{"kind": e.Kind, "call": e.Call, "count": e.Count, "bytes": e.Bytes}
+	if fix := s.fix(e); fix != nil {
+		result["fixes"] = []object{fix}
+	}
 	if e.Baseline != "" {
 		result["baselineState"] = map[string]string{
 			report.New: "new", report.Grown: "updated", report.Shrunk: "updated", report.Same: "unchanged",

@@ -46,6 +46,7 @@ func (t *writer) remedy(v *report.Cause) {
 		t.line(bodyIndent, "", "%s", remark.Text)
 	}
 	t.line(bodyIndent, green, "fix: %s", f.Fix)
+	t.edits(v)
 	if all := t.report.Processes; len(all) > 1 {
 		some(t, bodyIndent, f.Shares, historyShown, func(share report.Share) {
 			text := fmt.Sprintf("%s in %s", plain.Number(share.Count), all[share.Process].Title())

@@ -100,6 +100,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	t.peak(peakWorthShowing)
 	t.remarks()
 	t.WriteString("\n")
+	t.patches()
 	t.verdict()
 	return t.Flush()
 }

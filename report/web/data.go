@@ -64,6 +64,7 @@ type findingData struct {
 	Sections    []sectionData `json:"sections"` // the first stack has the line to look at
 	Facts       [][2]string   `json:"facts"`
 	Objects     [][]string    `json:"objects,omitempty"`
+	Patch       []string      `json:"patch,omitempty"` // the lines of its edits, each edit after its position
 }
 
 type processData struct {
@@ -176,6 +177,11 @@ func (d *pageData) entry(v *report.Cause) findingData {
 	}
 	if v.Rule() == report.RuleUnconfirmed {
 		f.fact("Unconfirmed", "live when sight of the process was lost; may have been released since")
+	}
+	for _, edit := range v.Edits() {
+		for _, line := range append([]string{fmt.Sprintf("%s:%d", edit.File, edit.Line)}, edit.Lines()...) {
+			f.Patch = append(f.Patch, plain.Text(strings.ReplaceAll(line, "\t", "    ")))
+		}
 	}
 	var remarks []stackData
 	for _, remark := range v.Remarks {

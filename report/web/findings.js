@@ -12,6 +12,7 @@ function findingBody(finding) {
   const facts = [...finding.facts, ["Fingerprint", finding.fingerprint]];
   return el("div", { class: "body" },
     finding.fix && el("p", { class: "fix" }, el("b", {}, "Fix "), finding.fix),
+    finding.patch && [el("h3", {}, "Patch"), el("pre", { class: "frames patch" }, finding.patch.join("\n"))],
     sections,
     objects.length > 0 && fold("extra",
       objects.length < finding.count ? `The oldest ${objects.length} of ${count(finding.count, "object")}` : "Objects",

@@ -240,7 +240,7 @@ func TestTheDebDependsOnTheGlibcThatItNeeds(t *testing.T) {
 
 // The modules are read from the binaries, which is not how the notices are gathered.
 func TestPackagesHaveTheNoticeOfEveryModule(t *testing.T) {
-	want := []string{"==== Go 1.", "Redistribution and use in source and binary forms"}
+	want := []string{"==== Go 1.", "Redistribution and use in source and binary forms", "src/unicode/LICENSE"}
 	for _, binary := range []string{harness.CLI(), harness.Library()} {
 		info, err := buildinfo.ReadFile(binary)
 		if err != nil || len(info.Deps) == 0 {

@@ -1,0 +1,198 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+
+	"cltrace/internal/trace/calls"
+)
+
+// maxDepth is how many calls deep a handle is followed.
+const maxDepth = 8
+
+var (
+	exits     = strings.Fields("exit _exit _Exit quick_exit")
+	aborts    = strings.Fields("abort terminate __builtin_trap __builtin_unreachable")
+	onlyPrint = strings.Fields("printf fprintf sprintf snprintf puts fputs perror fflush free")
+)
+
+// call evaluates the arguments, but leaves it to the callee to read them: a reference may only be written.
+func (t *tracker) call(f *frame, n *node, s state) []outcome {
+	var from func(arguments []value, s state) []outcome
+	from = func(arguments []value, s state) []outcome {
+		if len(arguments) == len(n.arguments()) {
+			return t.invoke(f, n, arguments, s)
+		}
+		return then(t.locate(f, n.arguments()[len(arguments)], s), func(v value, s state) []outcome {
+			return from(append(slices.Clip(arguments), v), s)
+		})
+	}
+	if called := n.child("function"); !called.is("identifier", "qualified_identifier", "template_function") {
+		return then(t.eval(f, called, s), func(_ value, s state) []outcome { return from(nil, s) })
+	}
+	return from(nil, s)
+}
+
+func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcome {
+	if call, isOpenCL := openCL(n); isOpenCL {
+		return t.callOpenCL(call, arguments, s)
+	}
+	name, isMember := n.callee()
+	switch {
+	case isMember:
+	case slices.Contains(exits, name) && len(arguments) == 1 && !t.known(arguments[0], s).isNonzero():
+		s.ending = exited
+		return only(value{}, s)
+	case slices.Contains(exits, name), slices.Contains(aborts, name):
+		// The process fails, and nothing is left to release. A fault on the way there still counts.
+		if s.ending, s.held = exited, released; s.fault != noFault {
+			return only(value{}, s)
+		}
+		return nil
+	case slices.Contains(onlyPrint, name):
+		for _, v := range arguments {
+			s = t.readThrough(v, s)
+		}
+		return only(value{}, s)
+	}
+	callees, how := t.callees(n, f.body.function.file), "is passed to "+strings.ReplaceAll(n.child("function").text(), " ", "")
+	bodies, err := t.toFollow(callees, arguments, s)
+	if len(bodies) == 0 {
+		if err != nil {
+			how += ", and " + err.Error()
+		} else {
+			how += ", which may keep it"
+		}
+		for _, v := range arguments {
+			s = t.mayLaunch(v.place, t.escape(v, s, how))
+		}
+		return only(value{}, t.unseenCode(s))
+	}
+	var ends []outcome
+	for _, b := range bodies {
+		t.active = append(t.active, b.function)
+		ends = append(ends, t.follow(t.enter(b, arguments, s, how+", which may keep it"))...)
+		t.active = t.active[:len(t.active)-1]
+	}
+	return ends
+}
+
+// toFollow returns the bodies that a call may reach, if it matters what they do and all of them can be read.
+func (t *tracker) toFollow(callees []*function, arguments []value, s state) (bodies []*body, err error) {
+	matters := slices.ContainsFunc(arguments, func(v value) bool {
+		isKernel := func(b borrower) bool { return b.isKernel && b.variable == v.variable && v.variable != nil }
+		return t.isOurs(v, s) || t.known(v, s).isFact || t.borrowing(isKernel)&s.stale != 0
+	}) || len(t.active) == 1 && slices.ContainsFunc(callees, func(fn *function) bool {
+		return mentions(fn.file.tokensIn(fn.block), exits...)
+	})
+	if !matters || len(t.active) > maxDepth {
+		return nil, nil
+	}
+	for _, fn := range callees {
+		all, err := t.bodies(fn)
+		if err != nil || slices.Contains(t.active, fn) {
+			return nil, err
+		}
+		for _, b := range all {
+			// A declaration elsewhere may give defaults, so too few arguments rule nothing out.
+			if len(arguments) <= len(b.params) || b.variadic {
+				bodies = append(bodies, b)
+			}
+		}
+	}
+	return bodies, nil
+}
+
+// enter binds a callee's parameters.
+func (t *tracker) enter(b *body, arguments []value, s state, how string) (*frame, state) {
+	f := &frame{body: b, bound: map[*variable]value{}}
+	first := slices.IndexFunc(arguments, t.isTracked)
+	isPassedTwice := slices.ContainsFunc(arguments[first+1:], t.isTracked)
+	for i, v := range arguments {
+		var param *variable
+		if i < len(b.params) {
+			param = b.params[i]
+		}
+		switch {
+		case param == nil, mentions(b.function.initializers, param.name), t.isOurs(v, s) && !param.holdsHandles():
+			s = t.mayLaunch(v.place, t.escape(v, s, how))
+		case param.isReference:
+			f.bound[param] = v
+		case param.isAssigned, v.kind == content && (isPassedTwice && t.isTracked(v) || t.known(v, s).isFact && !t.isOurs(v, s)):
+			// The parameter and the caller's place may come to differ, so it is a variable of its own.
+			s = t.store(value{kind: content, place: place{param, 0}}, v, t.mayLaunch(v.place, t.read(v, s)))
+		default:
+			v.isCopy = v.isCopy || v.kind == content
+			f.bound[param], s = v, t.read(v, s)
+		}
+	}
+	return f, s
+}
+
+type factoryKey struct {
+	function *function
+	kind     calls.Kind
+}
+
+// factory says whether a call makes a new reference, which its caller alone then owns.
+type factory struct {
+	makes     bool
+	otherwise holding // what the caller gets if not: failed, or null if the source says so
+}
+
+// creation returns what an expression makes. It is a call of OpenCL's, or of functions that pass such a result on.
+func (p *prover) creation(n *node, in *file, kind calls.Kind) factory {
+	if call, isOpenCL := openCL(n.bare()); isOpenCL {
+		return factory{call.creates() && call.Kind.Family() == kind, failed}
+	}
+	callees := p.callees(n.bare(), in)
+	all := factory{len(callees) > 0, failed}
+	for _, fn := range callees {
+		key := factoryKey{fn, kind}
+		if _, known := p.factories[key]; !known {
+			p.factories[key] = factory{} // for a call of itself
+			p.factories[key] = p.factory(fn, kind)
+		}
+		all = all.and(p.factories[key])
+	}
+	return all
+}
+
+func (f factory) and(other factory) factory {
+	return factory{f.makes && other.makes, min(f.otherwise, other.otherwise)}
+}
+
+func (p *prover) factory(fn *function, kind calls.Kind) factory {
+	bodies, _ := p.bodies(fn)
+	all := factory{len(bodies) > 0 && !mentions(fn.heading, "&"), failed}
+	for _, b := range bodies {
+		for _, at := range b.steps {
+			if at.kind == returning && at.expression != nil && all.makes {
+				all = all.and(p.result(b, at.expression.bare(), kind))
+			}
+		}
+	}
+	return all
+}
+
+// result returns what one return statement gives the caller.
+func (p *prover) result(b *body, n *node, kind calls.Kind) factory {
+	if number, isConstant := n.constant(); isConstant {
+		return factory{number == 0, null}
+	}
+	v := n.variable
+	if v == nil {
+		return p.creation(n, b.function.file, kind)
+	}
+	if !v.isLocal || v.isReference || v.isArray || !v.holdsHandles() {
+		return factory{}
+	}
+	t := p.track(b, place{v, 0}, kind)
+	returned := t.explore(nil).returned
+	all := factory{t.refusal == nil, failed}
+	for _, s := range returned {
+		isAlone := s.mappings == 0 && t.borrowing(func(b borrower) bool { return b.isKernel })&s.lent == 0
+		all = all.and(factory{isAlone && s.held >= null && s.held <= owned, min(s.held, failed)})
+	}
+	return all
+}

@@ -1,0 +1,113 @@
+package patch
+
+import (
+	"slices"
+
+	"cltrace/internal/trace/calls"
+)
+
+type gapForm uint8
+
+const (
+	inBlock   gapForm = iota // between two statements, or next to a brace
+	braceless                // before a lone statement, which then needs braces
+	noElse                   // in an else that has yet to be written
+)
+
+// spot names a gap in every build that has it.
+type spot struct {
+	form   gapForm
+	offset int // of what follows it
+}
+
+// gap is a place in the source where a statement can be put in.
+type gap struct {
+	spot
+	// end is that of the lone statement. In a block it is the offset of the next gap, or 0 if it is not known
+	// that both are always compiled.
+	end int
+	// model is on a line whose indentation to follow: a neighbour's in a block, and else that of the if or the loop.
+	model int
+	// beforeRelease is the kind that the next statement releases.
+	beforeRelease calls.Kind
+	inSwitch      bool
+}
+
+// isApart reports whether a token and the one before it are apart in the source, and not in one use of a macro.
+func (b *builder) isApart(index int) bool {
+	tokens := b.body.tokens
+	return index == len(tokens) || tokens[index-1].end <= tokens[index].start
+}
+
+func (f *file) hasDirective(s span) bool { return mentions(f.tokensIn(s), "#") }
+
+// between returns the gap before a block's next statement, or before its closing brace if that is nil.
+func (b *builder) between(block, previous, next *node) *gap {
+	index := block.first + len(block.tokens) - 1
+	if next != nil {
+		index = next.first
+	}
+	if !b.isApart(index) || next.text() == ";" || b.checksStatus(next) {
+		return nil
+	}
+	g := &gap{spot: spot{inBlock, b.body.tokens[index].start}, inSwitch: block.parent.is("switch_statement")}
+	if g.model = g.offset; previous != nil && (next == nil || next.is("labeled_statement", "case_statement")) {
+		g.model = previous.span().start
+		return g
+	}
+	for n := range next.all() {
+		if call, isOpenCL := openCL(n); isOpenCL && call.Operation == calls.OpRelease && len(next.tokens) < 40 {
+			g.beforeRelease = call.Kind
+		}
+	}
+	return g
+}
+
+// precedes tells a gap of the next one in its block.
+func (g *gap) precedes(next *gap, f *file) {
+	if g != nil && !f.hasDirective(span{g.offset, next.offset}) {
+		g.end = next.offset
+	}
+}
+
+// checksStatus reports whether a statement starts by reading the status of an earlier call, to which it belongs.
+func (b *builder) checksStatus(statement *node) bool {
+	first := statement.find(func(n *node) bool {
+		_, isOpenCL := openCL(n)
+		return isOpenCL || n.is("identifier") && b.named(n.text()).isStatus
+	})
+	return first.is("identifier") && !(first.parent.is("assignment_expression") && first.field == "left") &&
+		!first.parent.is("pointer_expression") && !statement.is("return_statement")
+}
+
+// braceless returns the gap before the body of an if, an else or a loop, if that is one simple statement.
+func (b *builder) braceless(owner, statement *node) *gap {
+	if !b.isSimple(statement) {
+		return nil
+	}
+	return &gap{spot: spot{braceless, statement.span().start}, end: statement.span().end, model: owner.span().start}
+}
+
+// isSimple reports whether braces could go around a statement, which has no gap inside.
+func (b *builder) isSimple(statement *node) bool {
+	first, whole := statement.first, statement.span()
+	isOneMacro := statement.tokens[0].end >= statement.tokens[max(0, len(statement.tokens)-2)].end && len(statement.tokens) > 2
+	return (isOneMacro || slices.Contains(simpleStatements, statement.kind)) &&
+		b.isApart(first) && b.isApart(first+len(statement.tokens)) && b.isApart(first-1) &&
+		!b.body.function.file.hasDirective(span{b.body.tokens[first-1].start, whole.end})
+}
+
+var simpleStatements = []string{
+	"expression_statement", "return_statement", "throw_statement", "break_statement", "continue_statement", "goto_statement",
+}
+
+// missingElse returns the gap of an else that could follow an if.
+func (b *builder) missingElse(n *node) *gap {
+	f, then, whole := b.body.function.file, n.child("consequence"), n.span()
+	isBlock := then.is("compound_statement") && b.isApart(then.first+len(then.tokens)-1)
+	if !n.parent.is("compound_statement") || !isBlock && !b.isSimple(then) || !b.isApart(n.first+1) ||
+		f.hasDirective(whole) || f.nextLine(whole.end) == 0 {
+		return nil
+	}
+	return &gap{spot: spot{noElse, whole.end - 1}, end: whole.end, model: whole.start}
+}

@@ -1,0 +1,192 @@
+package patch
+
+import (
+	"slices"
+
+	"cltrace/internal/trace/calls"
+)
+
+// This file has what reading, storing and lending do to the tracked handle.
+
+// isTracked reports whether a value may be the tracked variable's content or address. An address in an array leads
+// to its other elements too.
+func (t *tracker) isTracked(v value) bool {
+	return v.variable == t.variable && (v.kind == address || v.index == t.index || v.index == anyIndex)
+}
+
+// borrowing returns the bits of some borrowers.
+func (t *tracker) borrowing(matches func(borrower) bool) (bits uint64) {
+	for i, b := range t.borrowers {
+		if matches(b) {
+			bits |= 1 << i
+		}
+	}
+	return bits
+}
+
+func (t *tracker) copiesIn(v value) uint64 {
+	return t.borrowing(func(b borrower) bool { return v.variable != nil && b.variable == v.variable && !b.isKernel })
+}
+
+// isOurs reports whether a value leads to the tracked variable or to its object.
+func (t *tracker) isOurs(v value, s state) bool {
+	return t.isTracked(v) || t.copiesIn(v)&(s.lent|s.stale) != 0
+}
+
+// hasObject reports whether a value may be, or point to, a handle of the object that the variable owns.
+func (t *tracker) hasObject(v value, s state) bool {
+	return t.isTracked(v) && s.held == owned || t.copiesIn(v)&s.lent != 0
+}
+
+// read finds the fault in reading a place after an edit has released its object.
+func (t *tracker) read(v value, s state) state {
+	if v.kind == content {
+		return t.readThrough(v, s)
+	}
+	return s
+}
+
+// readThrough also reads what an address points to.
+func (t *tracker) readThrough(v value, s state) state {
+	if t.isTracked(v) && s.held == dropped || t.copiesIn(v)&s.stale != 0 {
+		s.fault = readAgain
+	}
+	return s
+}
+
+// escape hands a value to something that may keep it, release it or write through it.
+func (t *tracker) escape(v value, s state, how string) state {
+	if t.hasObject(v, s) || v.kind == address && t.isTracked(v) {
+		t.refuse("%s", how)
+	}
+	s.forget(func(known *variable) bool { return known == v.variable })
+	return t.readThrough(v, s)
+}
+
+// overwrite replaces what the tracked variable has.
+func (t *tracker) overwrite(with holding, s state) state {
+	if s.keepsOld {
+		s.stale |= s.lent
+	}
+	s.lost, s.made = s.lost || s.held == owned && !s.keepsOld, s.made || with == owned
+	s.held, s.lent, s.mappings, s.keepsOld = with, 0, 0, false
+	return s
+}
+
+// store puts a value that is not a new reference in a place. The place is unknown for a member or behind a pointer.
+func (t *tracker) store(target, v value, s state) state {
+	known, to := t.known(v, s), target.variable
+	switch {
+	case target.kind != content:
+		return t.escapeIfOurs(v, s, "is stored elsewhere")
+	case target.isCopy && t.isOurs(target, s):
+		t.refuse("is passed to a function that changes its copy")
+	case t.isTracked(target) && target.index == anyIndex:
+		t.refuse("may be overwritten through an index that is not a constant")
+	case t.isTracked(target) && known.isZero():
+		return t.overwrite(null, s)
+	case t.isTracked(target):
+		return t.overwrite(foreign, t.escapeIfOurs(v, s, "is assigned to itself"))
+	}
+	isLending := v.kind == content && t.hasObject(v, s) && to.isLocal && !to.isExposed && to.holdsHandles() && to != t.variable
+	if !isLending {
+		s = t.escapeIfOurs(v, s, "is stored in "+to.name)
+	}
+	// What was in the place is gone. A kernel that others know lives on without this name.
+	replaced := func(b borrower) bool { return b.variable == to && (b.isKernel || b.index == target.index) }
+	if public := t.borrowing(func(b borrower) bool { return replaced(b) && t.isPublic(b) }); public&(s.lent|s.stale) != 0 {
+		s = t.pass(s, public, borrower{})
+	}
+	s = t.unlend(s, func(b borrower) bool { return replaced(b) && b.index == target.index && b.index != anyIndex })
+	if isLending {
+		s = t.lend(s, borrower{place: target.place})
+	}
+	s.forget(func(old *variable) bool { return old == to })
+	isWideEnough := known.kind != negative || slices.Contains([]string{"", "int", "cl_int", "long", "auto"}, to.typeName)
+	if known.isFact && isWideEnough && !target.isCopy && !to.isExposed && !to.isArray && !isLending {
+		s.learn(to, known)
+	}
+	return s
+}
+
+// escapeIfOurs is escape for a value that is only copied, so that a status stays known.
+func (t *tracker) escapeIfOurs(v value, s state, how string) state {
+	if v.kind == content && !t.isOurs(v, s) {
+		return s
+	}
+	return t.escape(v, s, how)
+}
+
+func (t *tracker) bit(b borrower) uint64 {
+	if !slices.Contains(t.borrowers, b) {
+		if len(t.borrowers) == 64 {
+			t.refuse("is copied to too many places")
+			return 0
+		}
+		t.borrowers = append(t.borrowers, b)
+	}
+	return 1 << slices.Index(t.borrowers, b)
+}
+
+func (t *tracker) lend(s state, to borrower) state {
+	s.lent |= t.bit(to)
+	return s
+}
+
+func (t *tracker) unlend(s state, matches func(borrower) bool) state {
+	bits := t.borrowing(matches)
+	s.lent, s.stale = s.lent&^bits, s.stale&^bits
+	return s
+}
+
+// pass gives a borrower what some others have.
+func (t *tracker) pass(s state, from uint64, to borrower) state {
+	if s.stale&from != 0 {
+		s.stale |= t.bit(to)
+	}
+	if s.lent&from != 0 {
+		s.lent |= t.bit(to)
+	}
+	return s
+}
+
+// isPublic reports whether code that is out of sight may use what a borrower has.
+func (t *tracker) isPublic(b borrower) bool {
+	return b.variable == nil || b.isKernel && !t.isPrivateKernel(b.place)
+}
+
+// isPrivateKernel reports whether a local variable is the only name of the kernels that it holds.
+func (p *prover) isPrivateKernel(kernel place) bool {
+	v := kernel.variable
+	if v == nil || !v.isLocal || v.isPointer || v.isReference || !v.holdsHandles() || kernel.index == anyIndex {
+		return false
+	}
+	if _, known := p.private[kernel]; !known {
+		t := p.track(v.body, kernel, calls.Kernel)
+		found := t.explore(nil)
+		p.private[kernel] = t.refusal == nil && !found.isShared && len(found.returned) == 0
+	}
+	return p.private[kernel]
+}
+
+// mayLaunch finds the fault in launching a kernel that has a released argument. With no place it may be any kernel
+// that is not private.
+func (t *tracker) mayLaunch(kernel place, s state) state {
+	if s.stale == 0 {
+		return s
+	}
+	isPrivate := t.isPrivateKernel(kernel)
+	isLaunched := func(b borrower) bool {
+		return b.isKernel && b.variable == kernel.variable || t.isPublic(b) && !isPrivate
+	}
+	if t.borrowing(isLaunched)&s.stale != 0 {
+		s.fault = stillArgument
+	}
+	return s
+}
+
+// unseenCode is the effect of a function that is not followed, apart from that on its arguments.
+func (t *tracker) unseenCode(s state) state {
+	s.forget(func(v *variable) bool { return !v.isLocal })
+	return t.mayLaunch(place{}, s)
+}

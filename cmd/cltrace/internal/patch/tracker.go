@@ -1,0 +1,172 @@
+package patch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cltrace/internal/trace/calls"
+)
+
+// maxWork bounds the steps that the proofs of one cause may take.
+const maxWork = 20_000_000
+
+// prover has what the proofs for one report share.
+type prover struct {
+	*program
+	work      int
+	plans     map[place]solution
+	private   map[place]bool
+	queried   map[calls.Kind]bool
+	factories map[factoryKey]factory
+}
+
+// tracker follows one variable along every path of one build of its function, and into the functions that it is
+// passed to.
+type tracker struct {
+	*prover
+	body *body
+	place
+	kind      calls.Kind
+	borrowers []borrower
+	vertices  map[visit]*vertex
+	round     int         // counts the explorations
+	active    []*function // the calls that are being followed
+	at        *step       // of the tracked variable's own function
+
+	// isJumpedInto says that a goto or a case label passes the declaration, which then cannot have an initializer.
+	isJumpedInto bool
+	// refusal is set once the handle goes where it cannot be followed. Then no edit can be proved.
+	refusal error
+}
+
+// borrower is what may have a copy of the handle without owning it: a local variable, or a kernel's argument.
+// The zero borrower stands for code that is out of sight.
+type borrower struct {
+	place
+	isKernel bool
+	argument int // anyIndex if it is not a constant
+}
+
+// frame is a call that is being followed. Its parameters stand for the caller's places.
+type frame struct {
+	body  *body
+	bound map[*variable]value
+}
+
+type visit struct {
+	step *step
+	state
+}
+
+// move is a way out of a step. If to is nil it leaves the function, with a value.
+type move struct {
+	to *step
+	outcome
+}
+
+func (p *prover) track(b *body, at place, kind calls.Kind) *tracker {
+	return &tracker{prover: p, body: b, place: at, kind: kind, vertices: map[visit]*vertex{}, active: []*function{b.function}}
+}
+
+// name is the tracked place as the source writes it.
+func (t *tracker) name() string { return t.place.name() }
+
+func (p place) name() string {
+	name := p.variable.name
+	if keyword := strings.TrimSuffix(name, keywordMark); slices.Contains(onlyKeywordsOfCpp, keyword) {
+		name = keyword
+	}
+	if p.variable.isArray {
+		return fmt.Sprintf("%s[%d]", name, p.index)
+	}
+	return name
+}
+
+// refuse says what happens to the handle at the step in hand.
+func (t *tracker) refuse(format string, arguments ...any) {
+	if t.refusal == nil {
+		t.refusal = fmt.Errorf("at %s, %s "+format,
+			append([]any{t.body.function.file.where(t.at.offset), t.name()}, arguments...)...)
+	}
+}
+
+// leave returns the ways out of a step.
+func (t *tracker) leave(f *frame, at *step, s state) (moves []move) {
+	var outcomes []outcome
+	switch at.kind {
+	case passing:
+		outcomes = only(value{}, s)
+	case declaring:
+		outcomes = t.declare(f, at, s)
+	case branching:
+		outcomes = t.test(f, at.expression, s)
+	default:
+		outcomes = t.eval(f, at.expression, s)
+	}
+	// In C++ nearly anything may throw. That matters inside a try, which for a callee may be its caller's.
+	mayThrow := at.kind != passing && (at.catch != nil || f.body != t.body && !isC(f.body.function.file.path))
+	if mayThrow {
+		s.ending = thrown
+		moves = append(moves, move{at.catch, outcome{state: s}})
+	}
+	for _, o := range outcomes {
+		next := at.next
+		switch {
+		case o.ending == exited:
+			next = []*step{nil}
+		case o.ending == thrown:
+			next = []*step{at.catch}
+		case at.kind == throwing:
+			o = outcome{state: t.escape(o.value, o.state, "is thrown")}
+			o.ending, next = thrown, []*step{at.catch}
+		case at.kind == returning:
+			next = []*step{nil}
+		case at.kind == branching && o.isZero():
+			next = at.next[1:]
+		case at.kind == branching && o.isNonzero():
+			next = at.next[:1]
+		}
+		for _, to := range next {
+			moves = append(moves, move{to, o})
+		}
+		if mayThrow && o.ending == goesOn {
+			o.ending = thrown
+			moves = append(moves, move{at.catch, outcome{state: o.state}})
+		}
+	}
+	return moves
+}
+
+// follow returns the ways in which a callee may end.
+func (t *tracker) follow(f *frame, s state) (ends []outcome) {
+	seen := map[visit]bool{}
+	for pending := []visit{{f.body.steps[0], s}}; len(pending) > 0 && t.spend(); {
+		v := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; seen[v] {
+			continue
+		}
+		seen[v] = true
+		for _, m := range t.leave(f, v.step, v.state) {
+			if m.to != nil {
+				m.ending = goesOn
+				pending = append(pending, visit{m.to, m.state})
+				continue
+			}
+			if !t.isOurs(m.value, m.state) {
+				m.value = t.known(m.value, m.state)
+				m.isFact = m.kind != unknown
+			}
+			m.forget(func(v *variable) bool { return v.body == f.body })
+			ends = append(ends, m.outcome)
+		}
+	}
+	return ends
+}
+
+func (t *tracker) spend() bool {
+	if t.work++; t.work > maxWork {
+		t.refuse("is on too many paths to follow")
+	}
+	return t.refusal == nil
+}
