@@ -54,9 +54,13 @@ func TestDriverThatLosesMemory(t *testing.T) {
 }
 
 func TestProgramThatLosesMemory(t *testing.T) {
-	t.Parallel()
-	r := traceFrames(t, harness.ByPreload, "program", 1)
-	harness.Has(t, notesAt(t, r, report.NoteResidentMemory, "")[0].Message, "between OpenCL calls", "heap profiler")
+	for _, lose := range []string{"program", "recycled", "callback"} {
+		t.Run(lose, func(t *testing.T) {
+			t.Parallel()
+			r := traceFrames(t, harness.ByPreload, lose, 1)
+			harness.Has(t, notesAt(t, r, report.NoteResidentMemory, "")[0].Message, "between OpenCL calls", "heap profiler")
+		})
+	}
 }
 
 func TestBoundedMemoryHasNoNote(t *testing.T) {

@@ -67,6 +67,9 @@ func Find(measurements []snapshot.Measurement, pool timeline.Pool) Answer {
 	case between > l.total/2 || between < -l.total/4 || l.hasGapOf(l.total):
 		// A driver's threads free between calls what the calls took, which can mask what the program keeps.
 		return Answer{}
+	case pool == timeline.Resident && !hasHeapCount(rounds):
+		// Fresh pages go to whoever allocates next, although the program may have lost the block that the driver freed.
+		return Answer{}
 	}
 	kept := min(l.inside, l.total)
 	chief, gain := l.chiefCalls(kept)
@@ -81,12 +84,17 @@ func Find(measurements []snapshot.Measurement, pool timeline.Pool) Answer {
 	return answer
 }
 
+// hasHeapCount says that the C library's allocator is in use, and was counted.
+func hasHeapCount(rounds [][]snapshot.Measurement) bool {
+	const leastHeap = 1 << 20 // any driver takes more
+	return rounds[len(rounds)-1][0].Heap >= leastHeap
+}
+
 // isFirstTouch says that resident memory rises while neither the heap nor the mappings do, as when frames are read into
 // one large array. An allocator other than the C library's maps far ahead of its needs, and so would look the same.
 func isFirstTouch(rounds [][]snapshot.Measurement) bool {
-	const leastHeap = 1 << 20 // any driver takes more, so with less the process has another allocator
 	first, last := rounds[0], rounds[len(rounds)-1]
-	if last[0].Writable == 0 || last[0].Heap < leastHeap {
+	if last[0].Writable == 0 || !hasHeapCount(rounds) {
 		return false
 	}
 	gain := func(g gauge) float64 { return g.gain(g.lowest(first), g.lowest(last)) }

@@ -163,3 +163,13 @@ func TestFirstTouch(t *testing.T) {
 		}
 	}
 }
+
+func TestNoCallIsBlamedWithoutTheHeapsCount(t *testing.T) {
+	measured := run([]step{{call: "clFlush", inside: 4 * kiB}, {call: "clFinish"}}, 1, timeline.Resident, false)
+	for i := range measured {
+		measured[i].Heap = 0
+	}
+	if answer := Find(measured, timeline.Resident); answer.Where != Unknown {
+		t.Errorf("got %+v", answer)
+	}
+}

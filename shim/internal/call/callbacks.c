@@ -28,7 +28,9 @@ void run_callback(void *callback, word handle, word second, word third, word fou
     struct thread *thread = recording_thread();
     if (thread) record_learned(thread, handle, (int32_t)second); /* only an event's callback is given a status */
     uint64_t shown = thread ? show_callback(thread->writer.slot) : 0;
+    uint64_t interrupted = memory_measure_pause(thread);
     ((void (*)(word, word, word, word))callback)(handle, second, third, fourth);
+    memory_measure_resume(thread, interrupted);
     if (thread && writer_has_slot(&thread->writer)) PUBLISH(thread->writer.slot->callback, shown);
     record_loan(handle, LOAN_CALLBACK_ENDS);
     token_set(outer);

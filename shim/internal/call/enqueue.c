@@ -1,4 +1,6 @@
 /* Commands: their events, their mappings, and what the program does to wait for them. */
+#include "../base/settings.h"
+#include "../scan/scan.h"
 #include "arguments.h"
 #include "blocks.h"
 #include "callbacks.h"
@@ -67,6 +69,7 @@ word on_enqueue(struct call *call) {
     struct thread *thread = call->thread;
     int32_t spare = CL_SUCCESS;
     if (HAS(call, ERRCODE) && !ARG(call, ERRCODE)) ARG(call, ERRCODE) = (word)&spare;
+    if (UNLIKELY(settings.scan)) scan_note_host_pointer(HAS(call, TARGET) ? ARG(call, TARGET) : ARG(call, SOURCE));
     record_waits(call, 1);
     record_frees(call, RECORD_RELEASE);
     if (UNLIKELY(HAS(call, CALLBACK))) watch_callback(call, ARG(call, QUEUE));

@@ -15,14 +15,31 @@ word invoke_long(const struct call *call, void *function) {
                                  a[14], a[15], a[16]);
 }
 
+/* The site of the innermost call whose memory is being measured, or 0. */
+static THREAD_LOCAL uint64_t measured_site;
+
+uint64_t memory_measure_pause(struct thread *thread) {
+    uint64_t site = thread ? measured_site : 0;
+    if (site) memory_measure(&thread->writer, site, EDGE_RETURN);
+    measured_site = 0;
+    return site;
+}
+
+void memory_measure_resume(struct thread *thread, uint64_t site) {
+    if (site) memory_measure(&thread->writer, site, EDGE_ENTRY);
+    measured_site = site;
+}
+
 word forward_with_care(const struct call *call) {
     bool is_measured = call->thread && PEEK(memory_is_measured);
-    if (is_measured) memory_measure(&call->thread->writer, call->site, EDGE_ENTRY);
+    uint64_t outer_site = measured_site;
+    if (is_measured) memory_measure_resume(call->thread, call->site);
     struct token outer = token;
     word result = invoke_with_token(call);
     token_set(outer);
     end_call(call);
-    if (is_measured) memory_measure(&call->thread->writer, call->site, EDGE_RETURN);
+    if (is_measured) memory_measure_pause(call->thread);
+    measured_site = outer_site;
     return result;
 }
 

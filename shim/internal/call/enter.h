@@ -100,6 +100,11 @@ HOT bool needs_care(void) {
 
 word forward_with_care(const struct call *call);
 
+/* What a callback allocates is not the doing of the call in which it runs. These go around it, and the thread may be
+ * NULL. The first returns the site of that call if its memory is being measured, and otherwise 0. */
+uint64_t memory_measure_pause(struct thread *thread);
+void memory_measure_resume(struct thread *thread, uint64_t site);
+
 /* Makes the real call. */
 HOT word forward(const struct call *call) {
     if (needs_care()) return forward_with_care(call);

@@ -91,7 +91,7 @@ HOT word shortcut_buffer(const struct ordinary *call, UNUSED enum kind kind, wor
 }
 
 HOT bool shortcut_argument_fits(UNUSED word kernel, UNUSED word index, word size, word value_at) {
-    return size == sizeof(word) && value_at;
+    return size == sizeof(word) && value_at && LIKELY(!settings.scan);
 }
 
 HOT word shortcut_argument(const struct ordinary *call, UNUSED enum kind kind, word kernel, word index, word size,

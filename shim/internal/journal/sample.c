@@ -1,6 +1,6 @@
 #include "sample.h"
 
-#include "../base/libc.h"
+#include "../base/heap.h"
 
 enum { SAMPLE_EVERY_MS = 50, MAX_MISSED_SAMPLES = 3, PATIENCE_MS = 500 };
 
@@ -49,7 +49,7 @@ void memory_measure(struct writer *writer, uint64_t site, enum record_edge edge)
         uint64_t faults = PEEK(header->read_thread) == thread ? PEEK(header->read_faults) : 0;
         journal_append(writer, RECORD_MEASUREMENT,
                        FIELDS(measurement, site, round, edge, thread, PEEK(header->read_micros), faults,
-                              PEEK(header->read_resident), PEEK(header->read_device), libc_heap_in_use(),
+                              PEEK(header->read_resident), PEEK(header->read_device), heap_in_use(),
                               PEEK(header->read_writable)));
         /* The clock is coarse, but its errors cancel over many measurements. */
         __atomic_add_fetch(&header->round_cost, now_ms() - began, __ATOMIC_RELAXED);

@@ -102,6 +102,8 @@ def reuse():
         exec(compile(source, f"file{i // 18 % 2}.py", "exec"), scope)
         addresses.add(id(scope[f"f{i // 9 % 2}"].__code__))
         scope.pop(f"f{i // 9 % 2}")()
+        if i % 100 == 0:
+            gc.collect()  # only this frees code in a free-threaded build
     assert len(addresses) < 1500, "addresses were not reused"
 
 

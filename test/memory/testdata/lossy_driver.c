@@ -3,6 +3,7 @@
  *   device         likewise. The device's figure goes into the file NVIDIACTL, which nvml.c reads
  *   container      the same, under a pid that no process here has
  *   build          in each build
+ *   recycled       nowhere: each launch frees the small blocks that it takes
  *   warm-up        in each of the first launches, and then ever more rarely, as a compiler's cache does */
 #include "case.h"
 #include <fcntl.h>
@@ -33,6 +34,11 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     if (loses("heap") || (loses("warm-up") && rand() % 40 >= launches++ / 4)) lose_on_heap();
     if (loses("mapping"))
         lost = mmap(NULL, LOST_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (loses("recycled")) {
+        void *volatile blocks[7 * 32];
+        for (size_t i = 0; i < 7 * 32; i++) blocks[i] = memset(malloc(1032 - i / 7 * 16), 1, 500);
+        for (size_t i = 0; i < 7 * 32; i++) free(blocks[i]);
+    }
     if (loses("device")) lose_on_device(getpid());
     if (loses("container")) lose_on_device(NO_SUCH_PID);
     __typeof__(clEnqueueNDRangeKernel) *next = dlsym(RTLD_NEXT, "clEnqueueNDRangeKernel");
