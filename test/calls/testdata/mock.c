@@ -269,7 +269,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     return make("program", context, error);
 }
 
-/* A kernel has one parameter, and does not tell its type. As with NVIDIA's driver, only the launch checks the value. */
+/* A kernel has one parameter, and does not tell its type. As with NVIDIA's driver, only the launch checks the value.
+ * Any further argument is refused as a bad handle. */
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *error) { return make("kernel", program, error); }
 
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room, void *out, size_t *size) {
@@ -281,6 +282,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    if (index) return CL_INVALID_MEM_OBJECT;
     live(kernel)->argument = size ? *(struct object *const *)value : NULL;
     return CL_SUCCESS;
 }
