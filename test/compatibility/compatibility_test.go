@@ -1,7 +1,7 @@
 //go:build integration
 
-// Package compatibility_test runs cltrace on an older glibc, on a second driver, and under other languages' runtimes.
-// What Debian lacks for that comes from conda-forge.
+// Package compatibility_test runs cltrace on other versions of glibc, on other drivers, and under other languages'
+// runtimes. It installs those in the build folder, from Debian and from conda-forge.
 package compatibility_test
 
 import (
@@ -9,34 +9,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"cltrace/report"
 	"cltrace/test/harness"
 )
-
-// environment returns the folder of a conda environment, which is made once and kept in the build folder.
-func environment(t *testing.T, name string, packages ...string) string {
-	t.Helper()
-	folder := filepath.Join(filepath.Dir(filepath.Dir(harness.CLI())), "conda", name)
-	receipt, list := filepath.Join(folder, "installed"), strings.Join(packages, " ")
-	if installed, _ := os.ReadFile(receipt); string(installed) == list {
-		return folder
-	}
-	if _, err := exec.LookPath("micromamba"); err != nil {
-		t.Fatalf("this test needs micromamba on the PATH, to install %s from conda-forge", list)
-	}
-	if err := os.RemoveAll(folder); err != nil {
-		t.Fatal(err)
-	}
-	words := append([]string{"create", "-q", "-y", "-p", folder, "-c", "conda-forge"}, packages...)
-	harness.Must(t, exec.CommandContext(t.Context(), "micromamba", words...))
-	if err := os.WriteFile(receipt, []byte(list), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return folder
-}
 
 // only returns the one path that matches a pattern.
 func only(t *testing.T, pattern string) string {

@@ -1,0 +1,3 @@
+import ctypes
+
+ctypes.CDLL("libOpenCL.so.1").clCreateContextFromType(None, ctypes.c_ulong(0xFFFFFFFF), None, None, None)
