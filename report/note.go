@@ -37,6 +37,12 @@ type Note struct {
 	Facts Facts `json:"-"`
 }
 
+// IsSerious reports whether a note tells of trouble in the program, or of a reason to distrust the gate.
+// The others only say how to get a better report, or repeat what the report opens with.
+func (n Note) IsSerious() bool {
+	return !slices.Contains([]string{NoteSymbols, NoteUnusedPattern, NoteCrash}, n.Type)
+}
+
 // Facts is what a note has to tell. Package internal/notes has a type for each sort.
 type Facts interface {
 	// Words takes where the note's stack leads, such as "blur.c:12".

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -84,6 +85,7 @@ func (b *Analysis) lines(p *traced, ofCause map[int][]uint32, others largest) (l
 				line.Growing, line.Fingerprint = true, s.growth.Fingerprint
 			}
 		}
+		showHighest(&line, p, cmp.Or(listed[position].Grows, listed[position]))
 		add(line, listed[position].Blame)
 	}
 	for _, other := range others.sites[:min(len(others.sites), max(sitesCharted-len(lines), sitesCharted/2))] {
@@ -92,6 +94,18 @@ func (b *Analysis) lines(p *traced, ofCause map[int][]uint32, others largest) (l
 	}
 	distinguishLabels(lines, callers)
 	return lines
+}
+
+// showHighest raises the top of a line to the level that its growth reached, which may have been between two points.
+func showHighest(line *report.Series, p *traced, c *report.Cause) {
+	for _, share := range c.Shares {
+		if c.Class == report.ClassGrowth && share.Process == p.index {
+			top := slices.Index(line.Count, slices.Max(line.Count))
+			line.Count[top] = max(line.Count[top], share.Count)
+			top = slices.Index(line.Bytes, slices.Max(line.Bytes))
+			line.Bytes[top] = max(line.Bytes[top], share.Bytes)
+		}
+	}
 }
 
 func growingFirst(c *report.Cause) int {

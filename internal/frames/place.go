@@ -71,6 +71,24 @@ func BootstrapIndex(stack report.Stack) int {
 	return len(stack)
 }
 
+// StartUpIndex is where, beyond a stack's leading frame, those begin that only started the program, the thread,
+// the interpreter or the test runner. It is the stack's length if there are none.
+func StartUpIndex(stack report.Stack, lead int) int {
+	end := len(stack)
+	main := slices.IndexFunc(stack, func(f *report.Frame) bool { return f.Function == "main" && f.Language == "" })
+	if main >= lead {
+		end = main + 1
+	}
+	if bootstrap := BootstrapIndex(stack); bootstrap > lead {
+		end = min(end, bootstrap+1)
+	}
+	hasScript := slices.ContainsFunc(stack, func(f *report.Frame) bool { return f.Language != "" })
+	for end > lead+1 && (IsRuntime(stack[end-1]) || hasScript && stack[end-1].Language == "") {
+		end--
+	}
+	return end
+}
+
 // How well a frame serves as a place, the best first.
 const (
 	ownLine = iota

@@ -31,19 +31,8 @@ func allRows(stack report.Stack, lead int) []stackRow {
 func rows(stack report.Stack, lead int) []stackRow {
 	hasScript := slices.ContainsFunc(stack, func(f *report.Frame) bool { return f.Language != "" })
 	hasGo := slices.ContainsFunc(stack, func(f *report.Frame) bool { return f.Function == "runtime.cgocall" })
-	end := len(stack)
-	main := slices.IndexFunc(stack, func(f *report.Frame) bool { return f.Function == "main" && f.Language == "" })
-	if main >= lead {
-		end = main + 1
-	}
-	if bootstrap := frames.BootstrapIndex(stack); bootstrap > lead {
-		end = min(end, bootstrap+1)
-	}
-	for end > lead+1 && (frames.IsRuntime(stack[end-1]) || hasScript && stack[end-1].Language == "") {
-		end--
-	}
 	var list []stackRow
-	for i, row := range allRows(stack, lead)[:end] {
+	for i, row := range allRows(stack, lead)[:frames.StartUpIndex(stack, lead)] {
 		switch n := len(list); {
 		case row.isLead:
 			list = append(list, row)

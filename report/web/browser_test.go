@@ -122,9 +122,17 @@ func (b *browser) save(r *report.Report) string {
 	return path
 }
 
-func (b *browser) open(path string) {
+func (b *browser) open(path string) { b.openAt(path, "") }
+
+// back goes one step back in the tab's history.
+func (b *browser) back() {
+	b.eval(`await new Promise((done) => (addEventListener("popstate", done, { once: true }), history.back()))`)
+}
+
+// openAt opens a page with the end of an address, which starts with "#".
+func (b *browser) openAt(path, hash string) {
 	b.loaded, b.problems = false, nil
-	b.call("Page.navigate", object{"url": (&url.URL{Scheme: "file", Path: path}).String()}, nil)
+	b.call("Page.navigate", object{"url": (&url.URL{Scheme: "file", Path: path}).String() + hash}, nil)
 	for !b.loaded {
 		b.receive()
 	}

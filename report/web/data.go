@@ -19,6 +19,7 @@ type pageData struct {
 	Frames    []frameData   `json:"frames"`
 	Findings  []findingData `json:"findings"`
 	Processes []processData `json:"processes"`
+	Warnings  []stackData   `json:"warnings"` // the serious notes, which stand at the top
 	Notes     []stackData   `json:"notes"`
 	Rules     [][]string    `json:"rules"`
 
@@ -39,7 +40,8 @@ type frameData struct {
 type stackData struct {
 	Caption string `json:"caption"`
 	Frames  []int  `json:"frames"`
-	Lead    int    `json:"lead"` // an index into Frames
+	Lead    int    `json:"lead"`    // an index into Frames
+	StartUp int    `json:"startUp"` // from which on the frames only started the program or the thread
 	Cut     string `json:"cut,omitempty"`
 }
 
@@ -51,6 +53,7 @@ type sectionData struct {
 
 // findingData is the one shape in which every class of finding is listed.
 type findingData struct {
+	ID       string `json:"id"` // in the entry's address
 	Class    string `json:"class"`
 	Kind     string `json:"kind"`
 	Summary  string `json:"summary"`
@@ -81,12 +84,14 @@ func newPageData(r *report.Report, entries []*report.Cause) *pageData {
 		d.Findings = append(d.Findings, d.entry(e))
 	}
 	for _, e := range r.ListedUnconfirmed {
-		d.Findings = append(d.Findings, d.entry(e))
+		f := d.entry(e)
+		f.ID = report.RuleUnconfirmed + "-" + f.ID
+		d.Findings = append(d.Findings, f)
 	}
 	for _, gone := range r.ListedFixed {
 		f := d.common("fixed", "In the baseline", gone.Finding, gone.Amount)
-		f.Baseline, f.Fix = "fixed", ""
-		f.Sections[0].Stacks[0].Lead = max(0, slices.Index(gone.Stack, gone.Place()))
+		f.ID, f.Baseline, f.Fix = "fixed-"+plain.Text(gone.ID), "fixed", ""
+		f.Sections[0].Stacks[0].leadWith(gone.Stack, max(0, slices.Index(gone.Stack, gone.Place())))
 		f.fact("Class", gone.Class)
 		d.Findings = append(d.Findings, f)
 	}
@@ -94,7 +99,11 @@ func newPageData(r *report.Report, entries []*report.Cause) *pageData {
 		d.Processes = append(d.Processes, d.process(p))
 	}
 	for _, n := range r.Notes {
-		d.Notes = append(d.Notes, d.stack(r.NoteInALine(n), n.Stack))
+		if note := d.stack(r.NoteInALine(n), n.Stack); n.IsSerious() {
+			d.Warnings = append(d.Warnings, note)
+		} else {
+			d.Notes = append(d.Notes, note)
+		}
 	}
 	for _, hint := range r.Hints {
 		d.Notes = append(d.Notes, d.stack("Hint: "+hint, nil))
@@ -109,7 +118,8 @@ func newPageData(r *report.Report, entries []*report.Cause) *pageData {
 }
 
 func (d *pageData) stack(caption string, stack report.Stack) stackData {
-	s := stackData{Caption: plain.Text(caption), Frames: make([]int, len(stack)), Lead: frames.LeadIndex(stack)}
+	s := stackData{Caption: plain.Text(caption), Frames: make([]int, len(stack))}
+	s.leadWith(stack, frames.LeadIndex(stack))
 	for i, f := range stack {
 		index, known := d.frameIndex[f]
 		if !known {
@@ -120,6 +130,10 @@ func (d *pageData) stack(caption string, stack report.Stack) stackData {
 		s.Frames[i] = index
 	}
 	return s
+}
+
+func (s *stackData) leadWith(stack report.Stack, lead int) {
+	s.Lead, s.StartUp = lead, frames.StartUpIndex(stack, lead)
 }
 
 func newFrameData(f *report.Frame) frameData {
@@ -164,8 +178,9 @@ func (d *pageData) entry(v *report.Cause) findingData {
 		f = d.growth(v.Finding)
 	}
 	if len(f.Sections[0].Stacks[0].Frames) == len(v.Blame.Stack) {
-		f.Sections[0].Stacks[0].Lead = v.Blame.At
+		f.Sections[0].Stacks[0].leadWith(v.Blame.Stack, v.Blame.At)
 	}
+	f.ID = plain.Text(v.ID)
 	f.Summary += plain.Text(v.ScanTag())
 	members := v.Members
 	if v.Grows != nil {
@@ -229,7 +244,7 @@ func (d *pageData) leak(class string, l *report.Finding) findingData {
 	for _, retain := range l.Unbalanced {
 		retains = append(retains, d.references(retain)...)
 		if lead, isWrapped := frames.Retainer(retain.Stack); isWrapped {
-			retains[len(retains)-1].Lead = slices.Index(retain.Stack, lead)
+			retains[len(retains)-1].leadWith(retain.Stack, slices.Index(retain.Stack, lead))
 		}
 	}
 	f.section("Retained and never released", true, retains)

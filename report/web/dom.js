@@ -22,12 +22,16 @@ const svg = (tag, attributes = {}, ...children) =>
 const number = (n) => n.toLocaleString("en-US");
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
+// The text rounds 31.25 to 31.2, and toFixed would give 31.3.
+const tenths = new Intl.NumberFormat("en-US",
+  { minimumFractionDigits: 1, maximumFractionDigits: 1, roundingMode: "halfEven", useGrouping: false });
+
 function bytes(n) {
   if (n < 1024) return `${n} B`;
   let value = n / 1024;
   let unit = 0;
   for (; value >= 1023.95; value /= 1024) unit++;
-  return `${value.toFixed(1)} ${"KMGTPE"[unit]}iB`;
+  return `${tenths.format(value)} ${"KMGTPE"[unit]}iB`;
 }
 
 // A fold builds its body when it is first opened, which keeps large reports quick.
@@ -41,9 +45,9 @@ function fold(className, summary, body, open = false) {
 
 const pageSize = 100;
 
-// Fills parent with the first items, and a button for the rest.
-function paged(parent, items, render, from = 0) {
-  const to = Math.min(from + pageSize, items.length);
+// Fills parent with the first items, at least up to one that must be there, and a button for the rest.
+function paged(parent, items, render, from = 0, needed = 0) {
+  const to = Math.min(Math.max(from + pageSize, needed + 1), items.length);
   parent.append(...items.slice(from, to).map((item, i) => render(item, from + i)));
   if (to < items.length) {
     const onclick = () => {
@@ -73,9 +77,12 @@ function frameView(frame, isLead) {
     frame.source && el("code", { class: "source" }, frame.source));
 }
 
-// Each run of interpreter frames becomes one fold.
+const foldedFrames = (frames, noun) => fold("folded", count(frames.length, noun), () => frames.map((frame) => frameView(frame)));
+
+// Each run of interpreter frames becomes one fold, and so does the code that started the program or the thread.
 function framesView(stack) {
   const frames = stack.frames.map((index) => data.frames[index]);
+  const startUp = frames.splice(stack.startUp);
   const view = el("div", { class: "frames" });
   for (let i = 0; i < frames.length; i++) {
     if (!frames[i].interpreter) {
@@ -84,9 +91,9 @@ function framesView(stack) {
     }
     const run = [frames[i]];
     while (frames[i + 1]?.interpreter) run.push(frames[++i]);
-    view.append(fold("interpreter", count(run.length, "interpreter frame"),
-      () => run.map((frame) => frameView(frame))));
+    view.append(foldedFrames(run, "interpreter frame"));
   }
+  if (startUp.length > 0) view.append(foldedFrames(startUp, "start-up frame"));
   if (stack.cut) view.append(el("div", { class: "frame quiet" }, `The stack ends early: ${stack.cut}`));
   return view;
 }

@@ -17,24 +17,35 @@ function findingBody(finding) {
     objects.length > 0 && fold("extra",
       objects.length < finding.count ? `The oldest ${objects.length} of ${count(finding.count, "object")}` : "Objects",
       () => table("Objects", headings, objects)),
-    el("dl", {}, facts.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
+    el("dl", {}, facts.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),
+    el("p", { class: "small" }, el("a", { class: "address", href: entryAddress(finding) }, "Link to this entry")));
 }
 
-function findingView(finding, position) {
+// The words of a finding's row, which the filter searches too. Those that the row lacks are empty.
+function rowWords(finding) {
   const frame = findingFrame(finding);
+  const isFixed = finding.class === "fixed";
+  return {
+    class: finding.class, summary: finding.summary, growing: finding.growing ? "growing" : "",
+    change: isFixed ? "" : finding.baseline ?? "", passes: finding.fails || isFixed ? "" : "does not fail the gate",
+    size: finding.bytes > 0 ? bytes(finding.bytes) : "", place: frame?.place ?? "", line: frame?.source ?? frame?.name ?? "",
+  };
+}
+
+function findingView(finding, isOpen) {
+  const words = rowWords(finding);
+  const tag = (className, word) => word && [el("span", { class: `tag ${className}` }, word), " "];
   const summary = [
     el("span", { class: "title" },
-      el("span", { class: `tag ${finding.class}` }, finding.class), " ",
-      el("b", {}, finding.summary), " ",
-      finding.growing && el("span", { class: "tag growth" }, "growing"), " ",
-      finding.baseline && finding.class !== "fixed" && el("span", { class: `tag change ${finding.baseline}` }, finding.baseline), " ",
-      !finding.fails && finding.class !== "fixed" && el("span", { class: "quiet small" }, "does not fail the gate")),
-    el("span", { class: "size quiet" }, finding.bytes > 0 && bytes(finding.bytes)),
-    frame && el("span", { class: "line" },
-      el("code", { class: "place" }, frame.place), " ",
-      el("code", {}, frame.source ?? frame.name)),
+      tag(words.class, words.class), el("b", {}, words.summary), " ",
+      tag("growth", words.growing), tag(`change ${words.change}`, words.change),
+      el("span", { class: "quiet small" }, words.passes)),
+    el("span", { class: "size quiet" }, words.size),
+    words.place && el("span", { class: "line" }, el("code", { class: "place" }, words.place), " ", el("code", {}, words.line)),
   ];
-  return fold("finding", summary, () => findingBody(finding), position === 0);
+  const view = fold("finding", summary, () => findingBody(finding), isOpen);
+  view.firstChild.addEventListener("click", () => remember(addressOf(view.open ? {} : { entry: finding.id }), false));
+  return view;
 }
 
 const lowerCase = (parts) => parts.flat(2).join("\n").toLowerCase();
@@ -47,7 +58,7 @@ function mentions(word) {
   return (finding) => {
     const stacks = finding.sections.flatMap((section) => section.stacks);
     finding.text ??= lowerCase([
-      finding.summary, finding.kind, finding.fingerprint, finding.members, finding.objects,
+      Object.values(rowWords(finding)), finding.kind, finding.id, finding.fingerprint, finding.members, finding.objects,
       stacks.map((stack) => stack.caption),
     ]);
     return finding.text.includes(word) || stacks.some((stack) => stack.frames.some((index) => inFrame[index]));
@@ -63,7 +74,8 @@ const orders = {
 };
 const facets = ["class", "kind", "baseline"];
 
-function listFindings() {
+// Opens the entry with an id, or else the first.
+function listFindings(id) {
   const tests = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean).map(mentions);
   for (const facet of facets) {
     const { value } = byId(facet);
@@ -76,16 +88,11 @@ function listFindings() {
   const total = count(data.findings.length, "finding");
   byId("matches").textContent = tests.length > 0 ? `${number(found.length)} of ${total}` : total;
   byId("list").replaceChildren();
-  paged(byId("list"), found, findingView);
-}
-
-function goToFinding(fingerprint) {
-  for (const facet of facets) byId(facet).value = "";
-  byId("failing").checked = false;
-  byId("search").value = fingerprint;
-  listFindings();
-  byId("findings").scrollIntoView();
-  byId("list").querySelector("summary").focus();
+  const wanted = found.findIndex((finding) => finding.id === id);
+  paged(byId("list"), found, (finding, i) => findingView(finding, i === Math.max(wanted, 0)), 0, wanted);
+  const entry = byId("list").children[wanted];
+  entry?.scrollIntoView();
+  entry?.firstChild.focus();
 }
 
 function showFindings(section) {
@@ -97,6 +104,5 @@ function showFindings(section) {
     for (const [value, total] of totals) byId(facet).append(el("option", { value }, `${value} (${number(total)})`));
     byId(facet).hidden = totals.size === 0;
   }
-  section.addEventListener("input", listFindings);
-  listFindings();
+  section.addEventListener("input", () => listFindings());
 }

@@ -5,9 +5,18 @@ function show(id, items, build) {
   const section = byId(id);
   section.hidden = false;
   build(section);
-  document.querySelector("nav").append(el("a", { href: `#${id}` }, section.querySelector("h2").textContent));
+  const onclick = (event) => {
+    event.preventDefault();
+    remember(addressOf({ section: id }), true);
+    section.scrollIntoView();
+  };
+  document.querySelector("nav").append(el("a", { href: `#section=${id}`, onclick }, section.querySelector("h2").textContent));
 }
 
+if (data.warnings.length > 0) {
+  byId("warnings").hidden = false;
+  paged(byId("warnings"), data.warnings, (note) => stackView(note));
+}
 show("findings", data.findings, showFindings);
 show("timeline", data.processes, showTimeline);
 show("notes", data.notes, (section) => section.append(paged(el("div"), data.notes, (note) => stackView(note))));
@@ -17,4 +26,5 @@ show("processes", data.processes, (section) => {
 });
 show("suppressions", data.rules, (section) =>
   section.append(table("Suppressions", ["Rule", "From", "Hid"], data.rules)));
+keepAddress();
 byId("no-script").remove();

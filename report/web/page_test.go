@@ -4,17 +4,22 @@ package web
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"cltrace/internal/base/plain"
 	"cltrace/report"
+	"cltrace/report/reporttest"
 )
 
 var screenshots = flag.String("html-screenshots", "", "a folder for pictures of the sample page")
 
 const titles = `$$(".title b").map((title) => title.textContent).join("|")`
+
+const openEntries = `$$(".finding[open] .title b").map((title) => title.textContent)`
 
 func TestHTMLInChromium(t *testing.T) {
 	b := newBrowser(t)
@@ -101,16 +106,75 @@ func TestHTMLInChromium(t *testing.T) {
 	})
 
 	page("timeline", sample(), func(*testing.T) {
-		b.expect(`[$$("figure").length, $$("path.growing").length, $("#moment").textContent]`,
-			"3,2,At 12 s, 196.0 MiB resident")
+		b.expect(`[$$("figure").length, $$("path.growing").length, $("figcaption").textContent, $("#moment").textContent]`,
+			"3,2,Live bytes0 to 94.0 MiB,At 11.8 s, 194.0 MiB resident")
+		b.expect(`$("#legend td:nth-child(3)").textContent`, "94")
 		b.press(".moment input", "Home")
 		b.expect(`[$("#moment").textContent, $("#legend tr:nth-child(2) td:nth-child(2)").textContent]`, "At 0 s,0 B")
 		b.press("#legend input", " ")
+		b.press("#legend tr:nth-child(2) input", " ")
 		b.expect(`[$$("path.growing").length, $("figcaption .quiet").textContent]`, "0,0 to 64.0 MiB")
-		b.press("#legend button", "Enter")
-		b.expect(titles, "buffers pile up")
 		b.press("#group", "ArrowDown")
 		b.expect(`$("figcaption .quiet").textContent`, "0 to 158.0 MiB")
+	})
+
+	weightless := sample()
+	clear(weightless.Processes[0].Timeline.Sites[1].Bytes)
+	page("growth with no bytes", weightless, func(*testing.T) {
+		b.expect(`$("figcaption").textContent`, "Live objects0 to 94")
+	})
+
+	alike := sample()
+	alike.Leaks[0].Fingerprint = "g1-2"
+	page("the chart's link", alike, func(*testing.T) {
+		b.display(360, "light")
+		b.expect(`$("#legend a").getBoundingClientRect().right < innerWidth && $("#legend").scrollWidth <= $("#legend").clientWidth`, "true")
+		b.press("#legend a", "Enter")
+		b.expect(openEntries, "buffers pile up")
+		b.expect(`(box => box.top >= -1 && box.bottom < innerHeight)(document.activeElement.getBoundingClientRect())`, "true")
+	})
+
+	page("addresses and Back", sample(), func(*testing.T) {
+		state := `[$("#search").value, $("#kind").value, $("#group").value, $$(".finding").length]`
+		b.press("#kind", "ArrowDown")
+		b.press("#group", "ArrowDown")
+		b.search("came")
+		b.call("Input.insertText", object{"text": "ra"}, nil)
+		b.press("nav a:last-child", "Enter")
+		sent := b.eval("location.hash")
+		for _, want := range []string{"camera,kernel,kinds,1", ",kernel,kinds,1", ",kernel,sites,1", ",,sites,6"} {
+			b.back()
+			b.expect(state, want)
+		}
+		b.openAt(b.save(sample()), sent)
+		b.expect(state, "camera,kernel,kinds,1")
+
+		b.openAt(b.save(sample()), "#kind=none&entry=gone")
+		b.expect(state, ",,sites,6")
+		b.press(".finding:nth-child(3) > summary", "Enter")
+		b.expect(`location.href === $(".finding:nth-child(3) .address").href`, "true")
+		b.openAt(b.save(sample()), b.eval("location.hash"))
+		b.expect(openEntries, `499 events of kernel "blur"`)
+	})
+
+	rounded := sample()
+	rounded.Growth[0].Bytes = 32000
+	page("a row's words", rounded, func(*testing.T) {
+		b.expect(`$(".finding:nth-child(4) .size").textContent`, plain.Bytes(32000))
+		for row := range 6 {
+			b.search(" ")
+			title := b.eval(fmt.Sprintf(`$$(".title b")[%d].textContent`, row))
+			b.search(b.eval(fmt.Sprintf(`$$(".finding > summary")[%d].innerText.replace(/\s+/g, " ")`, row)))
+			b.expect(titles, title)
+		}
+	})
+
+	started := sample()
+	started.Errors[0].Stack = append(started.Errors[0].Stack, &report.Frame{Function: "_start"})
+	page("what is at the top, and what is folded", started, func(*testing.T) {
+		b.expect(`$("header #warnings").innerText.includes("500 commands were queued")`, "true")
+		b.expect(`[$$(".finding[open] .function").map((name) => name.textContent), $(".folded").innerText]`,
+			"close_camera,main,1 start-up frame")
 	})
 
 	page("hostile text", hostileSample(), func(*testing.T) {
@@ -137,6 +201,8 @@ func TestHTMLInChromium(t *testing.T) {
 		b.expect(`[$$(".finding").length, $(".title b").textContent]`, "100,leak 9999")
 		b.search("stage_7777_")
 		b.expect(titles, "leak 7777")
+		b.openAt(b.save(largeSample(300)), "#entry="+reporttest.Finished(largeSample(300)).Listed[250].ID)
+		b.expect(openEntries, "leak 49")
 	})
 
 	page("themes and widths", sample(), func(*testing.T) {

@@ -23,20 +23,19 @@ function chart(title, word, lines, xs, end, mark) {
       mark && el("span", {}, "dashed: the peak"), el("span", {}, seconds(end))));
 }
 
-function legendRow(series, fingerprints, redraw) {
+const findingOf = new Map(data.findings.flatMap((finding) => finding.members.map((member) => [member, finding])));
+
+function legendRow(series, redraw) {
   const oninput = (event) => {
     series.hidden = !event.target.checked;
     redraw();
   };
-  return [
-    el("label", { class: series.className },
-      el("input", { type: "checkbox", checked: !series.hidden && "", oninput }),
-      el("span", {}, series.kind, " ", series.label && el("code", {}, series.label), " ",
-        series.growing && el("span", { class: "tag growth" }, "growing"))),
-    "", "",
-    fingerprints.has(series.fingerprint) &&
-      el("button", { class: "link", onclick: () => goToFinding(series.fingerprint) }, "Finding"),
-  ];
+  const finding = findingOf.get(series.fingerprint);
+  const name = el("label", { class: series.className },
+    el("input", { type: "checkbox", checked: !series.hidden && "", oninput }),
+    el("span", {}, series.kind, " ", series.label && el("code", {}, series.label), " ",
+      series.growing && el("span", { class: "tag growth" }, "growing")));
+  return [[name, finding && el("a", { href: entryAddress(finding) }, "Finding")], "", ""];
 }
 
 function chartsView(process, group) {
@@ -50,13 +49,18 @@ function chartsView(process, group) {
     .sort((a, b) => Boolean(b.growing) - Boolean(a.growing))
     .map((series, i) => ({ ...series, className: `c${i % colours}${series.growing ? " growing" : ""}` }));
 
+  // Where something grows, the charts open on that alone, and at its highest. The rest could dwarf it.
+  const growing = all.filter((series) => series.growing);
+  for (const series of all) series.hidden = growing.length > 0 && !series.growing;
+  const measure = growing.length > 0 && !growing[0].bytes.some(Boolean) ? "count" : "bytes";
+  const start = growing.length > 0 ? growing[0][measure].lastIndexOf(largest(growing[0][measure])) : times.length - 1;
+
   const plots = el("div", { class: "plots" });
-  const slider = el("input", { type: "range", max: times.length - 1, value: times.length - 1, "aria-label": "Moment" });
+  const slider = el("input", { type: "range", max: times.length - 1, value: start, "aria-label": "Moment" });
   const moment = el("span", { id: "moment" });
-  const fingerprints = new Set(data.findings.flatMap((finding) => finding.members));
   const legend = table("Legend",
-    [group === "sites" ? "Site (the growing and the largest)" : "Kind", "Live bytes", "Live objects", ""],
-    all.map((series) => legendRow(series, fingerprints, draw)));
+    [group === "sites" ? "Site (the growing and the largest)" : "Kind", "Live bytes", "Live objects"],
+    all.map((series) => legendRow(series, draw)));
   legend.id = "legend";
 
   function moveCursor() {
@@ -83,9 +87,12 @@ function chartsView(process, group) {
       return line.values.length > 0 && chart(title, bytes, [line], xs.filter(sampled), end);
     };
     plots.replaceChildren();
-    fill(plots, {}, [
+    const live = [
       chart("Live bytes", bytes, lines("bytes"), xs, end, peak.bytes > 0 && { x: xOf(peak.seconds) }),
       chart("Live objects", number, lines("count"), xs, end),
+    ];
+    fill(plots, {}, [
+      measure === "bytes" ? live : live.reverse(),
       memoryChart("Resident memory", "resident", timeline.resident),
       memoryChart("Device memory", "device", timeline.device),
     ]);
@@ -118,7 +125,7 @@ function drawTimeline() {
 
 function showTimeline(section) {
   const picker = byId("process");
-  fill(picker, {}, data.processes.map((process) => el("option", {}, process.label)));
+  fill(picker, {}, data.processes.map((process, value) => el("option", { value }, process.label)));
   picker.hidden = data.processes.length === 1;
   // Start with a process that grows, or else with the one that held the most.
   const grows = (process) => process.timeline.sites.some((series) => series.growing);
@@ -126,5 +133,4 @@ function showTimeline(section) {
   picker.selectedIndex = data.processes.indexOf(first);
   if (first.timeline.sites.length === 0) byId("group").value = "kinds";
   section.querySelector(".controls").addEventListener("input", drawTimeline);
-  drawTimeline();
 }

@@ -25,6 +25,8 @@ var (
 	findingsScript string
 	//go:embed timeline.js
 	timelineScript string
+	//go:embed address.js
+	addressScript string
 	//go:embed page.js
 	pageScript string
 )
@@ -35,7 +37,7 @@ func Write(w io.Writer, r *report.Report) error {
 	if err != nil {
 		return err
 	}
-	script := domScript + findingsScript + timelineScript + pageScript
+	script := domScript + findingsScript + timelineScript + addressScript + pageScript
 	entries, command := r.Listed, ""
 	if len(r.Processes) > 0 {
 		command = strings.Join(r.Processes[0].Command, " ")
