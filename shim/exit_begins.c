@@ -7,6 +7,7 @@
 
 #include "internal/base/loaded.h"
 #include "internal/stack/stacks.h"
+#include "shutdown.h"
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 
@@ -61,6 +62,7 @@ void exit_begins(void) {
     if (!PEEK(trace.recording) || trace.pid != getpid()) return; /* a child of vfork shares its parent's trace */
     if (__atomic_exchange_n(&trace.header->exiting, 1, __ATOMIC_RELAXED)) return;
     int saved = errno;
+    shutdown_begins();
     watch_faults();
     errno = saved;
 }

@@ -11,6 +11,7 @@
 #include "internal/scan/scan.h"
 #include "internal/scope/scope.h"
 #include "layer.h"
+#include "shutdown.h"
 
 static void start(void) {
     int saved = errno;
@@ -20,6 +21,7 @@ static void start(void) {
     message_remember_files();
     if (!settings.duplicate) {
         scope_start();
+        shutdown_prepare();
         if (settings.scan) scan_prepare();
         layer_enlist();
         exit_register();

@@ -48,6 +48,9 @@ func (t *Table) Decode(in *wire.Reader) {
 		t.pending.Decode(in, len(t.sites))
 		t.unwatched = d.place()
 	}
+	if in.Err() == nil && in.Version > 2 {
+		d.readKeeping()
+	}
 	if in.Err() != nil {
 		*t = *New()
 	}

@@ -27,6 +27,7 @@ func (t *Table) Encode(w *wire.Writer) {
 	t.encodeEnding(w)
 	t.pending.Encode(w)
 	w.Uint(uint64(t.unwatched))
+	t.encodeKeeping(w)
 }
 
 func (t *Table) encodeDefinitions(w *wire.Writer) {

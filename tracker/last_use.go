@@ -17,7 +17,7 @@ type useKey struct {
 
 // noteUse is called for each use of an object that is owned or held.
 func (t *Table) noteUse(o *object, place snapshot.Place) {
-	o.used = place
+	o.used, o.usedAfter = place, distanceOf(t.position-o.born)
 	t.noteReuse(o)
 }
 

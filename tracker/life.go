@@ -71,7 +71,7 @@ func (t *Table) start(o *object, site uint64, kind calls.Kind, bytes, when uint6
 	made.Made++
 	made.MadeBytes += o.bytes
 	t.tick(o.when)
-	t.timeline.Create(o.site, o.bytes)
+	t.countCreation(o)
 }
 
 // claim returns a blank record for a handle that the driver has just given out.
@@ -168,6 +168,7 @@ func (t *Table) letGo(r ref, o *object) {
 	o.references = 0
 	t.sites[o.site].Released++
 	t.countLastUse(o)
+	t.countRelease(o)
 	if o.children > 0 {
 		t.timeline.Change(o.site, -1, 0)
 	} else {

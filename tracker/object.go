@@ -43,14 +43,15 @@ type object struct {
 	unknownCalls uint32
 	// detail is a memory object's flags, the commands that wait for a user event, or the
 	// name of a kernel or of the kernel whose launch an event stands for.
-	detail   uint32
-	extra    uint32
-	used     snapshot.Place // its last use, or 0
-	released snapshot.Place
-	earlier  snapshot.Life
-	route    uint16
-	flags    flags
-	kind     calls.Kind
+	detail    uint32
+	extra     uint32
+	used      snapshot.Place // its last use, or 0
+	released  snapshot.Place
+	earlier   snapshot.Life
+	usedAfter distance // from its creation to its last use
+	route     uint16
+	flags     flags
+	kind      calls.Kind
 }
 
 func (o *object) is(f flags) bool { return o.flags&f != 0 }

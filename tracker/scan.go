@@ -12,6 +12,7 @@ func (t *Table) Handles() []snapshot.Handle {
 		if o := t.objects.at(r); o.is(inUse) {
 			handles = append(handles, snapshot.Handle{
 				Value: o.handle, Position: o.born, Owned: o.references > 0, Dead: o.is(gone),
+				Site: o.site, Bytes: o.bytes, References: o.references,
 				IsPointer: o.kind.Family() == calls.SVM || o.kind == calls.Mapping,
 			})
 		}

@@ -79,7 +79,7 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 	made.MadeBytes += c.Bytes
 	millis, _ := record.SplitWhen(c.When)
 	t.timeline.Time(millis)
-	t.timeline.Create(site, o.bytes)
+	t.countCreation(o)
 	return true
 }
 
@@ -105,6 +105,7 @@ func (t *Table) releaseLast(position uint64, r *record.Release) bool {
 	o.references, o.released, o.unknownCalls = 0, place, t.unknowns.returned
 	o.flags |= gone | diedAgain
 	t.sites[o.site].Released++
+	t.countRelease(o)
 	t.timeline.Change(o.site, -1, -int64(o.bytes))
 	return true
 }

@@ -27,6 +27,7 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 			return cmp.Compare(a.Queue, b.Queue)
 		}),
 	}
+	s.Keeping, s.Holders = t.Keeping(), t.holders
 	s.Observations = t.observations(s.History)
 	for misuse, count := range t.errors {
 		if misuse.Fault < snapshot.FreedWhilePending { // the report has no words for the others yet
@@ -119,6 +120,9 @@ func (g *leakGroups) add(t *Table, o *object) uint32 {
 	leak.Count++
 	leak.Scopes.Add(t.scopes.Of(o.birth()), snapshot.InScope{Count: 1, Bytes: o.bytes, Reused: bit(o.is(reused))})
 	leak.Scanned.Add(t.scan, o.born)
+	if holder, isKnown := t.holders.HolderOf(o.born, o.references); isKnown {
+		leak.Holders.Add(holder, o.bytes)
+	}
 	leak.Bytes += o.bytes
 	leak.References += o.references
 	if len(oldest) < oldestKept || o.born < oldest[oldestKept-1].born {

@@ -53,13 +53,16 @@ type Table struct {
 	inherited inherited
 	replaced  uint64
 	scopes    observe.Scopes
+	keeping   observe.Keeping
 	observed  observations
 
 	pending     *model.Model
 	unwatched   snapshot.Place
 	usedObjects []uint64 // room for the handles of one command
 
-	scan *snapshot.Scan // is stored beside the checkpoint, not in it
+	// These are stored beside the checkpoint, not in it.
+	scan    *snapshot.Scan
+	holders *snapshot.Holders
 }
 
 // New returns an empty table.
@@ -116,7 +119,9 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 	case record.TypeBadArguments:
 		return t.confirmSuspects(r.AsBadArguments().Site)
 	case record.TypeScope:
-		return t.scopes.Apply(position, r, t.errors, &t.objects)
+		return t.applyScope(position, r)
+	case record.TypeShutdown:
+		t.keeping.ShutDown(t.now(), t.eachOwned, &t.scopes)
 	case record.TypeLend:
 		t.lend(r.AsLend())
 	case record.TypeLate:

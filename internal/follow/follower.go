@@ -31,7 +31,7 @@ type Follower struct {
 	SeenAlive time.Time
 
 	journal  *journal.Follower
-	memory   *scan.Process // nil unless the process is to be scanned
+	memory   *scan.Process // nil unless its memory is to be searched
 	stopping atomic.Bool
 	closing  chan struct{}
 	samplers sync.WaitGroup
@@ -39,6 +39,7 @@ type Follower struct {
 	ended       <-chan struct{} // see watchEnd
 	deviceBytes atomic.Uint64
 	rounds      rounds
+	watch       holderWatch
 }
 
 // Claim becomes the follower of the trace in a folder. It fails with journal.ErrNotOurs if it must not.
@@ -85,6 +86,7 @@ func (f *Follower) Run(handlers Handlers) {
 		}
 		f.journal.TimeCalls()
 		f.measureIfClimbing()
+		f.watchHolders()
 		f.SeenAlive = now
 		f.journal.Sleep(doorbell, 100*time.Millisecond)
 	}

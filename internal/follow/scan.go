@@ -36,10 +36,19 @@ func (f *Follower) scan(facts uint64) *snapshot.Scan {
 	if err := f.openMemory(); err != nil {
 		return &snapshot.Scan{Obstacle: err.Error()}
 	}
+	request := f.scanRequest(facts, scan.AtExit)
+	result := f.memory.Scan(request)
+	if f.watch.isOver {
+		result.KeepToo(f.holders, request.Handles)
+	}
+	return result
+}
+
+func (t *Trace) scanRequest(facts uint64, moment scan.Moment) scan.Request {
 	const afterAll = 1<<64 - 1 // the stacks are wanted, and no object
-	return f.memory.Scan(scan.Request{
-		Facts: facts, Started: f.Started(), Handles: f.Table.Handles(), Table: f.Table.Snapshot(afterAll),
-	})
+	return scan.Request{
+		Facts: facts, Moment: moment, Started: t.Started(), Handles: t.Table.Handles(), Table: t.Table.Snapshot(afterAll),
+	}
 }
 
 // scanResult judges nothing until the process has been scanned.

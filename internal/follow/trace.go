@@ -26,9 +26,10 @@ type Trace struct {
 
 	reader   *journal.Reader
 	finished bool
-	waited   bool           // for a driver to let go of the journal
-	root     string         // as proc.Folder.Root gave it while the process ran
-	scanned  *snapshot.Scan // set in the follower that has made the scan
+	waited   bool              // for a driver to let go of the journal
+	root     string            // as proc.Folder.Root gave it while the process ran
+	scanned  *snapshot.Scan    // set in the follower that has made the scan
+	holders  *snapshot.Holders // set where a search has been made
 }
 
 // Open opens the trace in a folder.
@@ -82,6 +83,7 @@ func (t *Trace) Process(since uint64) *snapshot.Process {
 	if h.Scan != 0 {
 		t.Table.SetScan(t.scanResult())
 	}
+	t.Table.SetHolders(t.knownHolders())
 	p := &snapshot.Process{
 		Table: t.Table.Snapshot(since), PID: t.PID(), Command: t.reader.Command(), Host: t.Host(), Started: h.Started,
 		Forked: h.Forked != 0, Running: !t.finished, Exited: t.finished && h.Exited != 0, Incomplete: t.incomplete(),

@@ -31,6 +31,7 @@ func (f Folder) PeakMemory() uint64 {
 type Mapping struct {
 	Low, High uint64
 	Readable  bool
+	Shared    bool
 	Name      string // a path, a word such as [heap], or nothing
 }
 
@@ -57,7 +58,7 @@ func parseMappings(text string) (all []Mapping, err error) {
 		if _, err := fmt.Sscanf(line, "%x-%x", &m.Low, &m.High); err != nil || len(fields) < nameField {
 			return nil, fmt.Errorf("a strange line: %q", line)
 		}
-		m.Readable = strings.HasPrefix(fields[1], "r")
+		m.Readable, m.Shared = strings.HasPrefix(fields[1], "r"), strings.HasSuffix(fields[1], "s")
 		if len(fields) > nameField {
 			m.Name = strings.TrimLeft(fields[nameField], " ")
 		}

@@ -24,7 +24,7 @@ type Interpreter struct {
 // Result is what a walk found.
 type Result struct {
 	Holders map[uint64]snapshot.Holder // by handle, for those that have one
-	Cells   map[string]uint64          // a notebook's cell numbers, by the file names that IPython gave them
+	Cells   map[string]snapshot.Cell   // by the file names that IPython gave them
 	// Unfinished says which limit ended the walk. It is empty for a whole one.
 	Unfinished string
 }

@@ -239,21 +239,3 @@ func (w *walk) costOf(how step) int32 {
 	}
 	return stepCost
 }
-
-// cells reads the table in which IPython has the number of each cell that it has compiled.
-func (w *walk) cells() map[string]uint64 {
-	const methodSelf = 24
-	cells := map[string]uint64{}
-	for _, m := range w.modules {
-		if m.name != "__main__" {
-			continue
-		}
-		shell := w.field(w.lookUp(m.attributes, "get_ipython"), methodSelf)
-		if table := w.attribute(w.attribute(shell, "compile"), "_filename_map"); w.is(table, dictShape) {
-			for file, number := range w.entries(table) {
-				cells[w.text(file)] = w.number(number)
-			}
-		}
-	}
-	return cells
-}

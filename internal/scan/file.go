@@ -14,16 +14,39 @@ import (
 	"cltrace/internal/table/snapshot"
 )
 
-// fileName is that of a scan's result in a trace's folder.
-const fileName = "scan"
+// The files of the results, in a trace's folder.
+const (
+	fileName    = "scan"
+	holdersFile = "holders"
+)
 
 // Store keeps a result with its trace, for `cltrace report`.
-func Store(folder string, result *snapshot.Scan) error {
+func Store(folder string, result *snapshot.Scan) error { return store(folder, fileName, result) }
+
+// StoreHolders does the same for what the searches for holders have found.
+func StoreHolders(folder string, holders *snapshot.Holders) error {
+	return store(folder, holdersFile, holders)
+}
+
+func store(folder, name string, result any) error {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(result); err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(folder, fileName), data.Bytes(), 0o600, renameio.WithTempDir(folder))
+	return renameio.WriteFile(filepath.Join(folder, name), data.Bytes(), 0o600, renameio.WithTempDir(folder))
+}
+
+// LoadHolders returns nil if no search has been made.
+func LoadHolders(folder string) *snapshot.Holders {
+	data, err := os.ReadFile(filepath.Join(folder, holdersFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var holders snapshot.Holders
+	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&holders) != nil || !holders.IsSound() {
+		return &snapshot.Holders{Obstacle: "the file of holders in the trace is damaged, or cannot be read"}
+	}
+	return &holders
 }
 
 // Load returns the result that was kept with a trace. It judges nothing if there is none, or if it is damaged.

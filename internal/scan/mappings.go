@@ -51,8 +51,8 @@ func roundUp(n, unit uint64) uint64 { return (n + unit - 1) &^ (unit - 1) }
 // mapping is a line of /proc/PID/maps.
 type mapping struct {
 	span
-	readable bool
-	name     string
+	readable, shared bool
+	name             string
 }
 
 type mappings []mapping
@@ -64,7 +64,7 @@ func (p *Process) mappings() (mappings, error) {
 	}
 	var all mappings
 	for _, m := range listed {
-		all = append(all, mapping{span{m.Low, m.High}, m.Readable, m.Name})
+		all = append(all, mapping{span{m.Low, m.High}, m.Readable, m.Shared, m.Name})
 	}
 	return all, nil
 }
@@ -75,6 +75,16 @@ func (all mappings) at(address uint64) mapping {
 		return all[i]
 	}
 	return mapping{}
+}
+
+// heapEnd returns the program break, rounded up to a page as malloc leaves it.
+func (all mappings) heapEnd() (end uint64) {
+	for _, m := range all {
+		if m.name == "[heap]" {
+			end = m.high
+		}
+	}
+	return end
 }
 
 // isAnonymous is false for files and devices, which hold no program's data and may not be safe to read.

@@ -48,15 +48,17 @@ func (im *image) addDoubtful(kind snapshot.Root, words []uint64) {
 }
 
 // addThreads adds the registers, stacks and thread-local storage of the program's threads.
-func (im *image) addThreads(p *Process, facts processFacts, all mappings, stopped []thread) {
+func (im *image) addThreads(p *Process, facts processFacts, all mappings, stopped []thread, moment Moment) {
 	// The exiting thread is taken as it was when it called exit. The frames below have leftovers of the whole run.
 	exiting := thread{
 		stackPointer: facts.StackPointer, threadPointer: facts.ThreadPointer, registers: facts.Registers[:],
 	}
-	im.addThread(p, facts, all, exiting)
+	if moment != Running {
+		im.addThread(p, facts, all, exiting)
+	}
 	for _, t := range stopped {
 		// A thread that the kernel runs for the process, as for io_uring, has no stack.
-		if t.threadPointer != facts.ThreadPointer && all.at(t.stackPointer).readable {
+		if (moment == Running || t.threadPointer != facts.ThreadPointer) && all.at(t.stackPointer).readable {
 			im.addThread(p, facts, all, t)
 		}
 	}
@@ -93,6 +95,9 @@ func (im *image) addThread(p *Process, facts processFacts, all mappings, t threa
 
 // stackWords returns the living frames of a thread that was started on a given stack.
 func stackWords(p *Process, all mappings, own span, stackPointer uint64) []uint64 {
+	if stackPointer == 0 { // see AtShutdown
+		return nil
+	}
 	if own.has(stackPointer) {
 		return p.words(span{stackPointer, own.high})
 	}

@@ -1,4 +1,4 @@
-// Package scan tells lost objects from kept ones. It stops a process that is exiting, copies the pointers out of its
+// Package scan tells lost objects from kept ones. It stops a process, copies the pointers out of its
 // memory, and follows them from the program's roots to the handles. docs/architecture.md explains the method.
 //
 // The other half is shim/internal/scan, which makes glibc clear its blocks and describes the process.
@@ -14,9 +14,20 @@ import (
 	"cltrace/internal/table/snapshot"
 )
 
+// Moment says when in a process's life it is scanned.
+type Moment uint8
+
+// The moments.
+const (
+	AtExit     Moment = iota // in its last exit handler
+	AtShutdown               // before its destructors. The stack of the thread that waits is left to the scan at exit
+	Running                  // no thread waits, and the description may be from an earlier call
+)
+
 // Request is what to look for, and in what.
 type Request struct {
 	Facts   uint64 // the address of the library's description of the process
+	Moment  Moment
 	Started uint64 // from the journal's header
 	Handles []snapshot.Handle
 	Table   snapshot.Table // whose stacks show which modules are the program's
@@ -73,12 +84,15 @@ type image struct {
 
 // capture keeps the process's threads stopped while it reads.
 func (p *Process) capture(facts processFacts, request Request) (*image, error) {
-	threads, stopError := p.stopThreads()
+	threads, stopError := p.stopThreads(request.Moment != Running)
 	defer resume(threads)
 
 	mappings, err := p.mappings()
 	if err != nil {
 		return nil, err
+	}
+	if request.Moment == Running {
+		facts.HeapEnd = mappings.heapEnd()
 	}
 	im := &image{}
 	im.modules, err = readModules(p, facts, mappings)
@@ -105,7 +119,7 @@ func (p *Process) capture(facts processFacts, request Request) (*image, error) {
 	layoutError := checkLayout(im.heap, facts)
 	im.heap.closeSystemMemory(linkMaps(p, facts.LinkMap))
 	im.addGlobals(p)
-	im.addThreads(p, facts, mappings, threads)
+	im.addThreads(p, facts, mappings, threads, request.Moment)
 
 	// A process that died meanwhile reads as zeros, in which everything would be lost.
 	if _, err := readOne[processFacts](p, request.Facts); err != nil {

@@ -23,8 +23,8 @@ type thread struct {
 }
 
 // stopThreads stops every thread of a process, and returns those that it could stop. It leaves a lone thread
-// running: that one is waiting for the scan, and has described itself.
-func (p *Process) stopThreads() (stopped []thread, failure error) {
+// running if that one is waiting for the scan, and has described itself.
+func (p *Process) stopThreads(oneWaits bool) (stopped []thread, failure error) {
 	pid := p.pid
 	fail := func(cause string) {
 		failure = fmt.Errorf("a thread could not be stopped to read its stack and registers (%s)", cause)
@@ -33,13 +33,14 @@ func (p *Process) stopThreads() (stopped []thread, failure error) {
 	tried := map[int]bool{}
 	for { // until no running thread has started another
 		ids := livingThreads(pid)
+		isLone := oneWaits && len(ids) == 1
 		if len(ids) == 0 {
 			fail("/proc lists none")
-		} else if len(ids) > 1 && p.hasForeignPID {
+		} else if !isLone && p.hasForeignPID {
 			fail("/proc is that of another pid namespace")
 		}
 		fresh := slices.DeleteFunc(slices.Clone(ids), func(id int) bool { return tried[id] })
-		if len(ids) == 1 || len(fresh) == 0 || failure != nil {
+		if isLone || len(fresh) == 0 || failure != nil {
 			return stopped, failure
 		}
 		var interrupted []int

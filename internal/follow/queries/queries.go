@@ -1,6 +1,6 @@
 // Package queries answers what a traced program asks about its own objects: the questions of
 // cltrace.h and of --stop-on-error, and the list that --ask-driver and --release-leaks work from.
-// It also has the follower answer the requests of --scan.
+// It also has the follower answer the requests to search its memory.
 package queries
 
 import (
@@ -26,6 +26,7 @@ func Handlers(o *options.Options, folder string) follow.Handlers {
 		record.RequestCount:      count,
 		record.RequestOwed:       owed,
 		record.RequestOpenMemory: follow.OpenMemory,
+		record.RequestShutdown:   follow.Shutdown,
 		record.RequestScan:       follow.Scan,
 		record.RequestLeaksSince: func(f *follow.Follower, position uint64) journal.Answer {
 			return leaksSince(f, position, o, folder)

@@ -20,6 +20,7 @@ type Scopes struct {
 	tests   spans
 	threads map[int]*threadScopes
 	ctest   string
+	phases  phases
 
 	testStart uint64 // where the running test began, or 0
 
@@ -111,7 +112,10 @@ func (s *Scopes) Apply(position uint64, r record.Record, errors map[snapshot.Mis
 		s.markErrors(errors)
 		s.tests.change(position, name)
 		s.findTestStart()
+		s.phases.changeTest(position)
 		s.noteRun(snapshot.Scope{Test: name})
+	case record.MarkerSetup, record.MarkerBody, record.MarkerTeardown:
+		s.phases.begin(position, marker, s.tests.nameAt(position))
 	case record.MarkerBegin, record.MarkerEnd:
 		_, id := record.SplitWhen(fields.Thread)
 		thread := s.thread(id)
@@ -180,6 +184,7 @@ func (s *Scopes) forgetUnneeded(living Living) {
 	needed := map[*span]bool{}
 	for birth := range living.Births() {
 		needed[s.tests.at(birth.Position)], needed[s.ownSpans(birth).at(birth.Position)] = true, true
+		needed[s.phases.bodies.at(birth.Position)] = true
 	}
 	sweep := func(all spans) (kept spans) {
 		for i := range all {
@@ -189,7 +194,7 @@ func (s *Scopes) forgetUnneeded(living Living) {
 		}
 		return kept
 	}
-	s.tests = sweep(s.tests)
+	s.tests, s.phases.bodies = sweep(s.tests), sweep(s.phases.bodies)
 	for id, thread := range s.threads {
 		thread.spans = sweep(thread.spans)
 		if len(thread.spans)+len(thread.open) == 0 {

@@ -9,6 +9,7 @@ import (
 func (s *Scopes) Encode(w *wire.Writer, encodeMisuse func(*wire.Writer, snapshot.Misuse)) {
 	w.String(s.ctest)
 	s.tests.encode(w)
+	s.phases.encode(w)
 	w.Uint(uint64(len(s.threads)))
 	for id, thread := range s.threads {
 		w.Uints(uint64(id), thread.extra, uint64(len(thread.open)))
@@ -45,6 +46,9 @@ func (s spans) encode(w *wire.Writer) {
 func (s *Scopes) Decode(d Decoder) {
 	s.ctest, s.tests = d.String(), d.readSpans()
 	s.findTestStart()
+	if d.Version > 2 {
+		s.phases.decode(d)
+	}
 	for range d.Len() {
 		thread := s.thread(int(d.Uint32()))
 		thread.extra = d.Uint()

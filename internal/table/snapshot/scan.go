@@ -33,6 +33,27 @@ type Holder struct {
 	Path    string // in Python, such as "lib.KEPT (list of 100)"
 }
 
+// KeepToo adds the objects that a variable held as the process began to shut down. A static map, or Python, frees its
+// own memory before the scan and leaves the objects as they are.
+func (s *Scan) KeepToo(atShutdown *Holders, handles []Handle) {
+	indexes := map[int]int{}
+	for _, h := range handles {
+		index, isHeld := atShutdown.HolderOf(h.Position, h.References)
+		if !isHeld || !h.Owned || h.Position >= s.End || !atShutdown.All[index].Root.isVariable() {
+			continue
+		}
+		if _, isListed := indexes[index]; !isListed {
+			indexes[index], s.Holders = len(s.Holders), append(s.Holders, atShutdown.All[index])
+		}
+		if s.Kept == nil {
+			s.Kept = map[uint64]int{}
+		}
+		s.Kept[h.Position] = indexes[index]
+	}
+}
+
+func (r Root) isVariable() bool { return r == GlobalRoot || r == ThreadLocalRoot || r == PythonRoot }
+
 // Scanned is what a scan says of a group of objects. Those that it does not count were not judged.
 type Scanned struct {
 	Lost uint64
@@ -56,10 +77,12 @@ func (s *Scanned) Add(scan *Scan, position uint64) {
 
 // Handle is a handle that the tracker knows, for a scan to look for.
 type Handle struct {
-	Value    uint64
-	Position uint64 // of its creation
-	Owned    bool
-	Dead     bool // neither owned nor held, so its address may have been reused
+	Value             uint64
+	Position          uint64 // of its creation
+	Site              uint32
+	Bytes, References uint64
+	Owned             bool
+	Dead              bool // neither owned nor held, so its address may have been reused
 	// IsPointer is set for SVM and mappings, whose handles point to the program's data and not to a driver's object.
 	IsPointer bool
 }

@@ -48,6 +48,8 @@ type Table struct {
 	History   *timeline.History
 	Scan      *Scan // nil unless one was asked for
 	Scopes    Scopes
+	Keeping   Keeping
+	Holders   *Holders // nil unless the process's memory has been searched for them
 
 	Observations
 
@@ -124,6 +126,7 @@ type Leak struct {
 	Scopes                   ScopeCounts // in which the objects were made
 	Late                     Place       // a release that the loader refused because it had shut down, or 0
 	Scanned                  Scanned
+	Holders                  Holdings
 }
 
 // Step is the retains or the releases made from one place. A history lists its

@@ -5,9 +5,14 @@ import (
 	"slices"
 )
 
+// The least that a rise must gain. Fewer objects are a handful.
+const (
+	MinRise      = 16
+	MinBytesRise = MinRise * smallestUnit
+)
+
 // The thresholds of the rule. docs/architecture.md explains each.
 const (
-	minRise      = 16 // objects; fewer are a handful
 	minWindows   = 4
 	teardown     = 16 // objects that may be created after any rise
 	tailShare    = 1.0 / 4
@@ -53,7 +58,7 @@ func (h *History) Growth(sites []uint32) (Trend, bool) {
 }
 
 func (p *profile) findRise() *rise {
-	if p.ceiling() < minRise {
+	if p.ceiling() < MinRise {
 		return nil
 	}
 	var shift uint64
@@ -107,7 +112,7 @@ func (p *profile) longestRise(g *grid) *rise {
 }
 
 func (r *rise) isGrowth() bool {
-	return len(r.floors) >= minWindows && r.gain() >= minRise && r.trimmed() &&
+	return len(r.floors) >= minWindows && r.gain() >= MinRise && r.trimmed() &&
 		r.lasts() && r.steady() && (r.counts == nil || r.isBeyondCounts()) &&
 		!r.levelsOff() && r.coversRun() && !r.isBatch() && !r.startsOver() && r.keepsUpWithWork()
 }
@@ -116,7 +121,7 @@ func (r *rise) isGrowth() bool {
 // and a second try would only add false alarms.
 func (r *rise) isBeyondCounts() bool {
 	return len(r.floors) >= minByteWindows && r.length() >= runShare*float64(r.now.created) &&
-		r.gainOf(r.counts.sites...) < minRise
+		r.gainOf(r.counts.sites...) < MinRise
 }
 
 // gainOf is how much the floors of some sites rose from the second window to the last. The first may have
@@ -176,7 +181,7 @@ func (r *rise) levelsOff() bool {
 		last--
 	}
 	plateau := float64(uint64(last-first) << r.grid.shift)
-	if plateau > plateauShare*r.length()+teardown && plateau*r.slope() >= minRise/2 {
+	if plateau > plateauShare*r.length()+teardown && plateau*r.slope() >= MinRise/2 {
 		return true
 	}
 	oldest := len(r.floors) - 1
@@ -200,7 +205,7 @@ func (r *rise) coversRun() bool {
 	launches := last.launches - first.launches
 	amidOtherWork := r.slope() < 0.6 || float64(launches) >= r.gain()/2
 	return share >= runShare || share >= loopShare && amidOtherWork ||
-		launches >= minRise && launches > r.now.launches/2
+		launches >= MinRise && launches > r.now.launches/2
 }
 
 // isBatch says that the site has given back a like number of objects before.
@@ -220,7 +225,7 @@ func (r *rise) isBatch() bool {
 func (r *rise) startsOver() bool {
 	lowest := r.floors[0]
 	for cell := r.to; cell < len(r.grid.low); cell++ {
-		if lowest < r.floors[0]-r.gain()/2 && r.grid.high[cell] >= lowest+minRise/2 {
+		if lowest < r.floors[0]-r.gain()/2 && r.grid.high[cell] >= lowest+MinRise/2 {
 			return true
 		}
 		lowest = min(lowest, r.grid.low[cell])

@@ -79,6 +79,9 @@ func (r *Recorder) Release() { r.now.releases++ }
 // Progress returns how many objects have been created, and how many kernels launched.
 func (r *Recorder) Progress() (created, launches uint64) { return r.now.created, r.now.launches }
 
+// Live returns the level of all sites together.
+func (r *Recorder) Live() Level { return r.total }
+
 // Time sets the wall time since the start. Steps back are ignored.
 func (r *Recorder) Time(ms uint64) {
 	r.now.millis = max(r.now.millis, ms)

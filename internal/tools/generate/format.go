@@ -129,6 +129,9 @@ var header = []field{
 	{Name: "exiting", Doc: "1 once main has returned, or exit has been called"},
 	{Name: "status", Doc: "the exit status, if it is known and not 0"},
 	{Name: "go-program", Doc: "1 if the program is written in Go, and so runs no exit handlers"},
+	{Name: "python", Doc: "the address of CPython's main interpreter state, or 0"},
+	{Name: "python-minor", Doc: "the x of its version 3.x"},
+	{Name: "scan-facts", Doc: "under --scan, the address of a struct scan_process for a scan while it runs"},
 }
 
 // owed is an object that the program owns, in the answer to the request of that name.
@@ -257,6 +260,7 @@ var records = []record{
 		[]string{"start", "bytes", "sum", "site", "thread"},
 	},
 	{"frees-unseen", "says that the memory of this call, and of later ones, can't be watched", []string{"site"}},
+	{"shutdown", "is where the interpreter, or exit, begins to clean up. Thread is placed as in when", []string{"thread"}},
 }
 
 // An enum's values are numbered from 1.
@@ -279,6 +283,7 @@ var enums = []enum{
 		"dispose",     // remove or seal the trace. The argument is 1 if the report could not be printed
 		"open-memory", // open the process's memory for a scan, while that is allowed
 		"scan",        // tell lost from kept. The argument is the address of a struct scan_process
+		"shutdown", // look for the holders of objects. The argument is that of a scan, or 0
 	}},
 	{"value", "says what is known of a kernel's argument", []string{
 		"unsure",  // it may be a number or a host pointer
@@ -304,6 +309,9 @@ var enums = []enum{
 		"begin", // a thread's own scope
 		"end",
 		"ctest", // ctest's folder, the program's path and the test's command, each word ended by a zero byte
+		"setup", // the phases of a test that the process runs itself. A teardown with no test follows GoogleTest's
+		"body",
+		"teardown",
 	}},
 	{"edge", "says on which side of a call memory was measured", []string{"entry", "return"}},
 	{"end", "says why a stack is cut short", []string{"too-deep", "no-rule"}},

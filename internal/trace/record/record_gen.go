@@ -148,6 +148,9 @@ type Header struct {
 	Exiting       uint64 // 1 once main has returned, or exit has been called
 	Status        uint64 // the exit status, if it is known and not 0
 	GoProgram     uint64 // 1 if the program is written in Go, and so runs no exit handlers
+	Python        uint64 // the address of CPython's main interpreter state, or 0
+	PythonMinor   uint64 // the x of its version 3.x
+	ScanFacts     uint64 // under --scan, the address of a struct scan_process for a scan while it runs
 }
 
 // Slot shows what one thread was doing when its process died.
@@ -219,9 +222,10 @@ const (
 	TypeReturned
 	TypeDigest
 	TypeFreesUnseen
+	TypeShutdown
 )
 
-var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1}
+var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1, 1}
 
 // Create is a new reference. Flags is memory flags | creation<<32.
 type Create struct{ Handle, Site, Parent, Bytes, Flags, When uint64 }
@@ -637,6 +641,15 @@ func (r Record) AsFreesUnseen() FreesUnseen {
 	return FreesUnseen{f[0]}
 }
 
+// Shutdown is where the interpreter, or exit, begins to clean up. Thread is placed as in when.
+type Shutdown struct{ Thread uint64 }
+
+// AsShutdown reads the fields of a record of that type.
+func (r Record) AsShutdown() Shutdown {
+	f := r[1:][:1]
+	return Shutdown{f[0]}
+}
+
 // Creation marks a create that may find its handle live: a second default device queue.
 type Creation uint64
 
@@ -674,6 +687,7 @@ const (
 	RequestDispose
 	RequestOpenMemory
 	RequestScan
+	RequestShutdown
 )
 
 // Value says what is known of a kernel's argument.
@@ -733,6 +747,9 @@ const (
 	MarkerBegin
 	MarkerEnd
 	MarkerCtest
+	MarkerSetup
+	MarkerBody
+	MarkerTeardown
 )
 
 // Edge says on which side of a call memory was measured.

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "../base/file.h"
@@ -139,6 +140,15 @@ const char *follower_ask(enum record_request request, uint64_t argument, struct 
     if (why) answer_free(answer);
     errno = saved;
     return why;
+}
+
+void follower_ask_to_read(enum record_request request, uint64_t argument) {
+    struct answer answer;
+    bool is_refused = !follower_ask(request, argument, &answer) && answer.result < 0;
+    answer_free(&answer);
+    if (!is_refused || prctl(PR_SET_PTRACER, (unsigned long)trace.header->follower, 0, 0, 0) != 0) return;
+    follower_ask(request, argument, &answer);
+    answer_free(&answer);
 }
 
 void answer_free(struct answer *answer) {

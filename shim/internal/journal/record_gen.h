@@ -107,6 +107,9 @@ struct header {
     uint64_t exiting; /* 1 once main has returned, or exit has been called */
     uint64_t status; /* the exit status, if it is known and not 0 */
     uint64_t go_program; /* 1 if the program is written in Go, and so runs no exit handlers */
+    uint64_t python; /* the address of CPython's main interpreter state, or 0 */
+    uint64_t python_minor; /* the x of its version 3.x */
+    uint64_t scan_facts; /* under --scan, the address of a struct scan_process for a scan while it runs */
 };
 
 struct slot {
@@ -127,7 +130,7 @@ struct owed {
     uint64_t route;
 };
 
-enum record_type { RECORD_NONE, RECORD_CREATE, RECORD_UNOWNED, RECORD_RETAIN, RECORD_RELEASE, RECORD_REFUSED, RECORD_DISOWN, RECORD_HOLD, RECORD_COMMAND, RECORD_AWAIT, RECORD_SYNC, RECORD_COMPLETE, RECORD_MAP, RECORD_UNMAP, RECORD_DETAIL, RECORD_STACK, RECORD_MODULE, RECORD_SCRIPT, RECORD_RESIDENT, RECORD_UNKNOWN_FUNCTION, RECORD_UNKNOWN_CALL, RECORD_USE, RECORD_USE_LIST, RECORD_USE_POINTER, RECORD_ARGUMENT, RECORD_LEND, RECORD_LATE, RECORD_SCOPE, RECORD_NO_MEMORY, RECORD_BUILD_FAILURE, RECORD_WATCHED, RECORD_DESTROYED, RECORD_DEVICE_MEMORY, RECORD_MEASUREMENT, RECORD_THREAD_END, RECORD_BAD_ARGUMENTS, RECORD_FAILURE, RECORD_QUEUE_AWAIT, RECORD_DRIVER, RECORD_FAULT, RECORD_ENQUEUED, RECORD_LEARNED, RECORD_HOST_MEMORY, RECORD_FREED, RECORD_RETURNED, RECORD_DIGEST, RECORD_FREES_UNSEEN };
+enum record_type { RECORD_NONE, RECORD_CREATE, RECORD_UNOWNED, RECORD_RETAIN, RECORD_RELEASE, RECORD_REFUSED, RECORD_DISOWN, RECORD_HOLD, RECORD_COMMAND, RECORD_AWAIT, RECORD_SYNC, RECORD_COMPLETE, RECORD_MAP, RECORD_UNMAP, RECORD_DETAIL, RECORD_STACK, RECORD_MODULE, RECORD_SCRIPT, RECORD_RESIDENT, RECORD_UNKNOWN_FUNCTION, RECORD_UNKNOWN_CALL, RECORD_USE, RECORD_USE_LIST, RECORD_USE_POINTER, RECORD_ARGUMENT, RECORD_LEND, RECORD_LATE, RECORD_SCOPE, RECORD_NO_MEMORY, RECORD_BUILD_FAILURE, RECORD_WATCHED, RECORD_DESTROYED, RECORD_DEVICE_MEMORY, RECORD_MEASUREMENT, RECORD_THREAD_END, RECORD_BAD_ARGUMENTS, RECORD_FAILURE, RECORD_QUEUE_AWAIT, RECORD_DRIVER, RECORD_FAULT, RECORD_ENQUEUED, RECORD_LEARNED, RECORD_HOST_MEMORY, RECORD_FREED, RECORD_RETURNED, RECORD_DIGEST, RECORD_FREES_UNSEEN, RECORD_SHUTDOWN };
 
 /* This is a new reference. Flags is memory flags | creation<<32. */
 struct record_create { uint64_t handle, site, parent, bytes, flags, when; };
@@ -267,6 +270,9 @@ struct record_digest { uint64_t start, bytes, sum, site, thread; };
 /* This says that the memory of this call, and of later ones, can't be watched. */
 struct record_frees_unseen { uint64_t site; };
 
+/* This is where the interpreter, or exit, begins to clean up. Thread is placed as in when. */
+struct record_shutdown { uint64_t thread; };
+
 /* This marks a create that may find its handle live: a second default device queue. */
 enum record_creation { CREATION_NONE, CREATION_SHARED };
 
@@ -274,7 +280,7 @@ enum record_creation { CREATION_NONE, CREATION_SHARED };
 enum record_lost { LOST_NONE, LOST_LIMIT, LOST_SPILL, LOST_MEMORY, LOST_STUCK, LOST_ROUTES };
 
 /* This is what a process asks of its follower. */
-enum record_request { REQUEST_NONE, REQUEST_MORE, REQUEST_COUNT, REQUEST_LEAKS_SINCE, REQUEST_OWED, REQUEST_OFFENCE, REQUEST_REPORT, REQUEST_DISPOSE, REQUEST_OPEN_MEMORY, REQUEST_SCAN };
+enum record_request { REQUEST_NONE, REQUEST_MORE, REQUEST_COUNT, REQUEST_LEAKS_SINCE, REQUEST_OWED, REQUEST_OFFENCE, REQUEST_REPORT, REQUEST_DISPOSE, REQUEST_OPEN_MEMORY, REQUEST_SCAN, REQUEST_SHUTDOWN };
 
 /* This says what is known of a kernel's argument. */
 enum record_value { VALUE_NONE, VALUE_UNSURE, VALUE_SURE, VALUE_REFUSED };
@@ -289,7 +295,7 @@ enum record_trait { TRAIT_NONE, TRAIT_BLOCKING, TRAIT_MAPS_TO_WRITE };
 enum record_item { ITEM_NONE, ITEM_OBJECT, ITEM_POINTER, ITEM_SOURCE, ITEM_TARGET, ITEM_LOCAL_SOURCE, ITEM_LOCAL_TARGET };
 
 /* This says what a scope record marks. */
-enum record_marker { MARKER_NONE, MARKER_TEST, MARKER_BEGIN, MARKER_END, MARKER_CTEST };
+enum record_marker { MARKER_NONE, MARKER_TEST, MARKER_BEGIN, MARKER_END, MARKER_CTEST, MARKER_SETUP, MARKER_BODY, MARKER_TEARDOWN };
 
 /* This says on which side of a call memory was measured. */
 enum record_edge { EDGE_NONE, EDGE_ENTRY, EDGE_RETURN };

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "../base/libc.h"
@@ -140,34 +139,53 @@ static void describe_caller_of_exit(struct scan_process *process, const struct c
     memcpy(process->registers, saved, SAVED_WORDS * sizeof *saved);
 }
 
+/* Fills in all but the caller of exit. It may be done again. */
+static bool describe(struct scan_process *process) {
+    if (!process->modules) process->modules = (uintptr_t)allocate(MAX_MODULES * sizeof(struct scan_module));
+    if (!process->modules) return false;
+    process->started = trace.header->started;
+    process->module_count = 0;
+    linker_iterate(describe_module, process);
+    process->link_map = (uintptr_t)libc_module_list();
+    describe_thread_storage(process);
+    process->allocator = clearing_state();
+    process->heap_end = (uintptr_t)sbrk(0);
+    process->own_pages = (uintptr_t)allocations;
+    process->own_page_count = MAX_ALLOCATIONS;
+    process->host_pointers = (uintptr_t)host_pointers;
+    process->host_pointer_count = host_pointers ? MAX_HOST_POINTERS : 0;
+    memcpy(process->samples, samples, sizeof process->samples);
+    memcpy(process->sample_bytes, sample_bytes, sizeof process->sample_bytes);
+    return true;
+}
+
+uint64_t scan_describe(void) {
+    static struct scan_process process;
+    return describe(&process) ? (uintptr_t)&process : 0;
+}
+
+void scan_publish(void) {
+    static struct scan_process process;
+    RESET_BY_FORK static uint64_t loads_described;
+    RESET_BY_FORK static bool is_busy;
+    uint64_t loads = loaded_tally().loads;
+    if (loads == PEEK(loads_described) || __atomic_exchange_n(&is_busy, true, __ATOMIC_ACQUIRE)) return;
+    if (describe(&process)) PUBLISH(trace.header->scan_facts, (uintptr_t)&process);
+    PUBLISH(loads_described, loads);
+    PUBLISH(is_busy, false);
+}
+
 void scan_at_exit(void) {
     static struct scan_process process;
     if (!trace.header || process.started == trace.header->started) return;
-    process = (struct scan_process){.started = trace.header->started};
 #ifdef __aarch64__
     /* glibc's frames save fewer registers than there are, and the last few are still as the program left them. */
     __asm__ volatile("stp x25, x26, [%0]; stp x27, x28, [%0, 16]" : : "r"(&process.registers[10]) : "memory");
 #endif
     describe_caller_of_exit(&process, &THIS_CALLER());
-    if (!(process.modules = (uintptr_t)allocate(MAX_MODULES * sizeof(struct scan_module)))) return;
-    linker_iterate(describe_module, &process);
-    process.link_map = (uintptr_t)libc_module_list();
-    describe_thread_storage(&process);
-    process.allocator = clearing_state();
-    process.heap_end = (uintptr_t)sbrk(0);
-    process.own_pages = (uintptr_t)allocations;
-    process.own_page_count = MAX_ALLOCATIONS;
-    process.host_pointers = (uintptr_t)host_pointers;
-    process.host_pointer_count = host_pointers ? MAX_HOST_POINTERS : 0;
-    memcpy(process.samples, samples, sizeof process.samples);
-    memcpy(process.sample_bytes, sample_bytes, sizeof process.sample_bytes);
-
-    /* Under Yama only an ancestor may read a process, unless it names another. That replaces whom the program has
-     * named, as Open MPI does, so it is left until now. */
+    if (!describe(&process)) return;
+    follower_ask_to_read(REQUEST_OPEN_MEMORY, 0);
     struct answer answer;
-    if (follower_ask(REQUEST_OPEN_MEMORY, 0, &answer)) return;
-    if (answer.result < 0) prctl(PR_SET_PTRACER, (unsigned long)trace.header->follower, 0, 0, 0);
-    answer_free(&answer);
     follower_ask(REQUEST_SCAN, (uintptr_t)&process, &answer);
     answer_free(&answer);
 }

@@ -12,6 +12,12 @@ void scan_prepare(void);
 /* Says that the driver has been given a pointer to the program's own memory, and may keep it. */
 void scan_note_host_pointer(uintptr_t pointer);
 
+/* Describes the process for a scan before its destructors, and returns the address of that. */
+uint64_t scan_describe(void);
+
+/* Does the same for a scan at any time while the process runs, if modules have been loaded since the last call. */
+void scan_publish(void);
+
 /* Has the follower scan the process, and waits for that. Call it from the last exit handler. */
 void scan_at_exit(void);
 

@@ -19,13 +19,18 @@ RESET_BY_FORK static struct lock scope_lock;
 
 /* A forked child stays in its parent's test. */
 static char pytest_test[SCOPE_NAME_BYTES + 1];
+static enum record_marker pytest_phase;
 static bool under_ctest;
+
+/* Whether pytest runs in this process. One that a test has only started lies wholly within that test. */
+RESET_BY_FORK static bool runs_pytest;
 
 /* What this process's trace has been told. */
 RESET_BY_FORK static struct {
     bool current; /* false at first, and once pytest has moved on */
     bool of_ctest;
     uintptr_t gtest_state;
+    enum record_marker phase;
     char test[SCOPE_NAME_BYTES + 1];
 } told;
 
@@ -53,8 +58,14 @@ static __attribute__((noinline)) void record_change(struct writer *writer) {
     early_count = 0;
     uintptr_t gtest_now = gtest_state();
     /* pytest may have started a GoogleTest program, whose tests are the nearer. */
-    const char *test = gtest_test_name(gtest_test, sizeof gtest_test) ? gtest_test : pytest_test;
-    if (strcmp(test, told.test) != 0) append(writer, MARKER_TEST, 0, strcpy(told.test, test));
+    const char *test = pytest_test;
+    enum record_marker phase = runs_pytest ? pytest_phase : 0;
+    if (gtest_test_name(gtest_test, sizeof gtest_test)) test = gtest_test, phase = MARKER_BODY;
+    else if (!runs_pytest && told.phase) phase = MARKER_TEARDOWN; /* of a suite, or of GoogleTest's environment */
+    bool is_new_test = strcmp(test, told.test) != 0;
+    if (is_new_test) append(writer, MARKER_TEST, 0, strcpy(told.test, test));
+    if (phase && (is_new_test || phase != told.phase)) append(writer, phase, 0, "");
+    told.phase = phase;
     PUBLISH(told.gtest_state, gtest_now);
     PUBLISH(told.current, true);
     PUBLISH(scope_settled, !gtest_present());
@@ -66,11 +77,21 @@ void scope_record(struct writer *writer) {
     if (!PEEK(told.current) || gtest_state() != PEEK(told.gtest_state)) record_change(writer);
 }
 
+static enum record_marker phase_named(const char *name) {
+    if (!name) return 0;
+    return strcmp(name, "(setup)") == 0      ? MARKER_SETUP
+           : strcmp(name, "(teardown)") == 0 ? MARKER_TEARDOWN
+                                             : MARKER_BODY;
+}
+
 void scope_set_pytest(const char *value) {
     if (!value) value = "";
     const char *phase = strrchr(value, '(');
     size_t length = phase && phase > value && phase[-1] == ' ' ? (size_t)(phase - 1 - value) : strlen(value);
     lock(&scope_lock);
+    /* pytest changes the phase each time. A program that copies its environment does not. */
+    runs_pytest |= phase && phase_named(phase) != pytest_phase;
+    pytest_phase = phase_named(phase);
     snprintf(pytest_test, sizeof pytest_test, "%.*s", (int)length, value);
     PUBLISH(told.current, false);
     PUBLISH(scope_settled, false);
@@ -91,6 +112,7 @@ void scope_start(void) {
     under_ctest = getenv("CTEST_INTERACTIVE_DEBUG_MODE") || getenv("DASHBOARD_TEST_FROM_CTEST");
     const char *test = getenv(PYTEST_VARIABLE);
     if (test && sees_setenv()) scope_set_pytest(test);
+    runs_pytest = false;
 }
 
 static void mark_early(uint64_t thread, const char *name) {

@@ -37,4 +37,13 @@ size_t python_frames(struct script_reader *reader, struct script_frame *out, siz
 bool java_present(void);
 size_t java_frames(struct script_reader *reader, struct script_frame *out, size_t room);
 
+/* What the follower needs to read Python's objects. The state is 0 for a version whose objects it cannot read. */
+struct python_interpreter {
+    uint64_t state, minor;
+};
+
+/* Makes Python call a function before the exit handlers that it has so far. The calling thread must have Python frames,
+ * and need not have the GIL. */
+struct python_interpreter python_at_shutdown(void (*call)(void));
+
 #endif

@@ -15,6 +15,7 @@ enum { MOST_BY_ADDRESS = 1 << 17 };
 RESET_BY_FORK static uint32_t stack_count;
 
 RESET_BY_FORK bool has_script_runtime;
+struct stack_hooks stack_hooks;
 RESET_BY_FORK static bool has_python, has_java;
 
 /* How many modules had been loaded, and how many segments met, when Python and Java were last looked for. */
@@ -104,6 +105,7 @@ uint32_t stack_walk(struct thread *thread, const struct caller *caller, driver_t
         int saved = errno;
         id = learn(thread, key, 0, is_driver(context, caller->pc));
         look_for_runtimes(walk);
+        if (stack_hooks.at_new_stack && thread == this_thread) stack_hooks.at_new_stack();
         errno = saved;
     }
     checkers_look_away();
@@ -132,6 +134,7 @@ uint32_t stack_with_scripts(struct thread *thread, const struct caller *caller, 
     thread->python.intern = thread->java.intern = named_script_frame;
     thread->python.epoch = thread->java.epoch = thread->epoch;
     size_t count = has_python ? python_frames(&thread->python, thread->script, SCRIPT_MAX_FRAMES) : 0;
+    if (count && stack_hooks.at_python_call) stack_hooks.at_python_call();
     if (has_java && count < SCRIPT_MAX_FRAMES)
         count += java_frames(&thread->java, thread->script + count, SCRIPT_MAX_FRAMES - count);
     uint32_t id = native;

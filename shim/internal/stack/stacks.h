@@ -16,6 +16,12 @@ typedef bool driver_test(const void *context, uintptr_t caller);
 /* Whether Python or Java has been found in this process. */
 extern bool has_script_runtime;
 
+/* What the layers above want to be told. Either may be NULL. */
+extern struct stack_hooks {
+    void (*at_python_call)(void); /* a call that has Python frames */
+    void (*at_new_stack)(void);   /* a native one, and not in a signal handler */
+} stack_hooks;
+
 uint32_t stack_walk(struct thread *thread, const struct caller *caller, driver_test *is_driver, const void *context);
 uint32_t stack_with_scripts(struct thread *thread, const struct caller *caller, uint32_t native);
 uint32_t stack_in_handler(struct thread *thread, const struct caller *caller, driver_test *is_driver,

@@ -1,0 +1,214 @@
+package follow
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"cltrace/internal/pyheap"
+	"cltrace/internal/scan"
+	"cltrace/internal/table/growth"
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/table/timeline"
+	"cltrace/internal/trace/journal"
+)
+
+// A process's memory is searched for the holders of its objects at three moments: as it begins to shut down, when a
+// report is made while it runs, and in Python each time that it has come to have many more objects. The last is for
+// a list that is gone by shutdown, and for a process that is killed.
+
+// wantedFile in a trace's folder asks its follower for a search. The follower removes it when that is stored.
+const wantedFile = "holders-wanted"
+
+// search is one search, with all that it needs from the table. So it can run while the table goes on.
+type search struct {
+	python  pyheap.Interpreter // zero in a process without one
+	limits  pyheap.Limits
+	request scan.Request // its Facts are 0 unless native memory is searched too
+}
+
+func (t *Trace) newSearch(facts uint64, moment scan.Moment) search {
+	h := &t.reader.Header
+	s := search{
+		python: pyheap.Interpreter{State: h.Python, Minor: int(h.PythonMinor)}, limits: pyheap.DefaultLimits,
+		request: scan.Request{Handles: t.Table.Handles()},
+	}
+	if facts != 0 {
+		s.request = t.scanRequest(facts, moment)
+	}
+	return s
+}
+
+func (s search) run(memory *scan.Process) (result snapshot.Search) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			result = snapshot.Search{Obstacle: fmt.Sprintf("the search had an internal error (%v)", failure)}
+		}
+	}()
+	result.Found = map[uint64]snapshot.Holder{}
+	if s.request.Facts != 0 {
+		native := memory.Scan(s.request)
+		for position, holder := range native.Kept {
+			result.Found[position] = native.Holders[holder]
+		}
+		result.Obstacle = native.Obstacle
+	}
+	if s.python.State == 0 {
+		return result
+	}
+	found, err := pyheap.Find(memory.Data(), s.python, s.request.Handles, s.limits)
+	if result.Obstacle, result.Cells = found.Unfinished, found.Cells; err != nil {
+		result.Obstacle = err.Error()
+	}
+	for _, handle := range s.request.Handles {
+		if holder, isFound := found.Holders[handle.Value]; isFound && handle.Owned {
+			result.Found[handle.Position] = holder
+		}
+	}
+	return result
+}
+
+func (t *Trace) addSearch(result snapshot.Search) {
+	t.CatchUp()
+	// The trace keeps only the cells that have called OpenCL.
+	files := t.Table.ScriptFiles()
+	maps.DeleteFunc(result.Cells, func(file string, _ snapshot.Cell) bool { return !files[file] })
+	t.holders = t.knownHolders().With(result, t.Table.Handles())
+}
+
+func (t *Trace) knownHolders() *snapshot.Holders {
+	if t.holders != nil {
+		return t.holders
+	}
+	return scan.LoadHolders(t.Folder)
+}
+
+// FindHolders searches a running process, so that Read names the holders of its objects. It does nothing for a
+// process that has neither Python nor --scan.
+func (t *Trace) FindHolders() {
+	h := &t.reader.Header
+	if !t.Alive() || !t.CatchUp() || h.Python == 0 && h.ScanFacts == 0 || t.Table.Keeping().AtShutdown {
+		return
+	}
+	memory, err := scan.Open(t.reader.LocalPID())
+	if err == nil {
+		defer memory.Close()
+		t.addSearch(t.newSearch(h.ScanFacts, scan.Running).run(memory))
+	} else if !t.askFollower() {
+		t.addSearch(snapshot.Search{Obstacle: err.Error()})
+	}
+}
+
+// askFollower is for when we may not read the process, but its follower may. Under Yama, `cltrace run` may as an ancestor.
+func (t *Trace) askFollower() (isAnswered bool) {
+	const pause = 20 * time.Millisecond
+	wanted := filepath.Join(t.Folder, wantedFile)
+	if os.WriteFile(wanted, nil, 0o600) != nil {
+		return false
+	}
+	defer os.Remove(wanted)
+	heartbeat, beatAt := t.reader.Header.Heartbeat, time.Now()
+	for ; t.Alive() && time.Since(beatAt) < patience; time.Sleep(pause) {
+		if _, err := os.Stat(wanted); err != nil {
+			return true
+		}
+		if t.CatchUp(); t.reader.Header.Heartbeat != heartbeat {
+			heartbeat, beatAt = t.reader.Header.Heartbeat, time.Now()
+		}
+	}
+	return false
+}
+
+// Shutdown is the Handler for a process that is about to clean up. Its argument is the address of the library's
+// description of the process under --scan, and otherwise 0. The answer is CannotTell if its memory is closed to us.
+func Shutdown(f *Follower, facts uint64) journal.Answer {
+	f.watch.isOver = true
+	if f.CatchUp() && (facts != 0 || f.isWorthSearching()) && !f.searchNow(facts, scan.AtShutdown) {
+		return CannotTell
+	}
+	return journal.Answer{}
+}
+
+// isWorthSearching spares a Python program that has nothing to explain the wait.
+func (f *Follower) isWorthSearching() bool {
+	return f.holders != nil || growth.IsPossible(f.Table.Keeping()) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(f.Table.ScriptFiles())), pyheap.IsCell)
+}
+
+func (f *Follower) searchNow(facts uint64, moment scan.Moment) (couldRead bool) {
+	err := f.openMemory()
+	if err != nil {
+		f.storeSearch(snapshot.Search{Obstacle: err.Error()})
+	} else {
+		f.storeSearch(f.newSearch(facts, moment).run(f.memory))
+	}
+	return err == nil
+}
+
+func (f *Follower) storeSearch(result snapshot.Search) {
+	f.addSearch(result)
+	_ = scan.StoreHolders(f.Folder, f.holders) // without the file, a later report names none
+}
+
+// holderWatch is the schedule of the searches that are made while a process runs.
+type holderWatch struct {
+	lookedAt  time.Time      // for wantedFile
+	isOpened  bool           // the process's memory, or that has been tried
+	searched  timeline.Level // what was live at the latest search
+	notBefore time.Time
+	result    chan snapshot.Search // nil unless a search is under way
+	isOver    bool                 // the process has begun to shut down, so a search that is under way is out of date
+}
+
+// backgroundLimits keep the follower small beside a process that may be short of memory.
+var backgroundLimits = pyheap.Limits{Time: 3 * time.Second, Objects: 500_000}
+
+// watchHolders runs between rounds, on the goroutine that owns the table.
+func (f *Follower) watchHolders() {
+	const (
+		lookEvery    = 50 * time.Millisecond
+		firstAfter   = 300 * time.Millisecond
+		fewestToName = 4 * timeline.MinRise
+		bytesToName  = 4 * timeline.MinBytesRise
+	)
+	w, h, now := &f.watch, &f.reader.Header, time.Now()
+	if h.Python == 0 && h.ScanFacts == 0 || now.Sub(w.lookedAt) < lookEvery {
+		return
+	}
+	w.lookedAt = now
+	if !w.isOpened {
+		_ = f.openMemory() // while that is allowed. A search tries again, and tells of a failure
+		w.isOpened, w.notBefore = true, now.Add(firstAfter)
+	}
+	wanted := filepath.Join(f.Folder, wantedFile)
+	if w.isOver {
+		os.Remove(wanted) // the search at shutdown is the answer
+		return
+	}
+	if w.result != nil {
+		select {
+		case result := <-w.result:
+			f.storeSearch(result)
+			w.result, w.notBefore = nil, now.Add(costShare/4*now.Sub(w.notBefore))
+		default:
+			return
+		}
+	}
+	if _, err := os.Stat(wanted); err == nil {
+		f.searchNow(h.ScanFacts, scan.Running)
+		os.Remove(wanted)
+	}
+
+	live := f.Table.Live()
+	hasRisen := live.Count >= max(fewestToName, w.searched.Count*3/2) || live.Bytes >= max(bytesToName, w.searched.Bytes*3/2)
+	if hasRisen && h.Python != 0 && f.memory != nil && now.After(w.notBefore) {
+		s, memory, result := f.newSearch(0, scan.Running), f.memory, make(chan snapshot.Search, 1)
+		s.limits = backgroundLimits
+		w.searched = timeline.Level{Count: max(w.searched.Count, live.Count), Bytes: max(w.searched.Bytes, live.Bytes)}
+		w.result, w.notBefore = result, now
+		go func() { result <- s.run(memory) }()
+	}
+}

@@ -1,0 +1,54 @@
+package observe
+
+import (
+	"cltrace/internal/trace/record"
+	"cltrace/internal/trace/wire"
+)
+
+// phases follows the setups, bodies and teardowns of the tests that a process runs itself.
+type phases struct {
+	current record.Marker // 0 outside of tests
+	bodies  spans
+	tests   uint64
+	// earlierEnd is where the latest test ended that is over, or 0.
+	earlierEnd uint64
+	isCounted  bool // the running test is in tests
+}
+
+// changeTest is told before the first phase of each test, and when the last has ended.
+func (p *phases) changeTest(position uint64) {
+	p.change(position, 0)
+	if p.isCounted {
+		p.earlierEnd = position
+	}
+	p.isCounted = false
+}
+
+func (p *phases) begin(position uint64, phase record.Marker, test string) {
+	p.change(position, phase)
+	if !p.isCounted && test != "" {
+		p.tests, p.isCounted = p.tests+1, true
+	}
+}
+
+func (p *phases) change(position uint64, phase record.Marker) {
+	name := ""
+	if phase == record.MarkerBody {
+		name = "body"
+	}
+	p.current = phase
+	p.bodies.change(position, name)
+}
+
+// EarlierTestsEnd returns the position before which all tests are over, or 0.
+func (s *Scopes) EarlierTestsEnd() uint64 { return s.phases.earlierEnd }
+
+func (p *phases) encode(w *wire.Writer) {
+	w.Uints(uint64(p.current), p.tests, p.earlierEnd, wire.Bit(p.isCounted))
+	p.bodies.encode(w)
+}
+
+func (p *phases) decode(d Decoder) {
+	p.current, p.tests, p.earlierEnd, p.isCounted = record.Marker(d.Uint()), d.Uint(), d.Uint(), d.Below(2) == 1
+	p.bodies = d.readSpans()
+}
