@@ -57,6 +57,10 @@ type Finding struct {
 
 	LastUse *Use        `json:"last_use,omitempty"` // of most of the objects; nil if they were never used
 	Scopes  []NameCount `json:"scopes"`             // in which the objects or the calls were made, the largest first
+	// Holders are the variables that hold a leak's or a growth's objects, the largest first. If one was looked for
+	// and none was found, NoHolder says why.
+	Holders  []Holder `json:"holders"`
+	NoHolder string   `json:"no_holder,omitempty"`
 
 	Blame  Blame `json:"-"`
 	Hidden bool  `json:"-"` // by a suppression

@@ -7,10 +7,16 @@ import (
 	"cltrace/internal/base/plain"
 )
 
-// Growth is what is known of a site whose live count keeps rising.
+// Growth is what is known of a site whose live objects keep rising, alone or with the others of its cause.
 type Growth struct {
 	PerSecond float64 `json:"per_second"`
 	PerLaunch float64 `json:"per_launch"` // 0 when no kernel was launched
+	// AmidWork says that it grew while the program went on launching or releasing, and was not only loading.
+	AmidWork bool `json:"amid_work,omitempty"`
+	// EverLarger says that one object is replaced by ever larger ones.
+	EverLarger bool `json:"ever_larger,omitempty"`
+	// KeptUntilShutdown says that the objects were still owned when the program's work was over.
+	KeptUntilShutdown bool `json:"kept_until_shutdown,omitempty"`
 }
 
 // Rates is how fast it grows: "8 a second and 0.19 per kernel launch". It is empty if neither is known.

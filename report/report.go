@@ -61,8 +61,13 @@ type Report struct {
 	Frames []*Frame `json:"-"`
 	// Sites lists every site of every process, leaking or not. There may be millions, so they are made when a
 	// profile or a baseline asks. It is nil in a report that was read from JSON.
-	Sites   func() []Site `json:"-"`
-	Listing Listing       `json:"-"`
+	Sites func() []Site `json:"-"`
+	// Dormant lists the growth that only a subset of the tests would show, as at a cache that other tests use.
+	// A baseline must know it. It is nil in a report that was read from JSON.
+	Dormant func() []*Finding `json:"-"`
+	// Holders is who holds the live objects of running processes, the largest first.
+	Holders []Holder `json:"-"`
+	Listing Listing  `json:"-"`
 }
 
 // Judged lists the findings that can fail the gate: errors, then leaks, then growth. Hidden ones are left out.

@@ -2,6 +2,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 
 	"cltrace/internal/frames"
@@ -32,7 +33,7 @@ func fix(r *report.Report, f *report.Finding) string {
 	case report.ClassError:
 		return errorFix(f)
 	case report.ClassGrowth:
-		return growthFix(f)
+		return cmp.Or(holderFix(f), growthFix(f))
 	}
 	return leakFix(r, f)
 }

@@ -16,6 +16,7 @@ const (
 
 // remarkers each say one thing about a cause, or give a remark with no text. Their order is that of the lines.
 var remarkers = []func(*report.Cause) report.Remark{
+	holdersRemark,
 	callersRemark,
 	scopesRemark,
 	argumentRemark,

@@ -15,9 +15,9 @@ func summary(f *report.Finding) string {
 	case report.ClassError:
 		return errorSummary(f)
 	case report.ClassGrowth:
-		return strings.TrimSuffix("growth to "+f.Words(f.Noun())+", "+f.Rates(), ", ")
+		return strings.TrimSuffix("growth to "+f.Words(f.Noun())+heldBy(f)+", "+f.Rates(), ", ")
 	}
-	return leakSummary(f)
+	return leakSummary(f) + heldBy(f)
 }
 
 func errorSummary(e *report.Finding) string {

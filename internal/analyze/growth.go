@@ -32,6 +32,7 @@ func (b *Analysis) addGrowth(p *traced) {
 		g := s.growth
 		addShare(g.Finding, p, trend.Highest.Count, trend.Highest.Bytes)
 		g.PerSecond, g.PerLaunch = max(g.PerSecond, trend.PerSecond), max(g.PerLaunch, trend.PerLaunch)
+		g.AmidWork = g.AmidWork || trend.AmidWork
 		b.addSiteUses(p, &g.uses, numbers)
 	}
 }

@@ -28,14 +28,20 @@ type Key struct {
 	rule, kind string
 	start      string // the frames up to the innermost line of the user's
 	place      uint32
+	holder     string // of growth, instead of the two above
 }
 
 // KeyOf leaves out the frames between the user's innermost line and the place. A recursive function that tidies up on
 // some paths has other frames there at each depth, and yet lacks just one release.
+//
+// Growth is mended where it is held, however many lines have made the objects.
 func KeyOf(f *report.Finding, numbers *frames.Numbers) Key {
+	if holder := f.MainHolder().Variable(); f.Growth != nil && holder != "" {
+		return Key{rule: f.Class, kind: f.Kind, holder: holder}
+	}
 	stack := f.Blame.Stack
 	start := stack[:min(frames.LeadIndex(stack)+1, len(stack))]
-	return Key{f.ClassOrType(), f.Kind, numbers.Key(start), numbers.Of(f.Blame.Place())}
+	return Key{rule: f.ClassOrType(), kind: f.Kind, start: numbers.Key(start), place: numbers.Of(f.Blame.Place())}
 }
 
 // Group makes the report's causes of its findings, which have been placed and judged. Hidden ones are in none.

@@ -29,6 +29,11 @@ func merge(members []*report.Finding) *report.Finding {
 	slices.SortFunc(sum.Shares, func(a, b report.Share) int { return cmp.Compare(a.Process, b.Process) })
 	sum.NewIn = mergeNames(members, func(f *report.Finding) []report.NameCount { return f.NewIn })
 	sum.Scopes = mergeNames(members, func(f *report.Finding) []report.NameCount { return f.Scopes })
+	sum.Holders = nil
+	for _, member := range members {
+		sum.Holders = append(sum.Holders, member.Holders...)
+	}
+	sum.Holders = report.MergeHolders(sum.Holders)
 	switch sum.Class {
 	case report.ClassLeak:
 		sum.Leak = mergeLeaks(members)
@@ -85,6 +90,8 @@ func mergeGrowth(members []*report.Finding) *report.Growth {
 	for _, g := range members[1:] {
 		sum.PerSecond += g.PerSecond
 		sum.PerLaunch += g.PerLaunch
+		sum.AmidWork = sum.AmidWork || g.AmidWork
+		sum.KeptUntilShutdown = sum.KeptUntilShutdown || g.KeptUntilShutdown
 	}
 	return &sum
 }
