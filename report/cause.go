@@ -37,8 +37,6 @@ type Caller struct {
 type Remark struct {
 	Text  string // such as "last used by clEnqueueNDRangeKernel"
 	Stack Stack  // of the call that Text ends with; may be empty
-	// IsAside keeps the remark out of a text that is listed by stack, whose lines scripts may rely on.
-	IsAside bool
 	// OfScopes marks the remark that names tests, which even a folded entry shows.
 	OfScopes bool
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,8 @@ type Frame struct {
 	// away.
 	Interpreter bool  `json:"interpreter,omitempty"`
 	Owner       Owner `json:"owner,omitempty"`
+	// Opens is the name under which File opens from the reader's folder. It is empty if that is File itself.
+	Opens string `json:"-"`
 }
 
 // Stack refers to frames of Report.Frames, from the innermost outwards.
@@ -63,6 +66,14 @@ func (f *Frame) Title() string {
 		return f.Function + " (" + filepath.Base(f.Module) + ")"
 	}
 	return f.Brief()
+}
+
+// Where is Title with a path that an editor can open: "src/train.py:41".
+func (f *Frame) Where() string {
+	if f.File != "" && f.Line > 0 {
+		return fmt.Sprintf("%s:%d", cmp.Or(f.Opens, f.File), f.Line)
+	}
+	return f.Title()
 }
 
 // Path is Brief with the file's whole path.

@@ -26,9 +26,17 @@ func (g *Growth) Rates() string {
 		rates = append(rates, rate(g.PerSecond)+" a second")
 	}
 	if g.PerLaunch > 0 {
-		rates = append(rates, rate(g.PerLaunch)+" per kernel launch")
+		rates = append(rates, g.LaunchRate())
 	}
 	return strings.Join(rates, " and ")
+}
+
+// LaunchRate is the part of Rates that is the same on any machine. It is empty if no kernel was launched.
+func (g *Growth) LaunchRate() string {
+	if g.PerLaunch == 0 {
+		return ""
+	}
+	return rate(g.PerLaunch) + " per kernel launch"
 }
 
 func rate(value float64) string {

@@ -5,6 +5,7 @@ type Listing struct {
 	ByStack bool // each finding is listed, and not each cause
 	// Frames is how many frames of a stack the text shows. 0 lets the text choose.
 	Frames int
+	Folder string // the reader's. Paths below it are written relative to it
 	// These patterns correct the guess of whose code a frame is.
 	OwnCode, LibraryCode []string
 }

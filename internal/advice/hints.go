@@ -19,7 +19,7 @@ func hints(r *report.Report) []string {
 	}
 	_, _, entries := r.SplitMerelyLive()
 	entries = slices.DeleteFunc(entries, (*report.Cause).IsKnown)
-	return slices.DeleteFunc(slices.Concat(symbolHints(r, entries), []string{scanHint(r, entries)}),
+	return slices.DeleteFunc(slices.Concat(symbolHints(r, entries), []string{scanHint(r, entries), contextHint(r, entries)}),
 		func(hint string) bool { return hint == "" })
 }
 
@@ -33,6 +33,19 @@ func scanHint(r *report.Report, entries []*report.Cause) string {
 	}
 	return "an object that leaks once may be kept on purpose: --scan tells kept from lost, " +
 		"and --fail-on lost,error passes the kept"
+}
+
+// contextHint says what a context that outlives the program costs. A process that is cut off never gets to destroy its
+// contexts, leak or no leak.
+func contextHint(r *report.Report, entries []*report.Cause) string {
+	isContext := func(hold report.Hold) bool { return hold.Kind == "context" }
+	for _, e := range entries {
+		if e.Leak != nil && (e.Kind == "context" || slices.ContainsFunc(e.Holds, isContext)) &&
+			r.EndedBy(e.Finding, report.Exited) {
+			return "a context is never destroyed, so a profiler that saves when it is destroyed loses its output"
+		}
+	}
+	return ""
 }
 
 // symbolHints names the binaries that call OpenCL and have no lines.

@@ -54,7 +54,7 @@ func callersRemark(c *report.Cause) (remark report.Remark) {
 	}
 	if len(c.Members) > 1 && len(c.Callers) > 0 {
 		remark.Text += ": " + firstFew(c.Callers, callersShown, "caller", func(caller report.Caller) string {
-			return plain.Number(caller.Count) + " from " + caller.Title()
+			return plain.Number(caller.Count) + " from " + caller.Where()
 		})
 	}
 	return remark
@@ -108,17 +108,14 @@ func threadsRemark(c *report.Cause) report.Remark {
 	if c.Leak == nil || !c.OnePerThread {
 		return report.Remark{}
 	}
-	return report.Remark{
-		Text:    "each object from this stack was made by a thread of its own, and those threads have ended",
-		IsAside: true,
-	}
+	return report.Remark{Text: "each object from this stack was made by a thread of its own, and those threads have ended"}
 }
 
 func lastUseRemark(c *report.Cause) report.Remark {
 	if c.LastUse == nil {
 		return report.Remark{}
 	}
-	return report.Remark{Text: "last used by " + c.LastUse.Call, Stack: c.LastUse.Stack, IsAside: true}
+	return report.Remark{Text: "last used by " + c.LastUse.Call, Stack: c.LastUse.Stack}
 }
 
 // scanRemark says where the scan's answer is missing, or may mislead.

@@ -15,7 +15,7 @@ func summary(f *report.Finding) string {
 	case report.ClassError:
 		return errorSummary(f)
 	case report.ClassGrowth:
-		return strings.TrimSuffix("growth to "+f.Words(f.Noun())+heldBy(f)+", "+f.Rates(), ", ")
+		return strings.TrimSuffix("growth to "+f.Words(f.Noun())+heldBy(f)+", "+f.LaunchRate(), ", ")
 	}
 	return leakSummary(f) + heldBy(f)
 }

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"encoding/hex"
-	"os"
 	"path/filepath"
 	"regexp"
 
@@ -105,9 +104,6 @@ func (t *frameTable) nativeFrames(m snapshot.Module, address uint64) report.Stac
 	return stack
 }
 
-// javaSourceFolders are tried, below the current folder, because a class knows only its package and its file's name.
-var javaSourceFolders = []string{".", "src", "src/main/java", "src/test/java"}
-
 func (t *frameTable) scriptFrame(script snapshot.Script) *report.Frame {
 	if script.Language == jitLanguage {
 		return jitFrame(script.Function)
@@ -117,13 +113,7 @@ func (t *frameTable) scriptFrame(script snapshot.Script) *report.Frame {
 	source := script.File
 	if script.Language != python {
 		frame.Language = "java"
-		for _, folder := range javaSourceFolders {
-			if path, err := filepath.Abs(filepath.Join(folder, script.File)); err == nil {
-				if _, err := os.Stat(path); err == nil {
-					source = path
-				}
-			}
-		}
+		source, _ = filepath.Abs(frames.JavaSource(script.File, "."))
 	}
 	frame.Source = t.resolver.Source(symbols.Module{}, source, frame.Line)
 	return frame

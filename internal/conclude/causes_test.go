@@ -154,9 +154,9 @@ func TestOrderAndFolding(t *testing.T) {
 	}
 	new(Steps).Relist(r)
 	reporttest.Expect(t, "order", causesOf(r), "1 twice, 2 events, 1 lost, 3 several, 1 context, 1 tiny, 9 kept")
-	textHas(t, r, "  2  app:15  2 events", "3. app:14: leak: 1 buffer (8 B) [lost]\n   created by",
-		"5. app:12: leak: 1 context, from app:1\n6. app:11: leak: 1 buffer (64 B), from app:1\n\nkept",
-		"7. app:10: leak: 9 buffers (1.0 GiB), from app:1 [kept by pool]\n")
+	textHas(t, r, "  app:15  2 events", "\napp:14: error: leak: 1 buffer (8 B) [lost]\n   created by",
+		"\napp:12: error: leak: 1 context, from app:1\n   fix: ", "\napp:11: error: leak: 1 buffer (64 B), from app:1\n   fix: ",
+		"at exit:\napp:10: error: leak: 9 buffers (1.0 GiB), from app:1 [kept by pool]\n")
 }
 
 func TestEveryFormatListsACauseOnce(t *testing.T) {

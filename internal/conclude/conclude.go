@@ -60,6 +60,7 @@ func Prepare(o *options.Options, setting Setting) (*Plan, error) {
 		MaxPeakBytes: o.MaxPeakBytes,
 		MinLaunches:  o.MinLaunches,
 	}}}
+	p.Listing.Folder = setting.Folder
 	for _, name := range o.Suppressions {
 		if !builtin.Is(name) {
 			name = p.resolve(name)

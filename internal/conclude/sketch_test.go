@@ -201,7 +201,7 @@ func TestTitlesOfOneHelperNameTheirCallers(t *testing.T) {
 	s.leak("main:2 helper:9", 1, 0)
 	r := buildSketches(s)
 	(&Steps{Listing: report.Listing{ByStack: true}}).Relist(r)
-	textHas(t, r, "app:9: leak: 1 buffer, from app:1\n", "app:9: leak: 1 buffer, from app:2\n")
+	textHas(t, r, "app:9: error: leak: 1 buffer, from app:1\n", "app:9: error: leak: 1 buffer, from app:2\n")
 }
 
 func TestTextAnnouncesWhatItLeavesOut(t *testing.T) {

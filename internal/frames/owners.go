@@ -11,11 +11,12 @@ import (
 )
 
 // Assign decides whose code each frame of a report is, from the guess, the user's patterns and the folders of this
-// machine. It returns a note for each pattern that matched no frame, and so is most likely misspelt.
+// machine, and how its file opens. It returns a note for each pattern that matched no frame, and so is most likely
+// misspelt.
 func Assign(r *report.Report) (unused []report.Note) {
 	o := newOwners(r.Listing)
 	for _, f := range r.Frames {
-		f.Owner = o.of(f)
+		f.Owner, f.Opens = o.of(f), opensAs(f, r.Listing.Folder)
 	}
 	for _, p := range o.patterns {
 		if !p.matched {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"cltrace/internal/base/plain"
@@ -14,13 +15,12 @@ const (
 	historyShown    = 8
 )
 
-// entry writes an entry in full.
+// entry writes an entry in full: its title, its stack, its evidence and its fix.
 func (t *writer) entry(e *report.Cause) {
 	t.WriteString("\n")
-	t.title(e, "", false)
+	t.title(e, false)
 	t.place = e.Place()
-	t.isLesser = e.Group == report.Repeated && len(t.entries) > fewEntries && t.entries[0].Group < e.Group &&
-		t.report.Listing.Frames != report.AllFrames
+	t.isLesser = e.Group == report.Repeated && len(t.entries) > fewEntries && t.entries[0].Group < e.Group && !t.showsAll()
 	switch e.Class {
 	case report.ClassError:
 		t.error(e)
@@ -28,25 +28,23 @@ func (t *writer) entry(e *report.Cause) {
 		t.leak(e)
 	default:
 		t.call(e.Stack, e.StackCut, "created by %s", e.Call)
-		t.remedy(e)
+		if t.showsAll() {
+			t.rising(e)
+		}
 	}
+	t.remedy(e)
 	t.place, t.isLesser = nil, false
 }
 
-// remedy writes the remarks on a finding, how to fix it, and in which processes it happened.
+// remedy writes the remarks on a finding, in which processes it happened, and how to fix it.
 func (t *writer) remedy(v *report.Cause) {
 	f, isLeak := v.Finding, v.Leak != nil
 	for _, remark := range v.Remarks {
-		if remark.IsAside && t.report.Listing.ByStack {
-			continue
-		}
 		if len(remark.Stack) > 0 {
 			remark.Text += " " + t.where(remark.Stack)
 		}
 		t.line(bodyIndent, "", "%s", remark.Text)
 	}
-	t.line(bodyIndent, green, "fix: %s", f.Fix)
-	t.edits(v)
 	if all := t.report.Processes; len(all) > 1 {
 		some(t, bodyIndent, f.Shares, historyShown, func(share report.Share) {
 			text := fmt.Sprintf("%s in %s", plain.Number(share.Count), all[share.Process].Title())
@@ -56,18 +54,37 @@ func (t *writer) remedy(v *report.Cause) {
 			t.line(bodyIndent, "", "%s", text)
 		})
 	}
+	t.fix(v)
+}
+
+func (t *writer) fix(c *report.Cause) {
+	if c.Fix != "" {
+		t.line(bodyIndent, green, "fix: %s", c.Fix)
+	}
+	t.edits(c)
+}
+
+func (t *writer) rising(g *report.Cause) {
+	rates := g.LaunchRate()
+	if t.showsAll() {
+		rates = g.Rates()
+	}
+	t.line(bodyIndent, "", "%s", strings.TrimSuffix("growing through the run, by "+rates, ", by "))
 }
 
 func (t *writer) leak(v *report.Cause) {
 	l := v.Finding
+	created := "created by " + l.Call
+	if l.Made > 1 {
+		created += fmt.Sprintf(" (%s made here, %s fully released)", plain.Number(l.Made), plain.Number(l.Released))
+	}
 	some(t, bodyIndent, l.Unbalanced, referencesShown, func(r report.Reference) {
 		t.call(r.Stack, "", "%s × %s with no release", plain.Number(r.Count), r.Call)
 	})
-	if l.Made > 1 {
-		t.call(l.Stack, l.StackCut, "created by %s (%s made here, %s fully released)",
-			l.Call, plain.Number(l.Made), plain.Number(l.Released))
+	if len(l.Unbalanced) > 0 && !t.showsAll() {
+		t.mention(l.Stack, "%s", created)
 	} else {
-		t.call(l.Stack, l.StackCut, "created by %s", l.Call)
+		t.call(l.Stack, l.StackCut, "%s", created)
 	}
 	if len(l.Candidates) > 0 {
 		t.line(bodyIndent, "", "the pairing is a guess; the missing release may instead be that of")
@@ -75,20 +92,17 @@ func (t *writer) leak(v *report.Cause) {
 			t.line(stackIndent, "", "%s %s", r.Call, t.where(r.Stack))
 		})
 	}
-	t.remedy(v)
-	if g := v.Grows; g != nil {
-		t.line(bodyIndent, "", "%s", strings.TrimSuffix("growing through the run, by "+g.Rates(), ", by "))
+	if v.Grows != nil {
+		t.rising(v.Grows)
 	}
 	t.holds(l)
-	if len(l.History) > 0 {
+	if len(l.History) > 0 && (len(l.Candidates) > 0 || t.showsAll()) {
 		t.line(bodyIndent, "", "all retains and releases%s", ofOneStack(v))
 		some(t, stackIndent, l.History, historyShown, func(r report.Reference) {
 			t.line(stackIndent, "", "%s × %s %s", plain.Number(r.Count), r.Call, t.where(r.Stack))
 		})
 	}
-	if !t.isLesser {
-		t.object(l)
-	}
+	t.object(l)
 }
 
 // ofOneStack marks figures that are not the totals of an entry.
@@ -99,37 +113,41 @@ func ofOneStack(e *report.Cause) string {
 	return ""
 }
 
+// holds names what a leak keeps alive, unless an earlier entry has named that.
 func (t *writer) holds(l *report.Finding) {
-	holdsContext := l.Kind == "context"
-	some(t, bodyIndent, l.Holds, historyShown, func(hold report.Hold) {
+	news := slices.DeleteFunc(slices.Clone(l.Holds), func(hold report.Hold) bool { return t.heldShown[hold.Of] })
+	some(t, bodyIndent, news, historyShown, func(hold report.Hold) {
 		held := hold.Of
+		t.heldShown[held] = !t.showsAll()
 		text := fmt.Sprintf("keeps alive %s made %s",
 			hold.Words("released "+report.Noun(held.Kind, held.Call)), t.where(held.Stack))
 		if hold.Shared {
 			text += ", as other leaks do"
 		}
 		t.line(bodyIndent, "", "%s", text)
-		holdsContext = holdsContext || hold.Kind == "context"
 	})
-	// A process that is cut off never gets to destroy its contexts, leak or no leak.
-	if holdsContext && !t.toldOfContext && t.report.EndedBy(l, report.Exited) {
-		t.toldOfContext = true
-		t.line(bodyIndent, "",
-			"the context is never destroyed, so a profiler that saves when it is destroyed loses its output")
-	}
 }
+
+// askedFor are the details that an object has only if an option asked for them.
+var askedFor = []string{"status", "binary_sizes", "driver_references", "source"}
 
 func (t *writer) object(l *report.Finding) {
 	if len(l.Objects) == 0 {
 		return
 	}
-	o, which := l.Objects[0], "object"
+	o, which, names := l.Objects[0], "object", report.DetailOrder
+	if !t.showsAll() {
+		if !slices.ContainsFunc(askedFor, func(name string) bool { return o.Details[name] != "" }) {
+			return
+		}
+		names = askedFor
+	}
 	if l.Count > 1 {
 		which = "oldest"
 	}
 	t.line(bodyIndent, dim, "%s: %s, made by thread %d, %.1f s old, %s owed",
 		which, o.Handle, o.Thread, o.AgeSeconds, plain.Count(o.References, "reference"))
-	for _, name := range report.DetailOrder {
+	for _, name := range names {
 		if value := o.Details[name]; name == "source" && value != "" {
 			t.line(stackIndent, dim, "source:")
 			for line := range strings.Lines(value) {
@@ -145,14 +163,13 @@ func (t *writer) error(v *report.Cause) {
 	e := v.Finding
 	t.call(e.Stack, e.StackCut, "in %s", e.Call)
 	if e.LastRelease != nil {
-		t.call(e.LastRelease.Stack, "", "after the last release, by %s", e.LastRelease.Call)
+		t.mention(e.LastRelease.Stack, "after the last release, by %s", e.LastRelease.Call)
 	}
-	t.call(e.Created.Stack, "", "created by %s", e.Created.Call)
+	t.mention(e.Created.Stack, "created by %s", e.Created.Call)
 	if life := e.Earlier; life != nil {
 		t.line(bodyIndent, "", "its address was %s's before, and a stale handle to that may be the cause",
 			report.WithArticle(report.Noun(life.Kind, life.Created.Call)))
 		t.line(stackIndent, "", "%s %s", life.Created.Call, t.where(life.Created.Stack))
 		t.line(stackIndent, "", "%s %s", life.Released.Call, t.where(life.Released.Stack))
 	}
-	t.remedy(v)
 }

@@ -15,7 +15,7 @@ const (
 	widestSummary = 64
 )
 
-// findings writes the entries that matter in full, and a line for each of the others.
+// findings writes the entries that matter in full, and the title and fix of the others.
 func (t *writer) findings() {
 	var known []string
 	var listed []*report.Cause
@@ -24,7 +24,7 @@ func (t *writer) findings() {
 			known = append(known, brief(e)+change(e.Finding))
 		} else {
 			listed = append(listed, e)
-			t.titles[e.Kind+e.Place().Title()]++
+			t.titles[e.Kind+e.Place().Where()]++
 		}
 	}
 	full := t.countInFull(listed)
@@ -32,7 +32,6 @@ func (t *writer) findings() {
 		t.overview(listed)
 	}
 	some(t, 0, listed[:full], findingsShown, t.entry)
-	t.number = full
 
 	folded := listed[full:]
 	kept := slices.IndexFunc(folded, func(e *report.Cause) bool { return e.Group == report.Kept })
@@ -40,12 +39,11 @@ func (t *writer) findings() {
 		kept = len(folded)
 	}
 	section(t, "made once or at start-up (--frames all shows their stacks)", folded[:kept], t.foldedEntry)
-	t.number = full + kept
 	section(t, "kept: the program still had their handles at exit", folded[kept:], t.foldedEntry)
 	section(t, "known from the baseline", known, func(line string) { t.line(2, "", "%s", line) })
 }
 
-// countInFull is how many of the first entries are written in full. Kept and one-off objects take a line each,
+// countInFull is how many of the first entries are written in full. Kept and one-off objects are folded,
 // but where nothing is worse, or where they are news since the baseline, the first few one-offs are shown.
 func (t *writer) countInFull(listed []*report.Cause) int {
 	full := slices.IndexFunc(listed, func(e *report.Cause) bool { return e.Group >= report.OneOff })
@@ -62,11 +60,11 @@ func (t *writer) countInFull(listed []*report.Cause) int {
 
 // overview is a table with a line for each entry.
 func (t *writer) overview(listed []*report.Cause) {
-	rows := [][3]string{{"#", "PLACE", "WHAT"}}
-	for i, e := range listed[:min(len(listed), tableRows)] {
-		rows = append(rows, [3]string{fmt.Sprint(i + 1), e.Place().Title(), clip(e.Summary, widestSummary)})
+	rows := [][2]string{{"PLACE", "WHAT"}}
+	for _, e := range listed[:min(len(listed), tableRows)] {
+		rows = append(rows, [2]string{e.Place().Where(), clip(e.Summary, widestSummary)})
 	}
-	var widths [3]int
+	var widths [2]int
 	for _, row := range rows {
 		for column, cell := range row {
 			widths[column] = max(widths[column], min(width(cell), widestSummary+1))
@@ -78,8 +76,7 @@ func (t *writer) overview(listed []*report.Cause) {
 		if i > 0 {
 			color, standing = "", standingOf(listed[i-1])+change(listed[i-1].Finding)
 		}
-		text := fmt.Sprintf("%*s  %s  %s  %s",
-			widths[0], row[0], padded(row[1], widths[1]), padded(row[2], widths[2]), standing)
+		text := padded(row[0], widths[0]) + "  " + padded(row[1], widths[1]) + "  " + standing
 		t.line(2, color, "%s", strings.TrimRight(text, " "))
 	}
 	if rest := len(listed) - tableRows; rest > 0 {
@@ -105,42 +102,46 @@ func standingOf(e *report.Cause) string {
 }
 
 func (t *writer) foldedEntry(e *report.Cause) {
-	// One line of the user's may make a library build several programs, which only their kernels tell apart.
-	detail := ""
-	if objects := e.Leak.Objects; e.Count == 1 && len(objects) > 0 && objects[0].Details["kernels"] != "" {
-		detail = " with " + clip(objects[0].Details["kernels"], widestAligned)
-	}
-	t.title(e, detail, true)
+	t.title(e, true)
 	for _, remark := range e.Remarks {
 		if remark.OfScopes {
 			t.line(bodyIndent, dim, "%s", remark.Text)
 		}
 	}
+	t.fix(e)
 }
 
-// title numbers an entry. It names the caller too if the title alone would not tell the entry from others.
-func (t *writer) title(e *report.Cause, detail string, withCaller bool) {
-	t.number++
-	summary := e.Labelled() + detail
-	if withCaller || t.titles[e.Kind+e.Place().Title()] > 1 {
+// title has the form of a compiler's diagnostic, so that editors can open it. It names the caller too if the title
+// alone would not tell the entry from others.
+func (t *writer) title(e *report.Cause, withCaller bool) {
+	summary := e.Labelled() + kernelsOf(e)
+	if withCaller || t.titles[e.Kind+e.Place().Where()] > 1 {
 		summary += fromCaller(e)
 	}
-	color := yellow
+	color, severity := yellow, "warning"
 	if e.Fails {
-		color = red
+		color, severity = red, "error"
 	}
 	summary += e.ScanTag() + change(e.Finding)
-	fmt.Fprintf(t, "%d. %s %s\n", t.number, t.paint(color, e.Place().Title()+":"), t.paint(bold, summary))
+	fmt.Fprintf(t, "%s %s\n", t.paint(color, e.Place().Where()+": "+severity+":"), t.paint(bold, summary))
+}
+
+// kernelsOf tells apart the programs that one line of the user's makes a library build.
+func kernelsOf(e *report.Cause) string {
+	if e.Leak == nil || e.Count != 1 || len(e.Objects) == 0 || e.Objects[0].Details["kernels"] == "" {
+		return ""
+	}
+	return " with " + clip(e.Objects[0].Details["kernels"], widestAligned)
 }
 
 // brief is an entry in one line. The caller tells apart the entries of one helper.
-func brief(e *report.Cause) string { return e.Place().Title() + ": " + e.Summary + fromCaller(e) }
+func brief(e *report.Cause) string { return e.Place().Where() + ": " + e.Summary + fromCaller(e) }
 
 func fromCaller(e *report.Cause) string {
 	if len(e.Callers) == 0 || e.Callers[0].Line == 0 && e.Place().Line > 0 {
 		return ""
 	}
-	text := ", from " + e.Callers[0].Title()
+	text := ", from " + e.Callers[0].Where()
 	if others := len(e.Callers) - 1; others > 0 {
 		text += " and " + plain.Count(others, "other caller")
 	}

@@ -25,7 +25,7 @@ func (t *writer) edits(c *report.Cause) {
 // patches says what --patch did, or what it could do.
 func (t *writer) patches() {
 	switch p := t.report.Patches; {
-	case p.File == "" && p.Patched > 0 && !t.report.Listing.ByStack: // scripts may rely on the lines of that listing
+	case p.File == "" && p.Patched > 0:
 		t.line(0, "", "cltrace: --patch FILE would write the missing releases for %s.", plain.Count(p.Patched, "cause"))
 	case p.File != "" && p.Patched > 0:
 		t.line(0, "", "cltrace: patched %s of %s (--patch %s). Review the diff, apply it with `git apply`, and run again.",

@@ -33,7 +33,7 @@ func (t *writer) location(f *report.Frame) string {
 	if f.Language != "" && f.Module != "" {
 		return filepath.Base(f.Module)
 	}
-	return f.Location(t.relative)
+	return f.Location(func(path string) string { return cmp.Or(f.Opens, t.relative(path)) })
 }
 
 // where names a stack in a few words: its leading frame, and the next one, in case the first is a helper.
@@ -48,16 +48,32 @@ func (t *writer) where(stack report.Stack) string {
 		text += " in " + list[0].Function
 	}
 	if len(list) > 1 && list[1].Line > 0 {
-		text += ", from " + list[1].Brief()
+		text += ", from " + list[1].Where()
 	}
 	return text
 }
 
-// call writes a heading and the stack under it.
+// call writes a heading and the stack under it. A stack that the report has shown already is only named.
 func (t *writer) call(stack report.Stack, cut, format string, values ...any) {
+	if !t.showsAll() && slices.ContainsFunc(t.stacksShown, func(s report.Stack) bool { return slices.Equal(s, stack) }) {
+		t.mention(stack, format, values...)
+		return
+	}
+	t.stacksShown = append(t.stacksShown, stack)
 	t.line(bodyIndent, "", format, values...)
 	t.stack(stack, cut)
 }
+
+// mention is call for an entry's further stacks, which take one line unless all frames are asked for.
+func (t *writer) mention(stack report.Stack, format string, values ...any) {
+	if t.showsAll() {
+		t.call(stack, "", format, values...)
+	} else {
+		t.line(bodyIndent, "", "%s %s", fmt.Sprintf(format, values...), t.where(stack))
+	}
+}
+
+func (t *writer) showsAll() bool { return t.report.Listing.Frames == report.AllFrames }
 
 func (t *writer) stack(stack report.Stack, cut string) {
 	lead, limit := slices.Index(stack, t.place), t.report.Listing.Frames
@@ -108,7 +124,7 @@ func (t *writer) omission(list []stackRow) {
 	for _, row := range list {
 		frames += 1 + row.more
 		if row.isOwn && t.report.Listing.Frames == 0 {
-			names = append(names, row.Title())
+			names = append(names, row.Where())
 		}
 	}
 	if len(names) == 0 {

@@ -24,9 +24,8 @@ type Style struct {
 }
 
 const (
-	findingsShown    = 100 // of each list; the other formats have all
-	peakSitesShown   = 3
-	peakWorthShowing = 1 << 20
+	findingsShown  = 100 // of each list; the other formats have all
+	peakSitesShown = 3
 )
 
 // The terminal's colours.
@@ -42,16 +41,16 @@ const (
 type writer struct {
 	*bufio.Writer
 	Style
-	report        *report.Report
-	leaks         []*report.Finding // that are not hidden
-	entries       []*report.Cause
-	merelyLive    []*report.Cause // at a crash. They are not among the entries
-	liveTotal     report.Amount   // of those
-	place         *report.Frame   // of the entry being written
-	isLesser      bool            // that entry stands below worse ones in a long report, and so is kept short
-	number        int             // of the latest finding
-	titles        map[string]int  // how many findings have each kind and leading line
-	toldOfContext bool
+	report      *report.Report
+	leaks       []*report.Finding // that are not hidden
+	entries     []*report.Cause
+	merelyLive  []*report.Cause // at a crash. They are not among the entries
+	liveTotal   report.Amount   // of those
+	place       *report.Frame   // of the entry being written
+	isLesser    bool            // that entry stands below worse ones in a long report, and so is kept short
+	titles      map[string]int  // how many findings have each kind and leading line
+	stacksShown []report.Stack
+	heldShown   map[*report.Held]bool
 }
 
 // paint is the only way by which text reaches the output, so that all of it is made harmless.
@@ -77,13 +76,14 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	r = &shown
 	t := &writer{
 		Writer: bufio.NewWriter(w), Style: style, report: r, leaks: report.Shown(r.Leaks), titles: map[string]int{},
+		heldShown: map[*report.Held]bool{},
 	}
 	findings := len(r.Listed) + len(r.ListedUnconfirmed)
 	remarks := len(r.Fixed) + len(r.Notes) + len(r.Suppressed) + len(r.UnusedRules)
 	if findings+remarks == 0 &&
 		len(r.Doubts) <= 1 && r.Verdict != report.Findings {
 		t.oneLine()
-		t.peak(snapshot.LargePeak)
+		t.peak()
 		return t.Flush()
 	}
 	t.merelyLive, t.liveTotal, t.entries = r.SplitMerelyLive()
@@ -97,7 +97,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	}
 	t.findings()
 	t.liveAtCrash()
-	t.peak(peakWorthShowing)
+	t.peak()
 	t.remarks()
 	t.WriteString("\n")
 	t.patches()
@@ -217,14 +217,14 @@ func (t *writer) totals() string {
 }
 
 // peak writes the highest peak of any process, with its largest sites, if it is large enough.
-func (t *writer) peak(worthShowing uint64) {
+func (t *writer) peak() {
 	if len(t.report.Processes) == 0 {
 		return
 	}
 	p := slices.MaxFunc(t.report.Processes, func(a, b report.Process) int { return cmp.Compare(a.Peak.Bytes, b.Peak.Bytes) })
 	// A gate that fails with no finding to show has failed on the peak.
-	if p.Peak.Bytes == 0 ||
-		p.Peak.Bytes < worthShowing && (len(t.leaks)+t.number > 0 || t.report.Verdict != report.Findings) {
+	hasFailed := len(t.entries) == 0 && t.report.Verdict == report.Findings
+	if p.Peak.Bytes == 0 || p.Peak.Bytes < snapshot.LargePeak && !hasFailed && !t.showsAll() {
 		return
 	}
 	text := fmt.Sprintf("peak: %s live after %.1f s", plain.Bytes(p.Peak.Bytes), p.Peak.Seconds)

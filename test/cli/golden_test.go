@@ -5,12 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"cltrace/test/harness"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden reports named *-default.txt")
+var update = flag.Bool("update", false, "rewrite the golden reports")
 
 // unstable is what differs from run to run, and what stands for it.
 var unstable = [][2]string{
@@ -18,10 +19,12 @@ var unstable = [][2]string{
 	// A run shorter than the clock's tick has no rate per second.
 	{`[\d.,]+ a second and `, ""}, {`,( by)? [\d.,]+ a second`, ""},
 	{`(?m)(devices?|platform): .*$`, "$1: NAME"},
+	// What calls main, and the columns that it widens, depend on the C library's debug files.
+	{`(?m)^ +(\?|_start|__libc_\w+) .*\n`, ""}, {`(\S)  +`, "$1  "},
 }
 
 // TestGoldenReports holds the text of each sort of finding to a file beside its program.
-// NAME.txt is the listing by stack, which must not change. NAME-default.txt is the default one.
+// NAME.txt is the default report, and NAME-full.txt, where there is one, that with every detail.
 func TestGoldenReports(t *testing.T) {
 	sources, _ := filepath.Glob("testdata/golden/*.c*")
 	if len(sources) == 0 {
@@ -36,9 +39,9 @@ func TestGoldenReports(t *testing.T) {
 				harness.Command(t, "cp", source, filepath.Join(harness.Root(), "test/harness/include/case.h"), folder))
 			program := harness.Compile(t, filepath.Join(folder, filepath.Base(source)), "-O0", "-lOpenCL")
 			name := filepath.Base(program)
-			report := func(groupBy string) string {
+			report := func(options ...string) string {
 				path := "PATH=" + filepath.Dir(program) + ":" + os.Getenv("PATH")
-				cmd := harness.Command(t, path, harness.CLI(), "run", "--group-by", groupBy, name)
+				cmd := harness.Command(t, slices.Concat([]string{path, harness.CLI(), "run"}, options, []string{name})...)
 				cmd.Dir = folder
 				text := harness.Wait(t, cmd).Err
 				for _, pair := range unstable {
@@ -46,25 +49,20 @@ func TestGoldenReports(t *testing.T) {
 				}
 				return text
 			}
-			byStack, byCause := filepath.Join("testdata/golden", name+".txt"), report("cause")
-			compareWithGolden(t, byStack, report("stack"))
-
-			// Most of the programs have one finding, and then both listings are the same.
-			golden := filepath.Join("testdata/golden", name+"-default.txt")
-			if _, err := os.Stat(golden); err != nil {
-				golden = byStack
-			} else if *update {
-				if err := os.WriteFile(golden, []byte(byCause), 0o644); err != nil {
-					t.Fatal(err)
-				}
+			compareWithGolden(t, filepath.Join("testdata/golden", name+".txt"), report())
+			full := filepath.Join("testdata/golden", name+"-full.txt")
+			if _, err := os.Stat(full); err == nil {
+				compareWithGolden(t, full, report("--group-by", "stack", "--frames", "all"))
 			}
-			compareWithGolden(t, golden, byCause)
 		})
 	}
 }
 
 func compareWithGolden(t *testing.T, golden, got string) {
 	t.Helper()
+	if *update {
+		harness.Check(t, os.WriteFile(golden, []byte(got), 0o644))
+	}
 	if want, err := os.ReadFile(golden); err != nil || got != string(want) {
 		t.Errorf("the report differs from %s (%v):\n%s", golden, err, got)
 	}

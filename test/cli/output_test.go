@@ -116,7 +116,7 @@ func TestNotes(t *testing.T) {
 
 func TestPeakHasItsSites(t *testing.T) {
 	d := newDesk(t)
-	d.has(d.expect(23, "cltrace run --json r.json ./actor peak leak").Err, "peak: 9.0 MiB",
+	d.has(d.expect(23, "cltrace run --frames all --json r.json ./actor peak leak").Err, "peak: 9.0 MiB",
 		"8.0 MiB in buffers made at")
 	peak := d.report("r.json").Processes[0].Peak
 	if peak.Bytes != 9<<20 || peak.Sites[0].Amount != (report.Amount{Count: 1, Bytes: 8 << 20}) ||

@@ -77,7 +77,7 @@ func (h home) expect(status int, pattern string, words ...string) string {
 }
 
 const leakyReport = `(?s)3 leaks in.*top_row +leaky.c:\d+ +cl_mem view = clCreateSubBuffer.*brighten +leaky.c:\d+` +
-	`.*leaky.c:\d+: leak: 1 kernel`
+	`.*leaky.c:\d+: error: leak: 1 kernel`
 
 // mainJob traces the example in both ways, with the LD_PRELOAD that the doctor recommends.
 func (h home) mainJob(cli string) {

@@ -132,7 +132,7 @@ func leadsWithMarks(t *testing.T, r *report.Report, text string) {
 	for _, stack := range stacks {
 		frame, _ := markedFrame(t, stack)
 		place := fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
-		if !regexp.MustCompile(`(?m)^\d+\. \S*` + regexp.QuoteMeta(place) + `\b`).MatchString(text) {
+		if !regexp.MustCompile(`(?m)^\S*` + regexp.QuoteMeta(place) + `: (error|warning): `).MatchString(text) {
 			t.Errorf("no finding leads with %s:\n%s", place, text)
 		}
 	}

@@ -24,7 +24,7 @@ func oneEntry(t *testing.T, result harness.Result, r *report.Report, place strin
 	if len(causes) != 1 || causes[0].Place().Brief() != place || causes[0].Count != count {
 		t.Errorf("want %d objects at %s, got %+v", count, place, causes)
 	}
-	if !strings.Contains(result.Err, "\n1. "+place+": leak: ") || strings.Contains(result.Err, "\n2. ") {
+	if !strings.Contains(result.Err, "\ntestdata/"+place+": error: leak: ") || strings.Count(result.Err, ": error: ") != 1 {
 		t.Errorf("want one entry, at %s:\n%s", place, result.Err)
 	}
 }
@@ -40,7 +40,7 @@ func TestOneLineByManyPathsIsOneEntry(t *testing.T) {
 		}
 	}
 	result, _ := harness.Trace(t, harness.ByRun, "CLTRACE_GROUP_BY=stack", program, "walk")
-	harness.Has(t, result.Err, "cltrace: 256 leaks", "\n100. "+place+": leak: 1 buffer")
+	harness.Has(t, result.Err, "cltrace: 256 leaks", place+": error: leak: 1 buffer", "… and 156 more")
 }
 
 func TestACarelessCallerThatLeaksAndGrowsIsOneEntry(t *testing.T) {
@@ -80,9 +80,9 @@ func TestAStrippedLibraryIsExplainedOnce(t *testing.T) {
 	t.Parallel()
 	library := harness.Compile(t, "testdata/plugin.c", "-shared", "-fPIC", "-s", "-lOpenCL")
 	for _, c := range [][3]string{
-		{"CLTRACE_OWN_CODE=plugin", "1. " + lineWith(t, "host.py", "# plugin"), "build with -g"},
+		{"CLTRACE_OWN_CODE=plugin", lineWith(t, "host.py", "# plugin") + ": error: ", "build with -g"},
 		{"CLTRACE_LIBRARY_CODE=/", "there are no lines for plugin", "DEBUGINFOD_URLS"},
-		{"CLTRACE_NO_SCRIPT_FRAMES=1", "1. work (plugin): leak", "build with -g"},
+		{"CLTRACE_NO_SCRIPT_FRAMES=1", "\nwork (plugin): error: leak", "build with -g"},
 	} {
 		result, _ := harness.Trace(t, harness.ByRun, c[0], "python3", "testdata/host.py", library)
 		harness.Has(t, result.Err, c[1])
@@ -104,7 +104,7 @@ func TestObjectsOfEndedThreads(t *testing.T) {
 	program := harness.Compile(t, "testdata/threads.c", "-O0", "-lOpenCL", "-lpthread")
 	for _, mode := range harness.Modes {
 		result, r := harness.Trace(t, mode, program)
-		harness.Has(t, result.Err, "\n1. "+lineWith(t, "threads.c", "/* once */")+": leak: 4 buffers",
+		harness.Has(t, result.Err, lineWith(t, "threads.c", "/* once */")+": error: leak: 4 buffers",
 			"a thread of its own")
 		if len(r.Leaks) != 4 {
 			t.Fatalf("want 4 leaks:\n%s", result.Err)
@@ -132,7 +132,7 @@ func TestAStaticLoaderWithNoLinesIsNoTitle(t *testing.T) {
 	t.Parallel()
 	program := harness.Compile(t, "testdata/static_loader.c", "-O0", "-g0", "-lOpenCL", "-ldl")
 	result, _ := harness.Trace(t, harness.ByRun, program)
-	harness.Has(t, result.Err, "\n1. main (static_loader): leak: 1 buffer")
+	harness.Has(t, result.Err, "\nmain (static_loader): error: leak: 1 buffer")
 }
 
 func TestWhatTellsATrampoline(t *testing.T) {

@@ -88,6 +88,7 @@ func excerpt(
 		f.Hidden = f.Class != class
 	}
 	steps := conclude.Steps{Listing: o.Listing}
+	steps.Listing.Folder = folder
 	r := steps.Run(found)
 	r.Verdict, r.Reason, r.Doubts, r.Notes, r.Suppressed = report.Findings, lastLine, nil, nil, nil
 	var written bytes.Buffer

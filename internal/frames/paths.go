@@ -1,0 +1,35 @@
+package frames
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"cltrace/report"
+)
+
+// opensAs finds report.Frame.Opens. A file outside the folder keeps its whole path, since ".." goes astray where the
+// folder was reached through a link.
+func opensAs(f *report.Frame, folder string) string {
+	if f.Language == "java" {
+		return JavaSource(f.File, folder)
+	}
+	if rest, isInside := strings.CutPrefix(f.File, folder+"/"); isInside && folder != "" {
+		return rest
+	}
+	return ""
+}
+
+var javaSourceFolders = []string{".", "src", "src/main/java", "src/test/java"}
+
+// JavaSource looks for a class's source below a folder, because a class knows only its package and its file's name.
+// It returns the path from that folder, or "".
+func JavaSource(file, folder string) string {
+	for _, sources := range javaSourceFolders {
+		path := filepath.Join(sources, file)
+		if info, err := os.Stat(filepath.Join(folder, path)); err == nil && !info.IsDir() {
+			return path
+		}
+	}
+	return ""
+}
