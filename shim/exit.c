@@ -1,5 +1,6 @@
 #include "exit.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -8,12 +9,14 @@
 #include "exit_begins.h"
 #include "internal/base/libc.h"
 #include "internal/base/loaded.h"
+#include "internal/base/message.h"
 #include "internal/base/settings.h"
 #include "internal/base/system.h"
 #include "internal/call/teardown.h"
 #include "internal/journal/ancestry.h"
+#include "internal/journal/run.h"
 #include "internal/scan/scan.h"
-#include "late_faults.h"
+#include "other_threads.h"
 #include "start.h"
 #include "verdict.h"
 
@@ -21,30 +24,49 @@
 static bool has_quick_status;
 static int quick_status;
 
-static bool has_concluded;
+RESET_BY_FORK static bool has_concluded;
 
-/* Does all that is left to do in a process that has used OpenCL. Returns the status to exit with instead, or 0. */
-static int conclude(int status, bool flushes) {
-    if (PEEK(trace.phase) == PHASE_IDLE) return 0;
-    has_concluded = true;
+static bool has_failed(int status) { return (status & 0xff) != 0; }
+
+/* A second thread waits here for the end of the process. */
+static void take_the_exit(int status) {
     libc_hold_cancellation();
+    other_threads_exclude(settings.is_gate && !has_failed(status) ? (int)TRACE_STATUS_UNKNOWN : status);
+    has_concluded = true;
+}
+
+/* Does all that is left to do at an ordinary exit. Returns the status to exit with instead, or 0. */
+static int conclude(int status, bool flushes) {
+    other_threads_give_way();
+    if (has_concluded) return 0;
+    bool has_called = PEEK(trace.phase) != PHASE_IDLE;
+    bool has_work =
+        verdict_is_due() || (has_called && (settings.ask_driver || settings.release_leaks || settings.scan));
+    if (has_work) take_the_exit(status);
     if (trace.header) {
         ancestry_update(trace.header);
         trace.header->status = status & 0xff;
         trace.header->exited = now_ms() - trace.started_ms + 1;
     }
-    if (settings.run && !settings.ask_driver && !settings.release_leaks && !settings.scan) return 0;
+    if (!has_work) return 0;
     if (flushes) libc_flush();
-    bool has_failed = (status & 0xff) != 0;
-    late_faults_catch(settings.is_gate && !has_failed ? (int)TRACE_STATUS_UNKNOWN : status);
     if (settings.scan) scan_at_exit();
     teardown_driver(LOADER_OPEN);
-    int wanted = settings.run ? 0 : verdict_report();
-    return has_failed ? 0 : wanted;
+    return settings.run ? 0 : verdict_report(status);
 }
 
 /* Such a child runs its parent's exit handlers, in its parent's memory. Ours are put back for the parent. */
 static bool is_vfork_child(void) { return trace.pid && trace.pid != getpid(); }
+
+static void at_exit_start(int status) {
+    int saved = errno;
+    if (!is_vfork_child() && verdict_is_due()) {
+        other_threads_take_turns(has_failed(status));
+        message_keep_standard_error();
+    }
+    errno = saved;
+    exit_begins();
+}
 
 static void at_exit(int status) {
     if (is_vfork_child()) {
@@ -68,21 +90,23 @@ static void at_quick(void) {
 /* Found at load, because a signal handler or a child of vfork may call it. */
 static void (*real_exit)(int status);
 
-/* A forked child normally ends with _exit, and so does the parent of a daemon. Their statuses stay their own. */
-static bool would_skip_gate(int status) {
-    if (!settings.is_gate || settings.run || (status & 0xff) != 0) return false;
-    if (has_concluded || PEEK(trace.phase) == PHASE_IDLE || getpid() != settings.loaded_pid) return false;
-    return !trace.header || !trace.header->last_fork;
+/* A follower reports on a traced process that is gone, but cannot fail its gate. A forked child normally ends with
+ * _exit, and keeps its status: the run's first process answers for it. */
+static bool needs_report_now(int status) {
+    if (PEEK(trace.phase) == PHASE_IDLE) return verdict_is_due();
+    return settings.is_gate && !has_failed(status) && (getpid() == settings.loaded_pid || run_is_first());
 }
 
 /* The caller may be a signal handler, so this neither flushes, scans nor calls the driver. */
 EXPORT void _exit(int status) {
-    if (PEEK(trace.recording) && !has_concluded && !is_vfork_child()) trace.header->status = status & 0xff;
-    if (would_skip_gate(status)) {
-        has_concluded = true;
-        libc_hold_cancellation();
-        late_faults_catch(TRACE_STATUS_UNKNOWN);
-        status = verdict_report();
+    if (!is_vfork_child()) other_threads_give_way();
+    if (!is_vfork_child() && !has_concluded) {
+        if (PEEK(trace.recording)) trace.header->status = status & 0xff;
+        if (needs_report_now(status)) {
+            take_the_exit(status);
+            int wanted = verdict_report(status);
+            if (wanted) status = wanted;
+        }
     }
     if (real_exit) real_exit(status);
     for (;;) syscall(SYS_exit_group, status);
@@ -96,9 +120,9 @@ void exit_register(void) {
     real_exit = loaded_next("_exit");
     note_pid();
     pthread_atfork(NULL, NULL, note_pid);
-    libc_at_exit_start(exit_begins);
+    libc_at_exit_start(at_exit_start);
     libc_at_last_exit(at_exit);
-    libc_at_quick_exit(at_quick);
+    for (int i = 0; i < LIBC_EXITING_THREADS; i++) libc_at_quick_exit(at_quick);
 }
 
 #if LIBC_IS_GLIBC

@@ -11,4 +11,11 @@ static inline void *next_function(void **cache, const char *name) {
     return *cache;
 }
 
+/* The real function of a name, which has the type of ours. */
+#define REAL(name)                                       \
+    ({                                                   \
+        static void *real;                               \
+        (__typeof__(name) *)next_function(&real, #name); \
+    })
+
 #endif

@@ -7,6 +7,7 @@
 
 #include "internal/base/settings.h"
 #include "internal/journal/record_gen.h"
+#include "internal/journal/run.h"
 #include "internal/launch/launch.h"
 #include "start.h"
 
@@ -15,10 +16,9 @@ __attribute__((constructor)) static void check_gate_files(void) {
     start_library();
     const char *preload = getenv("LD_PRELOAD");
     bool is_preloaded = preload && strstr(preload, "libcltrace");
-    if (!settings.gates_with_files || settings.duplicate || !is_preloaded || getenv("CLTRACE_CHECKED")) return;
-    int saved = errno;
     /* Descendants are spared: they may start in another folder, and most never use OpenCL. */
-    environment_append("CLTRACE_CHECKED=", "1");
+    if (!settings.gates_with_files || !is_preloaded || !run.began_here || run.outer[0]) return;
+    int saved = errno;
     if (launch_and_wait((const char *[]){TRACE_TASK_CHECK, NULL}) == TRACE_STATUS_MISUSE) _exit(TRACE_STATUS_MISUSE);
     errno = saved;
 }

@@ -8,6 +8,7 @@
 #include "internal/base/fork.h"
 #include "internal/base/message.h"
 #include "internal/base/settings.h"
+#include "internal/journal/run.h"
 #include "internal/scan/scan.h"
 #include "internal/scope/scope.h"
 #include "layer.h"
@@ -20,6 +21,7 @@ static void start(void) {
     settings_load();
     message_remember_files();
     if (!settings.duplicate) {
+        run_join();
         scope_start();
         shutdown_prepare();
         if (settings.scan) scan_prepare();

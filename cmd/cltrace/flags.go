@@ -7,15 +7,18 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"cltrace/cmd/cltrace/internal/debuginfod"
 	"cltrace/cmd/cltrace/internal/patch"
+	"cltrace/internal/base/patient"
 	"cltrace/internal/conclude"
 	"cltrace/internal/options"
 	"cltrace/internal/output"
+	"cltrace/internal/stale"
 	"cltrace/report"
 )
 
@@ -63,8 +66,13 @@ func bind(cmd *cobra.Command, scope options.Scope) *options.Options {
 	}
 	cmd.Long += "\n\nEach flag is also a variable: --some-flag is CLTRACE_SOME_FLAG. The flag wins."
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		defer stale.Replace(o, os.Args[1:], time.Now())
 		return o.ReadEnvironment(os.Environ(), scope, cmd.Flags().Changed)
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		_ = cmd.PreRunE(cmd, nil) // for the old outputs; the flag is the first thing to mend
+		return cmd.Root().FlagErrorFunc()(cmd, err)
+	})
 	return o
 }
 
@@ -75,7 +83,8 @@ func prepare(o *options.Options, textToOut bool, inputs ...string) (*conclude.Pl
 		return nil, fmt.Errorf("cannot tell the current folder: %w", err)
 	}
 	plan, err := conclude.Prepare(o, conclude.Setting{
-		Streams: output.Streams{Out: os.Stdout, Err: os.Stderr}, Folder: folder, Inputs: inputs, TextToOut: textToOut,
+		Streams: output.Streams{Out: patient.Writer{File: os.Stdout}, Err: patient.Writer{File: os.Stderr}},
+		Folder:  folder, Inputs: inputs, TextToOut: textToOut,
 		PIDMayRepeat:  !textToOut, // only run has its pid from the kernel
 		OutIsTerminal: term.IsTerminal(1), ErrIsTerminal: term.IsTerminal(2), Download: debuginfod.New().Download,
 	})

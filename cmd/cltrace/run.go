@@ -13,6 +13,7 @@ import (
 	"cltrace/cmd/cltrace/internal/locate"
 	"cltrace/cmd/cltrace/internal/runner"
 	"cltrace/internal/base/plain"
+	"cltrace/internal/base/secret"
 	"cltrace/internal/conclude"
 	"cltrace/internal/follow/queries"
 	"cltrace/internal/options"
@@ -94,10 +95,10 @@ func run(o *options.Options, command, environment []string) error {
 		text := fmt.Sprintf("no OpenCL call was seen: %s. If that is expected, give --allow-no-opencl",
 			runner.WhyUnseen(result.Path, command, library))
 		result.Doubts = append(result.Doubts, text)
-		later := fmt.Sprintf("in the run of %s (pid %d), %s", plain.Command(command), result.PID, text)
+		later := fmt.Sprintf("in the run of %s (pid %d), %s", plain.Command(secret.Hide(command)), result.PID, text)
 		doubts = append(doubts, store.Doubt{Text: later, NoOpenCL: true})
 	}
-	if err := folder.KeepDoubts(doubts); err != nil {
+	if err := folder.Finish(doubts); err != nil {
 		log.Warn("cannot store why the run has no verdict", zap.Error(err))
 	}
 	stop := showProgress("reading symbols")

@@ -98,6 +98,10 @@ func (p *Plan) Judge(processes []*snapshot.Process, doubts []string) *report.Rep
 	defer resolver.Close()
 	found := analyze.Snapshots(processes, resolver)
 	found.Report.Doubts = append(found.Report.Doubts, doubts...)
+	if r := found.Report; r.MadeNothing() && len(r.Doubts) == 0 && !p.options.AllowNoOpenCL {
+		r.AddDoubt("no OpenCL object was made, so nothing was checked: the machine may have no driver, or the " +
+			"program may have fallen back to the CPU. If that is expected, give --allow-no-opencl")
+	}
 	return p.Run(found)
 }
 

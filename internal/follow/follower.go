@@ -119,6 +119,12 @@ func (f *Follower) Stop() {
 	f.journal.Wake()
 }
 
+// LeftText returns the text that the process has left with its request.
+func (f *Follower) LeftText() string { return f.journal.LeftText() }
+
+// MarkAsCommand says that the process is the one that `cltrace run` started.
+func (f *Follower) MarkAsCommand() { atomic.StoreUint64(&f.journal.Shared.Descendant, 0) }
+
 // Trouble returns the latest failure to store a checkpoint or a spill.
 func (f *Follower) Trouble() error { return f.journal.Trouble }
 

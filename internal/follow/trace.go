@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cltrace/internal/base/secret"
 	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/journal"
@@ -18,6 +19,9 @@ import (
 
 // patience is how long to wait for a running thread to finish a record.
 const patience = time.Second
+
+// Grace is how long descendants get to end after the command has.
+const Grace = 2 * time.Second
 
 // Trace is a trace opened for reading.
 type Trace struct {
@@ -54,6 +58,9 @@ func (t *Trace) Started() uint64 { return t.reader.Header.Started }
 // Host returns the name of the machine that the process ran on.
 func (t *Trace) Host() string { return t.reader.Host() }
 
+// IsDescendant is false for a run's command or first process, and in a trace from before version 3.
+func (t *Trace) IsDescendant() bool { return t.reader.Header.Descendant != 0 }
+
 // Alive reports whether the process is still running.
 func (t *Trace) Alive() bool { return t.reader.Alive() }
 
@@ -85,7 +92,8 @@ func (t *Trace) Process(since uint64) *snapshot.Process {
 	}
 	t.Table.SetHolders(t.knownHolders())
 	p := &snapshot.Process{
-		Table: t.Table.Snapshot(since), PID: t.PID(), Command: t.reader.Command(), Host: t.Host(), Started: h.Started,
+		Table: t.Table.Snapshot(since), PID: t.PID(), Command: secret.Hide(t.reader.Command()),
+		Host: t.Host(), Started: h.Started, Descendant: t.IsDescendant(),
 		Forked: h.Forked != 0, Running: !t.finished, Exited: t.finished && h.Exited != 0, Incomplete: t.incomplete(),
 	}
 	t.setRoot(p)

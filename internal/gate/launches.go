@@ -21,6 +21,5 @@ func (p *Policy) RequireLaunches(r *report.Report) {
 		plain.Count(launches.Count, "kernel"), plain.Number(p.MinLaunches)))
 }
 
-// nothingWasMade is the reason for passing a run that called OpenCL and made no object.
-const nothingWasMade = "no OpenCL object was made, so there was nothing to check. " +
-	"If the program should have used a device, it may have fallen back to the CPU; --min-launches 1 makes that fail"
+// nothingWasMade is the reason for passing, under --allow-no-opencl, a run that called OpenCL and made no object.
+const nothingWasMade = "no OpenCL object was made, so there was nothing to check"

@@ -99,7 +99,7 @@ var Table = slices.Concat(outputs(), listingOptions, []Option{
 	{Name: "min-launches", Value: "N", Scope: gating,
 		Help: "Give no verdict (status 24) if fewer kernels ran, as when a program falls back to the CPU",
 		set:  func(o *Options, v string) (err error) { o.MinLaunches, err = parseCount(v); return err }},
-	{Name: "allow-no-opencl", Scope: gating, Help: "Pass when no OpenCL call was seen",
+	{Name: "allow-no-opencl", Scope: gating, Help: "Pass when no OpenCL object was made",
 		set: func(o *Options, v string) (err error) { o.AllowNoOpenCL, err = parseSwitch(v); return err }},
 	traced("scan", "At a normal exit, search the program's memory to tell lost objects from those that it still keeps"),
 	traced("ask-driver",

@@ -20,6 +20,18 @@ func (f Folder) Target(fd int) string {
 	return target
 }
 
+// FindDescriptor returns the name of some process's descriptor that has a target, such as "pipe:[123]".
+func FindDescriptor(target string) string {
+	for _, pid := range PIDs() {
+		for _, fd := range Of(pid).Descriptors() {
+			if target != "" && Of(pid).Target(fd) == target {
+				return Of(pid).Descriptor(fd)
+			}
+		}
+	}
+	return ""
+}
+
 // DescriptorInfo returns what the kernel and a device's driver say of a descriptor.
 func (f Folder) DescriptorInfo(fd int) map[string]string {
 	return f.keyed("fdinfo/" + strconv.Itoa(fd))

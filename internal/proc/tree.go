@@ -27,10 +27,11 @@ func Descendants(ancestor int, leftOut []Process) []Process {
 	return living
 }
 
-// RunningCopies returns the forked copies of a command that began after a time in nanoseconds since 1970.
-func RunningCopies(command []string, after uint64) []int {
+// RunningCopies returns the forked processes that have not called exec, and began after a time in nanoseconds
+// since 1970.
+func RunningCopies(after uint64) []int {
 	return slices.DeleteFunc(PIDs(), func(pid int) bool {
 		s := Of(pid).Stat()
-		return !s.IsCopy || s.Birth()+uint64(Tick) < after || !slices.Equal(Of(pid).Command(), command)
+		return !s.IsCopy || s.Birth()+uint64(Tick) < after
 	})
 }

@@ -24,11 +24,11 @@ func TestMinLaunches(t *testing.T) {
 
 func TestRunThatMakesNothing(t *testing.T) {
 	eachMode(t, "fallback.c", func(t *testing.T, mode harness.Mode, program string) {
-		result, _ := harness.Trace(t, mode, program)
+		result, _ := harness.Trace(t, mode, "CLTRACE_ALLOW_NO_OPENCL=1", program)
 		if result.Status != 0 {
 			t.Errorf("status %d", result.Status)
 		}
 		harness.Lacks(t, result.Err, "clean")
-		harness.Has(t, result.Err, "no OpenCL object was made", "--min-launches")
+		harness.Has(t, result.Err, "no OpenCL object was made")
 	})
 }

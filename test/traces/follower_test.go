@@ -3,11 +3,14 @@ package traces_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
+	"cltrace/report"
 	"cltrace/test/harness"
 )
 
@@ -34,7 +37,14 @@ func TestCLIKilled(t *testing.T) {
 	if result := run.finishWithoutCLI(); result.Err != "" {
 		t.Errorf("the program printed %q", result.Err)
 	}
-	s.expectRight(s.report(), 5)
+	s.expectRight(withoutDoubt(s.report(), "did not finish"), 5)
+}
+
+func withoutDoubt(r *report.Report, cause string) *report.Report {
+	if r != nil {
+		r.Doubts = slices.DeleteFunc(r.Doubts, func(doubt string) bool { return strings.Contains(doubt, cause) })
+	}
+	return r
 }
 
 func TestCLIStoppedAndContinued(t *testing.T) {

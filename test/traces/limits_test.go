@@ -62,7 +62,8 @@ func TestOneProcessOfATreeCannotWriteItsTrace(t *testing.T) {
 	eachMode(t, func(s *scene) {
 		script := fmt.Sprintf("%s churn=1 >/dev/null && prlimit --fsize=100000 %[1]s leak=1", s.steps)
 		result := s.run(append([]string{"CLTRACE_TRACE_DIR=kept"}, s.traced("sh", "-c", script)...)...)
-		s.expectUnknown(s.outcome(result), "File too large")
+		s.expectUnknown(s.outcome(result), "write")
+		harness.Has(s, result.Err, "File too large")
 		s.expectUnknown(s.report("kept"), "could not write")
 	})
 }

@@ -155,12 +155,14 @@ func TestAbandonedRunsAreCappedByBytes(t *testing.T) {
 func TestAbandonedTracesOfOneRunArePrunedAndMissed(t *testing.T) {
 	const kept = 128
 	s := newScene(t, harness.ByPreload)
-	s.expectDone(s.run(s.traced(s.steps, "churn=1", fmt.Sprint("children=", kept+10))...))
+	program := []string{s.steps, "churn=1", fmt.Sprint("children=", kept+10)}
+	s.expectClean(s.run(s.traced(program...)...)) // a gate keeps all that it needs
+	s.run(slices.Concat([]string{"LD_PRELOAD=" + s.library}, program, []string{"kill"})...)
 	harness.AwaitFollowers(t, s.temp)
 	if len(s.traces()) != kept {
 		t.Errorf("%d traces are left", len(s.traces()))
 	}
-	s.expectUnknown(s.report(), "could not write or keep")
+	harness.Has(t, summary(s.report()), "could not write or keep")
 }
 
 func TestLatestRunIsNotPassedOverForLackOfTraces(t *testing.T) {
@@ -200,4 +202,14 @@ func TestDamagedTracesAreNeverCleanAndNeverLeak(t *testing.T) {
 	if r := s.report("kept/a"); r.Verdict != report.Clean {
 		t.Errorf("the sound trace: %s", summary(r))
 	}
+}
+
+func TestStrictUmaskSpoilsNothing(t *testing.T) {
+	eachMode(t, func(s *scene) {
+		s.unprivileged(54101)
+		strict := []string{"POCL_CACHE_DIR=" + s.temp, "sh", "-c", `umask 0777; exec "$@"`, "sh"}
+		s.expectFailedGate(s.run(slices.Concat(strict, s.traced(s.steps, laps, "leak=2"))...), 2)
+		s.run("chmod", "0", s.root()) // as version 0.1.0 left it
+		s.expectFailedGate(s.run(s.traced(s.steps, "leak=2")...), 2)
+	})
 }

@@ -1,32 +1,24 @@
 package bare
 
 import (
-	"bytes"
-	"maps"
+	"slices"
 	"time"
 
 	"cltrace/internal/follow"
 	"cltrace/internal/follow/daemon"
 	"cltrace/internal/follow/queries"
-	"cltrace/internal/output"
 	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/store"
 )
 
 // process is one process of the run.
 type process struct {
 	run        *run
 	reported   *outcome
-	covered    daemon.Processes // by its report
-	isWanted   bool             // its parent may need its trace
 	isDisposed bool
 }
-
-// mostWanted is how many traces of finished children are kept for one parent. A daemon is among the last.
-const mostWanted = 8
 
 func (r *run) follow(f *follow.Follower) {
 	defer f.Close()
@@ -41,52 +33,25 @@ func (r *run) follow(f *follow.Follower) {
 		p.reportAfterDeath(f)
 	}
 	_ = f.Seal() // an unsealed trace is only larger
-	r.abandoned.Add(1)
 	r.update(1)
 }
 
+func (p *process) endingOf(f *follow.Follower) *ending {
+	return &ending{run: p.run.folder, trace: f.Folder, pid: f.PID(), isFirst: !f.IsDescendant()}
+}
+
 // report sends what is to be printed back to the process, whose descriptors only it has.
-func (p *process) report(f *follow.Follower, onTerminal uint64) journal.Answer {
+func (p *process) report(f *follow.Follower, flags uint64) journal.Answer {
 	f.Finish()
-	p.run.reporting.Lock()
-	defer p.run.reporting.Unlock()
-	if earlier, isCovered := p.run.covered[f.Folder]; isCovered {
-		p.reported = &earlier
-		return journal.Answer{Result: int64(earlier.status)}
-	}
-	var out, err bytes.Buffer
-	r := reporter{
-		streams: output.Streams{Out: &out, Err: &err}, onTerminal: onTerminal != 0, trace: f.Folder, pid: f.LocalPID,
-	}
+	e := p.endingOf(f)
+	e.localPID, e.flags = f.LocalPID, flags
+	e.awaitOthers()
 	own := f.Process(0)
 	own.EndedWell = !own.Exited // without its exit handlers, a process asks only from _exit(0)
-	p.reported = new(r.report(p.cover(f, own), f.PID()))
-	p.markCovered(f.Folder, *p.reported)
-	return journal.Answer{Result: int64(p.reported.status), Split: out.Len(), Data: append(out.Bytes(), err.Bytes()...)}
-}
-
-// cover returns the processes that a report on this one is about. It needs the reporting lock.
-func (p *process) cover(f *follow.Follower, own *snapshot.Process) []*snapshot.Process {
-	var parent string
-	p.covered, parent = daemon.WithRelatives(f.Folder, own)
-	p.isWanted = parent != "" && f.Table.ChangedInherited()
-	if p.isWanted {
-		wanted := append(p.run.wanted[parent], f.Folder)
-		if len(wanted) > mostWanted {
-			store.Discard(wanted[0])
-			wanted = wanted[1:]
-		}
-		p.run.wanted[parent] = wanted
-	}
-	return p.covered.InOrder()
-}
-
-// markCovered spares the relatives in a report one of their own. It needs the reporting lock.
-func (p *process) markCovered(own string, result outcome) {
-	for folder := range p.covered {
-		if folder != own {
-			p.run.covered[folder] = result
-		}
+	result := p.run.report(e, own)
+	p.reported = &result
+	return journal.Answer{
+		Result: int64(result.status), Split: len(result.out), Data: slices.Concat(result.out, result.err),
 	}
 }
 
@@ -95,10 +60,11 @@ func (p *process) dispose(f *follow.Follower, notPrinted uint64) journal.Answer 
 	if p.isDisposed {
 		return follow.CannotTell
 	}
-	if p.reported == nil || p.reported.keepsTrace || p.isWanted || notPrinted != 0 && !p.reported.wroteFile {
+	if p.reported == nil || len(p.reported.spent) == 0 || notPrinted != 0 {
 		_ = f.Seal() // an unsealed trace is only larger
-	} else {
-		p.discard(f.Folder)
+	}
+	if p.reported != nil {
+		p.reported.tidy(p.run.folder, p.reported.printAt(f.LeftText()) || notPrinted == 0)
 	}
 	p.isDisposed = true
 	p.run.update(1)
@@ -106,33 +72,40 @@ func (p *process) dispose(f *follow.Follower, notPrinted uint64) journal.Answer 
 	return journal.Answer{}
 }
 
-func (p *process) discard(own string) {
-	p.run.reporting.Lock()
-	defer p.run.reporting.Unlock()
-	for _, child := range p.run.wanted[own] {
-		store.Discard(child)
+// reportAfterDeath comes a moment late, so the process's parent, or the program that it has become
+// by exec, may have reported first.
+func (p *process) reportAfterDeath(f *follow.Follower) {
+	last, e := f.Read(), p.endingOf(f)
+	e.goneSince = f.SeenAlive
+	if e.isFirst && proc.Of(f.LocalPID).Stat().HasMemory {
+		e.isFirst = false // the run goes on in the program that it has become
+		p.run.expectMore()
 	}
-	delete(p.run.wanted, own)
-	for folder := range p.covered {
-		store.Discard(folder)
-	}
+	p.run.report(e, last)
 }
 
-// reportAfterDeath comes a moment late, so the process's parent, or the program that it has become
-// by exec, may have reported first. Their reports are the later ones.
-func (p *process) reportAfterDeath(f *follow.Follower) {
-	last, hasSuccessor := f.Read(), proc.Of(f.LocalPID).IsRunning()
-	p.run.reporting.Lock()
-	defer p.run.reporting.Unlock()
-	if _, isCovered := p.run.covered[f.Folder]; isCovered {
-		return
+// report makes one report at a time, since processes may share an output.
+func (r *run) report(e *ending, own *snapshot.Process) outcome {
+	r.reporting.Lock()
+	defer r.reporting.Unlock()
+	r.hasEnded.Store(r.hasEnded.Load() || e.isFirst)
+	if !e.goneSince.IsZero() && r.wroteAt.After(e.goneSince) {
+		e.goneSince = r.wroteAt
 	}
-	processes, since := p.cover(f, last), time.Now()
-	if len(processes) == 1 && (last.Forked || hasSuccessor) {
-		since = f.SeenAlive
+	earlier, isCovered := r.covered[e.trace]
+	if e.own = (daemon.Processes{}); !isCovered {
+		e.own = daemon.WithRelatives(e.trace, own)
 	}
-	result := reportAfterDeath(processes, last.PID, since)
-	// A daemon in its last exit handler is about to ask for a report, and only that one is printed.
-	maps.DeleteFunc(p.covered, func(_ string, relative *snapshot.Process) bool { return relative.Exited })
-	p.markCovered(f.Folder, result)
+	result := e.report()
+	r.wroteAt = time.Now()
+	if isCovered && result.status == 0 {
+		result.status = earlier
+	}
+	for trace, relative := range e.own {
+		// A daemon in its last exit handler is about to ask for a report, and only that one is printed.
+		if trace != e.trace && (e.goneSince.IsZero() || !relative.Exited) {
+			r.covered[trace] = result.status
+		}
+	}
+	return result
 }

@@ -2,16 +2,14 @@ package bare
 
 import (
 	"fmt"
-	"io"
-	"io/fs"
+	"maps"
 	"os"
 	"strings"
-	"syscall"
-	"time"
 
 	"cltrace/internal/base/diag"
 	"cltrace/internal/base/plain"
 	"cltrace/internal/conclude"
+	"cltrace/internal/formats"
 	"cltrace/internal/options"
 	"cltrace/internal/output"
 	"cltrace/internal/table/snapshot"
@@ -19,19 +17,20 @@ import (
 	"cltrace/report"
 )
 
-// reporter judges one process, or a daemon with its ancestors.
+// reporter judges processes and writes what it has found.
 type reporter struct {
 	streams    output.Streams
 	onTerminal bool
-	pid        int    // in /proc here; 0 if the process's descriptors and terminal cannot be reached
-	trace      string // its folder, if there is one
+	pid        int    // stands for %p
+	kept       string // where the traces are, if there are any
 }
 
-// outcome is what came of a report.
-type outcome struct {
-	status     int // for a gate
-	wroteFile  bool
-	keepsTrace bool
+// judgement is a report that has yet to be written.
+type judgement struct {
+	*report.Report
+	plan    *conclude.Plan
+	options *options.Options
+	status  int
 }
 
 func startFolder() string {
@@ -45,75 +44,34 @@ func (r reporter) prepare(o *options.Options) (*conclude.Plan, error) {
 	})
 }
 
-func (r reporter) fail(err error) outcome {
+func (r reporter) judge(o options.Options, processes []*snapshot.Process, doubts []string) (judgement, error) {
+	plan, err := r.prepare(&o)
+	if err != nil {
+		return judgement{}, err
+	}
+	diag.New(r.streams.Err, o.LogLevel).Info("reporting", diag.String("trace", r.kept))
+	judged := plan.Judge(processes, doubts)
+	return judgement{judged, plan, &o, plan.Status(judged)}, nil
+}
+
+// write writes some of the outputs. Unless the text is among them, it goes to standard error or nowhere.
+func (r reporter) write(j judgement, outputs map[string]string, prints bool) error {
+	j.options.Outputs = maps.Clone(outputs)
+	if outputs[formats.Text] == "" && !prints {
+		if len(outputs) == 0 {
+			return nil
+		}
+		j.options.Outputs[formats.Text] = os.DevNull
+	}
+	_, err := j.plan.Write(j.Report, r.pid)
+	return err
+}
+
+func (r reporter) fail(err error) (status int) {
 	text := strings.ReplaceAll(err.Error(), "\n", "; ")
-	if r.trace != "" {
-		text += "; the trace is kept for `cltrace report " + r.trace + "`"
+	if r.kept != "" {
+		text += "; the trace is kept for `cltrace report " + r.kept + "`"
 	}
 	fmt.Fprintln(r.streams.Err, "cltrace:", plain.Text(text))
-	return outcome{status: record.StatusMisuse, keepsTrace: true}
-}
-
-// check finds a bad variable or file before the program starts.
-func (r reporter) check() (status int) {
-	o, err := readOptions(0)
-	if err == nil {
-		_, err = r.prepare(o)
-	}
-	if err != nil {
-		return r.fail(err).status
-	}
-	return 0
-}
-
-func (r reporter) report(processes []*snapshot.Process, pid int) outcome {
-	o, err := readOptions(r.pid)
-	if err != nil {
-		return r.fail(err)
-	}
-	return r.reportWith(o, processes, pid)
-}
-
-func (r reporter) reportWith(o *options.Options, processes []*snapshot.Process, pid int) outcome {
-	plan, err := r.prepare(o)
-	if err != nil {
-		return r.fail(err)
-	}
-	diag.New(r.streams.Err, o.LogLevel).Info("reporting", diag.String("trace", r.trace))
-	judged := plan.Judge(processes, nil)
-	wroteFile, err := plan.Write(judged, pid)
-	if err != nil {
-		return r.fail(err)
-	}
-	return outcome{plan.Status(judged), wroteFile, o.TraceDir != "" || judged.Verdict == report.Unknown}
-}
-
-// reportAfterDeath writes the output files of a process that never asked for its report. A file that
-// has changed after a given time is left, because a later program has reported there.
-func reportAfterDeath(processes []*snapshot.Process, pid int, unlessChangedAfter time.Time) outcome {
-	kept := outcome{status: record.StatusUnknown, keepsTrace: true} // for `cltrace report`
-	o, err := readOptions(0)
-	if err != nil {
-		return kept
-	}
-	for format, name := range o.Outputs {
-		switch info, err := os.Stat(name); {
-		case err != nil:
-		case info.Mode().IsRegular() && info.ModTime().After(unlessChangedAfter):
-			delete(o.Outputs, format)
-		case info.Mode()&fs.ModeNamedPipe != 0:
-			// Opening a pipe that nobody reads would keep the follower for ever.
-			if pipe, err := os.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0); err != nil {
-				delete(o.Outputs, format)
-			} else {
-				defer pipe.Close()
-			}
-		}
-	}
-	if len(o.Outputs) == 0 {
-		return kept
-	}
-	r := reporter{streams: output.Streams{Out: io.Discard, Err: os.Stderr}}
-	kept.status = r.reportWith(o, processes, pid).status
-	return kept
+	return record.StatusMisuse
 }

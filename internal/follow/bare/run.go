@@ -5,38 +5,64 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"cltrace/internal/follow"
+	"cltrace/internal/stale"
 	"cltrace/internal/trace/store"
 )
 
-// run follows a process and the children that it forks, and ends when the last of them has.
+// run follows the processes of a run for as long as any of them has a trace open. A run can have several such
+// followers, one after the other, so all that they need of each other is in the run's folder.
 type run struct {
 	folder    string
 	discovery *follow.Discovery
 	followers sync.WaitGroup
-	abandoned atomic.Int64 // traces left behind since the last pruning
+	hasEnded  atomic.Bool // its first process has
 
-	reporting sync.Mutex          // one report at a time, since processes may share an output
-	covered   map[string]outcome  // the traces that a daemon's or a parent's report has covered
-	wanted    map[string][]string // by a running process's trace, those of its finished children that may be daemons
+	reporting sync.Mutex
+	covered   map[string]int // the traces that a daemon's or a parent's report has covered, and its status
+	wroteAt   time.Time
 
-	mutex   sync.Mutex
-	active  int
-	hasLeft bool // a new process must start a follower of its own
+	mutex    sync.Mutex
+	active   int
+	finished int  // traces since the last pruning
+	hasLeft  bool // a new process must start a follower of its own
 }
 
-// prunedEvery spreads the cost of pruning, which reads every trace, over this many of them.
-const prunedEvery = 16
+const (
+	// prunedEvery spreads the cost of pruning, which reads every trace, over this many of them.
+	prunedEvery = 16
+	// mostNeeded is how many traces a run keeps for its gate or its shared outputs.
+	mostNeeded = 10_000
+)
 
 func followRun(folder string) {
-	store.Prune(folder)
-	r := &run{folder: folder, discovery: follow.Discover(folder)}
-	r.covered, r.wanted = map[string]outcome{}, map[string][]string{}
+	o, _ := readOptions(0) // the report tells of a bad one
+	began, _ := store.Origin(folder)
+	stale.Replace(o, nil, began)
+	store.PruneOthers(folder)
+	r := &run{folder: folder, discovery: follow.Discover(folder), covered: map[string]int{}, wroteAt: time.Now()}
 	for r.update(0) {
 		r.discovery.Wait()
 	}
 	r.followers.Wait()
+}
+
+// expectMore notes that the run is more than the trace of its first process, unless that process has ended.
+func (r *run) expectMore() {
+	if !r.hasEnded.Load() && store.OriginIsRunning(r.folder) {
+		_ = store.MarkUnfinished(r.folder) // where nothing can be written, neither can a further trace
+	}
+}
+
+func (r *run) prune() {
+	r.finished = 0
+	o, _ := readOptions(0)
+	entries, _ := os.ReadDir(r.folder)
+	if isNeeded := o.ExitCode != nil || len(sortOutputs(o.Outputs).shared) > 0; !isNeeded || len(entries) > mostNeeded {
+		store.PruneOwn(r.folder)
+	}
 }
 
 // update counts off the processes that are done with, takes on new ones, and reports whether more may come.
@@ -47,9 +73,8 @@ func (r *run) update(done int) bool {
 	if !r.hasLeft {
 		r.claim()
 	}
-	if n := r.abandoned.Load(); n >= prunedEvery || n > 0 && r.active == 0 {
-		r.abandoned.Store(0)
-		store.Prune(r.folder)
+	if r.finished += done; r.finished >= prunedEvery || r.finished > 0 && r.active == 0 {
+		r.prune()
 	}
 	if r.active == 0 && !r.hasLeft {
 		r.hasLeft = true
@@ -68,6 +93,9 @@ func (r *run) claim() {
 	followers, failures := r.discovery.Claim()
 	for _, follower := range followers {
 		r.active++
+		if follower.IsDescendant() {
+			r.expectMore()
+		}
 		r.followers.Go(func() { r.follow(follower) })
 	}
 	if r.active == 0 && !r.hasLeft && len(failures) > 0 {

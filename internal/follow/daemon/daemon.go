@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/record"
 )
 
 // Processes holds each process under the folder of its trace.
@@ -51,16 +52,16 @@ func (all Processes) HandOver() (parents map[string]string) {
 func (all Processes) AwaitAny() {
 	traces := newTraces()
 	defer traces.close()
-	all.await(traces, func(*snapshot.Process) bool { return true })
+	all.await(traces, func(*snapshot.Process, record.Header) bool { return true })
 }
 
-func (all Processes) await(traces *traces, hasDaemon func(*snapshot.Process) bool) {
+func (all Processes) await(traces *traces, hasDaemon func(*snapshot.Process, record.Header) bool) {
 	for folder, p := range all {
 		if p.Running || p.Signal != "" || len(p.Leaks) == 0 {
 			continue
 		}
-		lastFork := headerOf(folder).LastFork
-		if lastFork != 0 && hasDaemon(p) && traces.createdNothingSince(folder, lastFork-1) {
+		header := headerOf(folder)
+		if header.LastFork != 0 && hasDaemon(p, header) && traces.createdNothingSince(folder, header.LastFork-1) {
 			p.Outlived = true
 		}
 	}

@@ -11,18 +11,16 @@ import (
 )
 
 // WithRelatives is HandOver for a process that is judged by itself. It returns that process with the ancestors whose
-// work it carries on, and with the daemons that have already finished its own. If it may be the daemon of a parent
-// that is still running, it also returns that parent's trace.
-func WithRelatives(folder string, process *snapshot.Process) (joined Processes, runningParent string) {
+// work it carries on, and with the daemons that have already finished its own.
+func WithRelatives(folder string, process *snapshot.Process) Processes {
 	all, own := Processes{folder: process}, headerOf(folder)
 	mayHaveDaemon := own.LastFork != 0 && len(process.Leaks) > 0
 	if own.Detached == 0 && !mayHaveDaemon {
-		return all, ""
+		return all
 	}
 	run := readRun(filepath.Dir(folder))
-	for parent := run.parentOf(own); parent != "" && all.add(parent, run[parent]); parent = run.parentOf(run[parent]) {
+	for parent := run.parentOf(own); parent != "" && all.isNew(parent); parent = run.parentOf(run[parent]) {
 		if all[parent].Running {
-			runningParent = parent
 			break
 		}
 	}
@@ -39,7 +37,7 @@ func WithRelatives(folder string, process *snapshot.Process) (joined Processes, 
 	maps.DeleteFunc(all, func(other string, p *snapshot.Process) bool {
 		return p.Running || !isAncestor(other, folder) && !isAncestor(folder, other)
 	})
-	return all, runningParent
+	return all
 }
 
 // headers holds the header of each trace of a run under its folder.
@@ -66,27 +64,46 @@ func (run headers) parentOf(child record.Header) string {
 
 func (all Processes) addDetachedChildren(run headers, parent string) {
 	for folder, header := range run {
-		if header.Detached != 0 && header.ParentStarted == all[parent].Started && all.add(folder, header) {
+		if header.Detached != 0 && header.ParentStarted == all[parent].Started && all.isNew(folder) {
 			all.addDetachedChildren(run, folder)
 		}
 	}
 }
 
-// add reads a trace, and reports whether it could and the trace is new. A process that is in its last
-// exit handler, waiting for its turn to report, counts as ended.
-func (all Processes) add(folder string, header record.Header) bool {
-	if all[folder] != nil {
-		return false
-	}
+// isNew adds a trace, and reports whether it could and the trace was not there yet.
+func (all Processes) isNew(folder string) bool { return all[folder] == nil && all.add(folder) == nil }
+
+// add reads a trace. A process that is in its last exit handler, or has had its report, counts as ended.
+func (all Processes) add(folder string) error {
 	trace, err := follow.Open(folder)
 	if err != nil {
-		return false
+		return err
 	}
 	defer trace.Close()
-	p := trace.Read()
-	if header.Exited != 0 {
-		p.Running, p.Exited = false, true
+	p, header := trace.Read(), headerOf(folder)
+	if header.Exited != 0 || header.Sealed != 0 {
+		p.Running, p.Exited = false, header.Exited != 0
 	}
 	all[folder] = p
-	return true
+	return nil
+}
+
+// With returns these processes and those of further traces, as one run.
+func (all Processes) With(folders []string) (run Processes, failures []error) {
+	if len(folders) == 0 {
+		return all, nil
+	}
+	run = Processes{}
+	for folder, p := range all {
+		run[folder] = new(*p)
+	}
+	for _, folder := range folders {
+		if err := run.add(folder); err != nil {
+			failures = append(failures, err)
+		} else {
+			run[folder].Outlived = run[folder].Running
+		}
+	}
+	run.HandOver()
+	return run, failures
 }

@@ -7,8 +7,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cltrace/internal/base/secret"
 	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/record"
 )
 
 // timeToLeave is how long a new child gets to call setsid.
@@ -16,7 +18,7 @@ const timeToLeave = 200 * time.Millisecond
 
 // hasUntracedDaemon looks for a daemon that has made no OpenCL call so far, and so has no trace.
 // A parent that is still there, waiting for its report, has a daemon only once a copy has left its session.
-func (all Processes) hasUntracedDaemon(p *snapshot.Process) bool {
+func (all Processes) hasUntracedDaemon(p *snapshot.Process, header record.Header) bool {
 	if host, _ := os.Hostname(); host != p.Host {
 		return false
 	}
@@ -24,9 +26,11 @@ func (all Processes) hasUntracedDaemon(p *snapshot.Process) bool {
 	for _, other := range all {
 		traced[other.PID] = true
 	}
-	copies := slices.DeleteFunc(proc.RunningCopies(p.Command, p.Started), func(pid int) bool { return traced[pid] })
+	copies := slices.DeleteFunc(proc.RunningCopies(p.Started), func(pid int) bool {
+		return traced[pid] || !isCopyOf(p, header, proc.Of(pid))
+	})
 	session, err := unix.Getsid(p.PID)
-	if err != nil || !p.Exited || !proc.Of(p.PID).IsRunning() || len(copies) == 0 {
+	if err != nil || !p.Exited && !p.EndedWell || !proc.Of(p.PID).IsRunning() || len(copies) == 0 {
 		return len(copies) > 0
 	}
 	hasLeft := func(pid int) bool {
@@ -39,4 +43,12 @@ func (all Processes) hasUntracedDaemon(p *snapshot.Process) bool {
 		}
 	}
 	return true
+}
+
+// isCopyOf goes by the command only where it must: a daemon may change its title, and another run may have the same.
+func isCopyOf(p *snapshot.Process, header record.Header, other proc.Folder) bool {
+	if start := other.Stat().StackStart; start != 0 && header.StackStart != 0 {
+		return start == header.StackStart
+	}
+	return slices.Equal(secret.Hide(other.Command()), p.Command)
 }

@@ -28,6 +28,8 @@ type Process struct {
 	EndedWell bool
 	// Incomplete says why records were lost. It is empty for a complete trace.
 	Incomplete string
+	// Descendant is false for the run's command or first process, and where that is not known.
+	Descendant bool
 	// Outlived marks a process that was still running when `cltrace run` gave up waiting.
 	Outlived bool
 }

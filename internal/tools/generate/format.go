@@ -37,6 +37,9 @@ var constants = []constant{
 	{"mailbox-at", 128, "is where a piece of an answer's data is, in words. It ends where the arguments start"},
 	{"follower-gone", 1 << 32, "is a header's follower once that has left"},
 	{"alarm-count", 1 << 14, "is how many futexes the library's alarm section has"},
+	{"report-on-terminal", 1, "is set in a request for a report if standard error is a terminal"},
+	{"report-has-failed", 2, "is set there if the process is exiting with a status other than 0"},
+	{"report-redirected", 4, "is set there if standard error is no longer the file that it was"},
 	{"status-unknown", 24, "is the exit status of a gate with no verdict"},
 	{"status-misuse", 125, "is the exit status for a wrong option or file"},
 }
@@ -51,13 +54,14 @@ var names = []name{
 	{"journal-file", "journal", "makes a folder a trace"},
 	{"spill-prefix", "spill-", "starts the name of a file of records that were moved out of the ring"},
 	{"marker-file", "whole", "is locked by `cltrace run`, and emptied by a process that cannot be traced"},
+	{"failed-file", "failed", "says that a process failed its gate and has no report in the run"},
 	{"follower-file", "follower", "is locked by a run's own follower, and is its standard error"},
 	{"socket-prefix", "cltrace/", "and a run's name are the abstract socket on which `cltrace run` takes complaints"},
 	{"format-section", ".cltrace.format", "holds the library's format version"},
 	{"alarm-section", ".cltrace.alarms", "holds the futexes by which an untraced process alerts `cltrace run`"},
 	{"task-follow", "follow", "makes the library, run as a program, follow the run in a folder"},
 	{"task-check", "check", "makes it check the variables and the gate's files"},
-	{"task-untraced", "untraced", "makes it report on a pid that has no trace, for a given reason"},
+	{"task-report", "report", "makes it report for a process that has no trace"},
 }
 
 // A field is one word, or Words of them.
@@ -93,7 +97,8 @@ var header = []field{
 	{Name: "forked-at", Doc: "that trace's head at the fork"},
 	{Name: "detached", Doc: "1 if a forked process has left its parent's session, or has outlived its parent"},
 	{Name: "last-fork", Doc: "the head when this process last forked, plus 1; or 0"},
-	{Name: "spare-one", Words: 2},
+	{Name: "descendant", Doc: "1 unless the process is its run's command, or the first process of a bare run"},
+	{Name: "stack-start", Doc: "as /proc has it, which tells the program's forked copies from other processes; or 0"},
 	{Name: "head", Doc: "the next position to hand out"},
 	{Name: "spare-two", Words: 15},
 	{Name: "tail", Doc: "the oldest position that the ring must keep"},
@@ -279,11 +284,11 @@ var enums = []enum{
 		"leaks-since",
 		"owed",        // everything that the program owns, children first
 		"offence",     // 1 if the call under way at the site in the argument does wrong, and then its errors as text
-		"report",      // the status to exit with, and then standard output and error. The argument is 1 on a terminal
-		"dispose",     // remove or seal the trace. The argument is 1 if the report could not be printed
+		"report",      // the status to exit with, and then standard output and error. The argument has the report- bits
+		"dispose",     // remove or seal the trace. The argument is 1 if the report was not printed
 		"open-memory", // open the process's memory for a scan, while that is allowed
 		"scan",        // tell lost from kept. The argument is the address of a struct scan_process
-		"shutdown", // look for the holders of objects. The argument is that of a scan, or 0
+		"shutdown",    // look for the holders of objects. The argument is that of a scan, or 0
 	}},
 	{"value", "says what is known of a kernel's argument", []string{
 		"unsure",  // it may be a number or a host pointer

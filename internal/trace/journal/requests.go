@@ -40,6 +40,11 @@ func (f *Follower) Serve(handle func(request record.Request, argument uint64) An
 	wake(&h.Answered)
 }
 
+// LeftText returns the text that the program has put in the mailbox for the request that is being served.
+func (f *Follower) LeftText() string {
+	return unix.ByteSliceToString(f.mapping[record.MailboxAt*wordBytes:])
+}
+
 const (
 	futexWait = 0
 	futexWake = 1

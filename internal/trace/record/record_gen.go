@@ -55,6 +55,12 @@ const (
 	FollowerGone = 0x100000000
 	// AlarmCount is how many futexes the library's alarm section has.
 	AlarmCount = 0x4000
+	// ReportOnTerminal is set in a request for a report if standard error is a terminal.
+	ReportOnTerminal = 0x1
+	// ReportHasFailed is set there if the process is exiting with a status other than 0.
+	ReportHasFailed = 0x2
+	// ReportRedirected is set there if standard error is no longer the file that it was.
+	ReportRedirected = 0x4
 	// StatusUnknown is the exit status of a gate with no verdict.
 	StatusUnknown = 0x18
 	// StatusMisuse is the exit status for a wrong option or file.
@@ -71,6 +77,8 @@ const (
 	SpillPrefix = "spill-"
 	// MarkerFile is locked by `cltrace run`, and emptied by a process that cannot be traced.
 	MarkerFile = "whole"
+	// FailedFile says that a process failed its gate and has no report in the run.
+	FailedFile = "failed"
 	// FollowerFile is locked by a run's own follower, and is its standard error.
 	FollowerFile = "follower"
 	// SocketPrefix and a run's name are the abstract socket on which `cltrace run` takes complaints.
@@ -83,8 +91,8 @@ const (
 	TaskFollow = "follow"
 	// TaskCheck makes it check the variables and the gate's files.
 	TaskCheck = "check"
-	// TaskUntraced makes it report on a pid that has no trace, for a given reason.
-	TaskUntraced = "untraced"
+	// TaskReport makes it report for a process that has no trace.
+	TaskReport = "report"
 )
 
 // Header starts a journal.
@@ -112,7 +120,8 @@ type Header struct {
 	ForkedAt      uint64 // that trace's head at the fork
 	Detached      uint64 // 1 if a forked process has left its parent's session, or has outlived its parent
 	LastFork      uint64 // the head when this process last forked, plus 1; or 0
-	SpareOne      [2]uint64
+	Descendant    uint64 // 1 unless the process is its run's command, or the first process of a bare run
+	StackStart    uint64 // as /proc has it, which tells the program's forked copies from other processes; or 0
 	Head          uint64 // the next position to hand out
 	SpareTwo      [15]uint64
 	Tail          uint64 // the oldest position that the ring must keep

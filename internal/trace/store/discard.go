@@ -55,8 +55,10 @@ func ResignAsFollower(run string, locked *os.File) {
 	_ = unix.Flock(int(locked.Fd()), unix.LOCK_UN) // where there are no locks, none is held
 }
 
-// inUse reports whether the `cltrace run` that made a run's folder is still going.
-func inUse(run string) bool { return isLocked(filepath.Join(run, record.MarkerFile)) }
+// inUse reports whether a run's `cltrace run`, or its first process, is still going.
+func inUse(run string) bool {
+	return isLocked(filepath.Join(run, record.MarkerFile)) || IsUnfinished(run) && OriginIsRunning(run)
+}
 
 func isLocked(path string) bool {
 	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -32,8 +33,9 @@ type keptDoubts struct {
 	Traces []string `json:"traces"` // those that were there already, and so settle nothing
 }
 
-// KeepDoubts stores doubts for whoever reports on the run later.
-func (r *Run) KeepDoubts(doubts []Doubt) error {
+// Finish says that the run is over, and stores its doubts for whoever reports on it later.
+func (r *Run) Finish(doubts []Doubt) error {
+	defer MarkFinished(r.Folder)
 	if len(doubts) == 0 {
 		return nil
 	}
@@ -92,12 +94,19 @@ func forgetSettled(run string) {
 
 // doubtsIn returns all that a folder says against its run, if it is a run's.
 func doubtsIn(folder string) []Doubt {
-	if _, err := os.Lstat(filepath.Join(folder, record.MarkerFile)); err != nil {
+	if !has(folder, record.MarkerFile) && !strings.HasPrefix(filepath.Base(folder), record.RunPrefix) {
 		return nil
 	}
 	doubts := openDoubts(folder)
 	if text := doubtAbout(folder); text != "" {
 		doubts = append(doubts, Doubt{Text: text})
+	}
+	if has(folder, record.FailedFile) {
+		doubts = append(doubts, Doubt{Text: "a descendant failed its gate outside this run's report: it is a Go program, " +
+			"or has options, a user or namespaces of its own"})
+	}
+	if IsUnfinished(folder) {
+		doubts = append(doubts, Doubt{Text: whyUnfinished(folder)})
 	}
 	return doubts
 }

@@ -19,38 +19,46 @@ const (
 	abandonedBytesKept  = 256 << 20
 )
 
-// Prune keeps the private folder within its limits, if a run is in it. That run's own traces go
-// only when it has too many, and the run is then never clean.
-func Prune(run string) {
-	root := filepath.Dir(run)
-	if private, err := privatePath(); err != nil || filepath.Clean(root) != private {
+func isPrivate(run string) bool {
+	private, err := privatePath()
+	return err == nil && filepath.Dir(run) == private
+}
+
+// PruneOthers keeps the private folder within its limits, if a run is in it. That run stays.
+func PruneOthers(run string) {
+	if !isPrivate(run) {
 		return
 	}
-	others := slices.DeleteFunc(newestFirst(root, record.RunPrefix+"*"), func(other string) bool {
-		return filepath.Base(other) == filepath.Base(run) || inUse(other) ||
-			isLocked(filepath.Join(other, record.FollowerFile)) ||
-			slices.ContainsFunc(newestFirst(other, "*"+record.FolderSuffix), isWritten)
+	others := slices.DeleteFunc(newestFirst(filepath.Dir(run), record.RunPrefix+"*"), func(other string) bool {
+		return other == run || inUse(other) || isLocked(filepath.Join(other, record.FollowerFile)) ||
+			slices.ContainsFunc(newestFirst(other, "*"+record.FolderSuffix), IsWritten)
 	})
-	ended := slices.DeleteFunc(newestFirst(run, "*"+record.FolderSuffix), isWritten)
-	var bytes int64
-	for _, trace := range beyondLimits(ended, abandonedTracesKept, &bytes) {
-		remove(trace)
-		_ = os.WriteFile(filepath.Join(run, record.MarkerFile), nil, 0o600) // removing the trace has made room
-	}
-	for _, other := range beyondLimits(others, abandonedRunsKept, &bytes) {
+	for _, other := range beyondLimits(others, abandonedRunsKept) {
 		os.RemoveAll(other)
 	}
 }
 
-// beyondLimits returns the folders that do not fit, and adds the rest to the bytes that are kept.
-// The first thing to be kept may have any size.
-func beyondLimits(folders []string, most int, keptBytes *int64) []string {
+// PruneOwn removes the oldest traces of a private run that has too many. The run is then never clean.
+func PruneOwn(run string) {
+	if !isPrivate(run) {
+		return
+	}
+	ended := slices.DeleteFunc(newestFirst(run, "*"+record.FolderSuffix), IsWritten)
+	for _, trace := range beyondLimits(ended, abandonedTracesKept) {
+		remove(trace)
+		_ = os.WriteFile(filepath.Join(run, record.MarkerFile), nil, 0o600) // removing the trace has made room
+	}
+}
+
+// beyondLimits returns the folders that do not fit. The first may have any size.
+func beyondLimits(folders []string, most int) []string {
+	var keptBytes int64
 	for i, folder := range folders {
 		size := diskBytes(folder)
-		if i == most || *keptBytes > 0 && *keptBytes+size > abandonedBytesKept {
+		if i == most || keptBytes > 0 && keptBytes+size > abandonedBytesKept {
 			return folders[i:]
 		}
-		*keptBytes += size
+		keptBytes += size
 	}
 	return nil
 }
@@ -70,8 +78,8 @@ func newestFirst(folder, pattern string) []string {
 	return paths
 }
 
-// isWritten reports whether a trace's process lives, or its follower has yet to finish with it.
-func isWritten(trace string) bool {
+// IsWritten reports whether a trace's process lives, or its follower has yet to finish with it.
+func IsWritten(trace string) bool {
 	reader, err := journal.Open(trace, nil)
 	if err != nil {
 		return false
@@ -79,7 +87,7 @@ func isWritten(trace string) bool {
 	defer reader.Close()
 	isFollowed := reader.Header.Sealed == 0 && reader.Header.Follower != record.FollowerGone &&
 		isLocked(filepath.Join(filepath.Dir(trace), record.FollowerFile))
-	return isFollowed || reader.Alive()
+	return isFollowed || reader.Header.Sealed == 0 && reader.Alive()
 }
 
 func diskBytes(folder string) (total int64) {

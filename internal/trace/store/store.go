@@ -1,6 +1,6 @@
 // Package store knows where traces are kept: ROOT/run-TIME-PID/PID-RANDOM.cltrace.
 // The root is the --trace-dir, or a folder that is private to the user.
-// shim/internal/journal/folder.c is its counterpart in the traced program.
+// shim/internal/journal/run.c is its counterpart in the traced program.
 package store
 
 import (
@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -16,6 +17,14 @@ import (
 
 	"cltrace/internal/trace/record"
 )
+
+// FirstUmask returns the umask that this process was started with. Its first call makes the
+// umask spare the owner's rights, without which we could not read back our own files.
+var FirstUmask = sync.OnceValue(func() int {
+	first := syscall.Umask(0o077)
+	syscall.Umask(first & 0o077)
+	return first
+})
 
 // PrivateRoot returns the user's own folder for traces, creating it if need be.
 func PrivateRoot() (string, error) {
@@ -32,6 +41,7 @@ func privatePath() (string, error) {
 
 // MakePrivate creates a folder in a shared place, and refuses one that someone else could have prepared.
 func MakePrivate(folder string) error {
+	FirstUmask()
 	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("cannot create the trace folder: %w; set TMPDIR or --trace-dir", err)
 	}
@@ -47,6 +57,8 @@ func MakePrivate(folder string) error {
 		fault = "belongs to another user"
 	case info.Mode().Perm()&0o077 != 0:
 		fault = "is open to other users"
+	case info.Mode().Perm() != 0o700: // it was made under a strict umask
+		return os.Chmod(folder, 0o700)
 	default:
 		return nil
 	}
@@ -69,6 +81,7 @@ type Run struct {
 
 // NewRun creates a run's folder.
 func NewRun(traceDir string) (*Run, error) {
+	FirstUmask()
 	root, err := Root(traceDir)
 	if err != nil {
 		return nil, err
@@ -86,11 +99,14 @@ func NewRun(traceDir string) (*Run, error) {
 		_ = unix.Flock(int(run.marker.Fd()), unix.LOCK_EX) // without it, only pruning is less careful
 		_, err = run.marker.WriteString("A process that cannot be traced empties this file.\n")
 	}
+	if err == nil {
+		err = MarkUnfinished(run.Folder)
+	}
 	if err != nil {
 		run.Remove()
 		return nil, fmt.Errorf("cannot write traces in %s: %w", root, err)
 	}
-	Prune(run.Folder)
+	PruneOthers(run.Folder)
 	return run, nil
 }
 

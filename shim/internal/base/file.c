@@ -2,13 +2,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
-int file_open(const char *path, int flags) { return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600); }
+int file_open(const char *path, int flags) {
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
+    if (fd >= 0 && flags & O_CREAT) fchmod(fd, 0600);
+    return fd;
+}
 
 void file_close(int fd) {
     int saved = errno;
@@ -18,10 +24,16 @@ void file_close(int fd) {
 
 long file_read(int fd, void *into, size_t room) { return syscall(SYS_read, fd, into, room); }
 
+/* For a pipe or a terminal that the program has made non-blocking. Its reader may be waiting for the program's end. */
+static bool await_room(int fd) {
+    struct timespec patience = {10, 0};
+    return syscall(SYS_ppoll, &(struct pollfd){.fd = fd, .events = POLLOUT}, 1, &patience, NULL, 0) != 0;
+}
+
 bool file_write(int fd, const void *data, size_t size) {
     for (const char *rest = data; size;) {
         long written = syscall(SYS_write, fd, rest, size);
-        if (written < 0 && errno == EINTR) continue;
+        if (written < 0 && (errno == EINTR || (errno == EAGAIN && await_room(fd)))) continue;
         if (written <= 0) return false;
         rest += written;
         size -= (size_t)written;
@@ -40,6 +52,17 @@ long file_slurp(const char *path, void *into, size_t room) {
 bool file_is_same(int fd, const struct stat *earlier) {
     struct stat now;
     return fstat(fd, &now) == 0 && now.st_dev == earlier->st_dev && now.st_ino == earlier->st_ino;
+}
+
+uint64_t file_inode(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 ? found.st_ino : 0;
+}
+
+bool make_folder(const char *path, mode_t mode) {
+    struct stat made;
+    if (mkdir(path, mode) != 0) return errno == EEXIST;
+    return stat(path, &made) == 0 && ((made.st_mode & 0700) == 0700 || chmod(path, made.st_mode | 0700) == 0);
 }
 
 uint64_t file_size_limit(void) {

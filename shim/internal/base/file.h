@@ -18,6 +18,12 @@ long file_slurp(const char *path, void *into, size_t room);
 /* Whether a descriptor is open on the file that fstat described earlier. */
 bool file_is_same(int fd, const struct stat *earlier);
 
+/* The inode of a path, or 0. */
+uint64_t file_inode(const char *path);
+
+/* Creates a folder unless it exists. Like file_open, it leaves its owner every right, whatever the umask. */
+bool make_folder(const char *path, mode_t mode);
+
 /* The largest file that can be written without raising SIGXFSZ. */
 uint64_t file_size_limit(void);
 

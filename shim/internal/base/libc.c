@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "loaded.h"
+#include "settings.h"
 
-static void (*last_handler)(int status), (*first_handler)(void);
+static void (*last_handler)(int status), (*first_handler)(int status);
 
 /* Only musl and Bionic need these two. */
 static bool is_preloaded;
@@ -18,7 +19,12 @@ static int exit_status;
 static void begin_exit(int status) {
     is_preloaded = true;
     exit_status = status;
-    if (first_handler) first_handler();
+    if (first_handler) first_handler(status);
+}
+
+bool libc_may_have_threads(void) {
+    extern char __libc_single_threaded __attribute__((weak));
+    return !&__libc_single_threaded || !__libc_single_threaded;
 }
 
 EXPORT void exit(int status) {
@@ -50,12 +56,12 @@ uint64_t libc_heap_in_use(void) {
 
 static void at_main_threads_end(void *unused) {
     (void)unused;
-    first_handler();
+    first_handler(0);
 }
 
 /* A return from main does not pass through our exit. But exit first runs its thread's destructors, and nothing else
  * runs those of the main thread. */
-void libc_at_exit_start(void (*handler)(void)) {
+void libc_at_exit_start(void (*handler)(int status)) {
     first_handler = handler;
     int (*at_threads_end)(void (*)(void *), void *, void *) = loaded_next("__cxa_thread_atexit_impl");
     if (at_threads_end && syscall(SYS_gettid) == getpid()) at_threads_end(at_main_threads_end, NULL, &first_handler);
@@ -65,15 +71,16 @@ static bool destructors_due, came_early;
 
 static void at_exit(int status, void *unused) {
     (void)unused;
-    if (destructors_due) came_early = true;
+    if (destructors_due && settings.is_behind_libc) came_early = true;
     else last_handler(status);
 }
 
 /* Handlers run newest first, and one that is registered while libraries load is older than the handler that runs the
- * destructors. The library exports an on_exit of its own. */
+ * destructors. Threads that exit together share the list out, and one that finds it empty ends the process at once. */
 void libc_at_last_exit(void (*handler)(int status)) {
     last_handler = handler;
-    ((__typeof__(on_exit) *)loaded_next("on_exit"))(at_exit, NULL);
+    __typeof__(on_exit) *real = loaded_next("on_exit"); /* the library exports its own */
+    for (int i = 0; i < LIBC_EXITING_THREADS; i++) real(at_exit, NULL);
 }
 
 /* After a child of vfork has called exit, the dynamic linker may run constructors again, but no destructor. */
@@ -113,7 +120,7 @@ uint64_t libc_heap_in_use(void) { return 0; }
 typedef int main_function(int count, char **words, char **environment);
 static main_function *real_main;
 
-void libc_at_exit_start(void (*handler)(void)) { first_handler = handler; }
+void libc_at_exit_start(void (*handler)(int status)) { first_handler = handler; }
 
 static int watched_main(int count, char **words, char **environment) {
     int status = real_main(count, words, environment);

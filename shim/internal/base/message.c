@@ -1,28 +1,55 @@
 #include "message.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "file.h"
 
 static struct stat standard_files[3];
+static char error_target[1024];
 
 void message_remember_files(void) {
     for (int fd = 1; fd <= 2; fd++) fstat(fd, &standard_files[fd]);
+    if (readlink("/proc/self/fd/2", error_target, sizeof error_target - 1) < 0) error_target[0] = '\0';
 }
 
-bool is_standard_file(int fd) { return file_is_same(fd, &standard_files[fd]); }
+const char *first_standard_error(void) { return error_target; }
 
-bool write_standard(int fd, const char *text, size_t size) {
+static struct stat log_file;
+RESET_BY_FORK static int kept_copy; /* of standard error, or 0 */
+
+void message_note_redirection(void) {
+    int saved = errno;
+    if (fstat(2, &log_file) != 0 || (S_ISCHR(log_file.st_mode) && log_file.st_rdev == makedev(1, 3))) /* /dev/null */
+        log_file = (struct stat){0};
+    errno = saved;
+}
+
+void message_keep_standard_error(void) {
+    enum { LOWEST_FREE = 100 }; /* so that the program's next descriptors have the numbers that they would have had */
+    if (!kept_copy && file_is_same(2, &standard_files[2])) kept_copy = fcntl(2, F_DUPFD_CLOEXEC, LOWEST_FREE);
+}
+
+int standard_descriptor(int stream) {
+    if (file_is_same(stream, &standard_files[stream]) || (stream == 2 && file_is_same(2, &log_file))) return stream;
+    return stream == 2 && kept_copy > 0 && file_is_same(kept_copy, &standard_files[2]) ? kept_copy : -1;
+}
+
+bool standard_error_is_redirected(void) { return !file_is_same(standard_descriptor(2), &standard_files[2]); }
+
+bool write_standard(int stream, const char *text, size_t size) {
     if (!size) return true;
-    if (!is_standard_file(fd)) return false;
+    int fd = standard_descriptor(stream);
+    if (fd < 0) return false;
 
     /* A closed pipe or a file at its size limit must not kill the program on our account. */
     sigset_t deadly, before;

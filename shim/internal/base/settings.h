@@ -7,22 +7,30 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { MAX_VARIABLES = 64 };
+enum { MAX_VARIABLES = 64, MAX_COMMAND_BYTES = 12 << 10 };
 
 struct settings {
-    bool duplicate; /* another copy of the library is in charge */
+    bool duplicate;      /* another copy of the library is in charge */
+    bool is_behind_libc; /* it was loaded as a layer alone, once the program had started */
     bool ask_driver, release_leaks, scan, stop_on_error, keep_source, script_frames;
     bool is_gate, gates_with_files; /* under bare LD_PRELOAD: whether the status may change */
+    int exit_code;                  /* of a gate that fails */
     const char *run;                /* the folder that `cltrace run` watches, or NULL */
     const char *trace_dir;          /* as typed, or NULL for the private folder */
     const char *temp_dir;
     const char *perf_map_folder; /* where .NET was told to write its perf map, or NULL */
     uint64_t rank;               /* plus 1 */
-    uint64_t loaded_ns;          /* with loaded_pid, names the run that forked children share */
+    uint64_t loaded_ns;
     int loaded_pid;
     size_t startup_modules;             /* these are never unloaded */
     char *variables[MAX_VARIABLES + 1]; /* those that the follower needs */
     char folder[PATH_MAX];
+    const char *first_folder; /* that of the run's first process, from which the options name their files */
+    const char *linker;       /* as the program names it */
+    const char *library_as_loaded;
+    char library[PATH_MAX];          /* the same from any folder */
+    char command[MAX_COMMAND_BYTES]; /* the arguments, each ended by a zero byte */
+    size_t command_bytes;
 };
 
 extern struct settings settings;
@@ -30,7 +38,15 @@ extern struct settings settings;
 /* Call this once, before anything reads the settings. */
 void settings_load(void);
 
-/* Adds an item to a variable that is a list with colons. The name is given with its "=". */
+bool starts_with(const char *text, const char *prefix);
+
+/* The value of a variable in a list of entries, or NULL. The name is given with its "=". Empty counts as unset. */
+const char *environment_find(char *const *entries, const char *name);
+
+/* Makes an entry, which must last, part of the environment. */
+void environment_put(char *entry);
+
+/* Adds an item to a variable that is a list with colons. */
 void environment_append(const char *name, const char *item);
 
 #pragma GCC visibility pop

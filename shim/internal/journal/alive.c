@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../base/file.h"
@@ -32,16 +31,11 @@ void alive_announce(const char *journal) {
     if (segment != (void *)-1) madvise(segment, size_of(header), MADV_DONTFORK);
 }
 
-static uint64_t inode_of(const char *path) {
-    struct stat found;
-    return stat(path, &found) == 0 ? found.st_ino : 0;
-}
-
 void alive_locate(struct header *header) {
     char boot[9] = "";
     file_slurp("/proc/sys/kernel/random/boot_id", boot, sizeof boot - 1);
     header->boot = strtoul(boot, NULL, 16);
-    header->pid_namespace = inode_of("/proc/self/ns/pid");
-    header->ipc_namespace = inode_of("/proc/self/ns/ipc");
+    header->pid_namespace = file_inode("/proc/self/ns/pid");
+    header->ipc_namespace = file_inode("/proc/self/ns/ipc");
     gethostname((char *)header->host, sizeof header->host - 1);
 }

@@ -12,9 +12,11 @@
 #include "../base/lock.h"
 #include "../base/settings.h"
 #include "../base/system.h"
+#include "../base/variables_gen.h"
 #include "../launch/launch.h"
 #include "complaint.h"
 #include "holes.h"
+#include "run.h"
 
 /* Waiting is counted in rounds, so that time spent suspended does not count. */
 enum {
@@ -31,7 +33,7 @@ RESET_BY_FORK static uint64_t last_heartbeat; /* at that time */
 static int open_follower_file(int flags) {
     static char path[PATH_MAX];
     const char *name = settings.run ? TRACE_MARKER_FILE : TRACE_FOLLOWER_FILE;
-    return make_path(path, "%s/%s", trace.run_folder, name) ? file_open(path, flags | O_NOFOLLOW) : -1;
+    return make_path(path, "%s/%s", run.folder, name) ? file_open(path, flags | O_NOFOLLOW) : -1;
 }
 
 static bool give_up(const char *what, const char *cause) {
@@ -71,18 +73,33 @@ static bool await_change(uint64_t *word, uint64_t from, unsigned rounds_between_
     return true;
 }
 
+/* With no follower to replace them, an earlier run's outputs would stand for this one's. */
+static void remove_old_outputs(void) {
+    static const char *const outputs[] = {VARIABLE_TEXT,  VARIABLE_JSON,  VARIABLE_SARIF,
+                                          VARIABLE_JUNIT, VARIABLE_PPROF, VARIABLE_HTML};
+    static char path[PATH_MAX];
+    const char *baseline = environment_find(settings.variables, VARIABLE_BASELINE);
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        const char *name = environment_find(settings.variables, outputs[i]);
+        struct stat old;
+        if (name && make_path(path, "%s/%s", name[0] == '/' ? "" : settings.first_folder, name) &&
+            lstat(path, &old) == 0 && S_ISREG(old.st_mode) && !(baseline && file_inode(baseline) == old.st_ino))
+            unlink(path);
+    }
+}
+
 /* The lock passes to the new follower with the descriptor. Where the file system has no locks each process starts a
  * follower, and the first to claim a trace has it. */
 void follower_start(void) {
     int fd = open_follower_file(O_RDWR | O_CREAT | O_APPEND);
     bool is_running = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    const char *const task[] = {TRACE_TASK_FOLLOW, trace.run_folder, NULL};
+    const char *const task[] = {TRACE_TASK_FOLLOW, run.folder, NULL};
     const char *cause = NULL;
     if (!is_running) cause = fd >= 0 && ftruncate(fd, 0) == 0 ? launch_detached(task, fd) : strerror(errno);
     if (cause) give_up("could not start", cause);
     if (fd >= 0) file_close(fd);
     /* Once this call has returned, the program may forbid itself what doing without a follower takes. */
-    if (!is_running && !cause) await_change(&trace.header->follower, 0, 2);
+    if (!is_running && (cause || !await_change(&trace.header->follower, 0, 2))) remove_old_outputs();
 }
 
 static bool is_claimed_within(unsigned rounds) {
@@ -149,6 +166,10 @@ void follower_ask_to_read(enum record_request request, uint64_t argument) {
     if (!is_refused || prctl(PR_SET_PTRACER, (unsigned long)trace.header->follower, 0, 0, 0) != 0) return;
     follower_ask(request, argument, &answer);
     answer_free(&answer);
+}
+
+void follower_leave_text(const char *text) {
+    snprintf((char *)((uint64_t *)trace.header + TRACE_MAILBOX_AT), MAILBOX_BYTES, "%s", text);
 }
 
 void answer_free(struct answer *answer) {

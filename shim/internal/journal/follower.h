@@ -33,6 +33,9 @@ const char *follower_ask(enum record_request request, uint64_t argument, struct 
  * another. That replaces whom the program has named, as Open MPI does, so it is done only if the follower says so. */
 void follower_ask_to_read(enum record_request request, uint64_t argument);
 
+/* Leaves a short text in the header, for the follower to read with the next request. */
+void follower_leave_text(const char *text);
+
 void answer_free(struct answer *answer);
 
 #pragma GCC visibility pop

@@ -2,9 +2,13 @@
 
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "../base/loaded.h"
 #include "../base/message.h"
+#include "../base/settings.h"
+#include "run.h"
 #include "trace.h"
 
 static bool has_text(const struct loaded *module, const ElfW(Phdr) * segment, const char *text) {
@@ -29,9 +33,17 @@ bool go_host_found(void) {
            is_go_program(&program);
 }
 
-void go_host_warn(void) {
-    if (trace.header->go_program)
-        warn("pid %d is a Go program, which runs no exit handlers: it prints no report and keeps its own status. "
+void go_host_admit(void) {
+    if (!trace.header->go_program) return;
+    if (!settings.is_gate) {
+        warn("pid %d is a Go program, which runs no exit handlers and so prints no report. "
              "Start it with `cltrace run`, or afterwards run: cltrace report %s",
              trace.pid, trace.folder);
+        return;
+    }
+    warn("pid %d is a Go program, which runs no exit handlers, so CLTRACE_EXIT_CODE could never fail it. "
+         "Start it with `cltrace run`",
+         trace.pid);
+    run_fail(run_is_first() ? run.outer : run.folder);
+    syscall(SYS_exit_group, TRACE_STATUS_MISUSE);
 }

@@ -9,8 +9,9 @@
 /* Whether this is such a program. */
 bool go_host_found(void);
 
-/* Says so, if this is such a program. Its silence and its status would otherwise pass for a clean result. */
-void go_host_warn(void);
+/* If this is such a program, warns of that, and under a gate ends it. Its silence and its status would otherwise pass
+ * for a clean result. */
+void go_host_admit(void);
 
 #pragma GCC visibility pop
 #endif

@@ -30,6 +30,9 @@
 #define TRACE_MAILBOX_AT UINT64_C(0x80) /* is where a piece of an answer's data is, in words. It ends where the arguments start */
 #define TRACE_FOLLOWER_GONE UINT64_C(0x100000000) /* is a header's follower once that has left */
 #define TRACE_ALARM_COUNT UINT64_C(0x4000) /* is how many futexes the library's alarm section has */
+#define TRACE_REPORT_ON_TERMINAL UINT64_C(0x1) /* is set in a request for a report if standard error is a terminal */
+#define TRACE_REPORT_HAS_FAILED UINT64_C(0x2) /* is set there if the process is exiting with a status other than 0 */
+#define TRACE_REPORT_REDIRECTED UINT64_C(0x4) /* is set there if standard error is no longer the file that it was */
 #define TRACE_STATUS_UNKNOWN UINT64_C(0x18) /* is the exit status of a gate with no verdict */
 #define TRACE_STATUS_MISUSE UINT64_C(0x7d) /* is the exit status for a wrong option or file */
 
@@ -39,13 +42,14 @@
 #define TRACE_JOURNAL_FILE "journal" /* makes a folder a trace */
 #define TRACE_SPILL_PREFIX "spill-" /* starts the name of a file of records that were moved out of the ring */
 #define TRACE_MARKER_FILE "whole" /* is locked by `cltrace run`, and emptied by a process that cannot be traced */
+#define TRACE_FAILED_FILE "failed" /* says that a process failed its gate and has no report in the run */
 #define TRACE_FOLLOWER_FILE "follower" /* is locked by a run's own follower, and is its standard error */
 #define TRACE_SOCKET_PREFIX "cltrace/" /* and a run's name are the abstract socket on which `cltrace run` takes complaints */
 #define TRACE_FORMAT_SECTION ".cltrace.format" /* holds the library's format version */
 #define TRACE_ALARM_SECTION ".cltrace.alarms" /* holds the futexes by which an untraced process alerts `cltrace run` */
 #define TRACE_TASK_FOLLOW "follow" /* makes the library, run as a program, follow the run in a folder */
 #define TRACE_TASK_CHECK "check" /* makes it check the variables and the gate's files */
-#define TRACE_TASK_UNTRACED "untraced" /* makes it report on a pid that has no trace, for a given reason */
+#define TRACE_TASK_REPORT "report" /* makes it report for a process that has no trace */
 
 struct header {
     uint64_t magic;
@@ -71,7 +75,8 @@ struct header {
     uint64_t forked_at; /* that trace's head at the fork */
     uint64_t detached; /* 1 if a forked process has left its parent's session, or has outlived its parent */
     uint64_t last_fork; /* the head when this process last forked, plus 1; or 0 */
-    uint64_t spare_one[2];
+    uint64_t descendant; /* 1 unless the process is its run's command, or the first process of a bare run */
+    uint64_t stack_start; /* as /proc has it, which tells the program's forked copies from other processes; or 0 */
     uint64_t head; /* the next position to hand out */
     uint64_t spare_two[15];
     uint64_t tail; /* the oldest position that the ring must keep */

@@ -24,6 +24,7 @@
 #include "complaint.h"
 #include "follower.h"
 #include "go_host.h"
+#include "run.h"
 #include "views.h"
 
 enum { LARGEST_RING_WORDS = 1 << 20, SMALLEST_RING_WORDS = 2 * TRACE_FIRST_RING_WORDS };
@@ -50,13 +51,15 @@ static void fill_header(struct header *header, uint64_t ring_limit) {
         .started = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
         .rank = settings.rank,
         .scan = settings.scan,
+        .command_bytes = settings.command_bytes,
+        .descendant = trace.pid != run.first_pid, /* `cltrace run` clears it for its command */
         .forked = last_epoch != 0,
         .go_program = go_host_found(),
     };
     alive_locate(header);
     ancestry_record(header);
-    header->command_bytes = (uint64_t)file_slurp("/proc/self/cmdline", (uint64_t *)header + TRACE_COMMAND_AT,
-                                                 (TRACE_SLOTS_AT - TRACE_COMMAND_AT) * sizeof(uint64_t));
+    _Static_assert(MAX_COMMAND_BYTES == (TRACE_SLOTS_AT - TRACE_COMMAND_AT) * sizeof(uint64_t), "it has that room");
+    memcpy((uint64_t *)header + TRACE_COMMAND_AT, settings.command, settings.command_bytes);
 }
 
 /* Blocks are allocated before they are used, because a full disk would later be a SIGBUS. */
@@ -102,10 +105,11 @@ void trace_grow_ring(void) {
 /* The folder gets its name last, so that readers never meet half a journal. */
 static bool create_trace(void) {
     static char draft[PATH_MAX], journal[PATH_MAX];
-    if (!make_path(draft, "%s/.%d-XXXXXX", trace.run_folder, trace.pid) || !mkdtemp(draft)) return false;
+    if (!make_path(draft, "%s/.%d-XXXXXX", run.folder, trace.pid) || !mkdtemp(draft)) return false;
+    chmod(draft, 0700); /* whatever the umask */
     int fd = -1;
     bool made = make_path(journal, "%s/" TRACE_JOURNAL_FILE, draft) &&
-                make_path(trace.folder, "%s/%s" TRACE_FOLDER_SUFFIX, trace.run_folder, strrchr(draft, '/') + 2) &&
+                make_path(trace.folder, "%s/%s" TRACE_FOLDER_SUFFIX, run.folder, strrchr(draft, '/') + 2) &&
                 (fd = file_open(journal, O_RDWR | O_CREAT | O_EXCL)) >= 0;
     if (made) flock(fd, LOCK_EX); /* a segment stands in where there are no locks */
     made = made && map_journal(fd);
@@ -123,19 +127,16 @@ static bool create_trace(void) {
 
 static bool start(void) {
     if (settings.duplicate) return false;
-    const char *fault;
-    bool has_folder;
-    /* A forked sibling that ends removes the run's folder if it finds it empty. */
+    const char *fault, *folder;
+    /* A sibling that ends removes the run's folder if it finds it empty. */
     for (int tries = 0; tries < 3; tries++) {
-        fault = folder_prepare();
-        has_folder = !fault;
-        if (!has_folder) break;
+        if ((fault = run_prepare(&folder))) break;
         if (create_trace()) {
             if (settings.run) {
                 follower_await_cli();
             } else {
                 follower_start();
-                go_host_warn();
+                go_host_admit();
             }
             if (settings.scan) follower_ask(REQUEST_OPEN_MEMORY, 0, &(struct answer){0});
             return true;
@@ -144,10 +145,10 @@ static bool start(void) {
         if (errno != ENOENT) break;
     }
     snprintf(trace.failure, sizeof trace.failure, "pid %d is not traced: cannot write a trace in %s: %s", getpid(),
-             trace.run_folder, fault);
+             folder, fault);
     warn("%s", trace.failure);
     if (settings.run) complain_to_cli(trace.failure);
-    else if (has_folder) folder_abandon();
+    else if (!run_is_first() || settings.trace_dir) run_note_untraced();
     return false;
 }
 

@@ -28,7 +28,7 @@ struct trace {
     int pid;                      /* the process that this memory belongs to; 0 after a fork that ran no handlers */
     bool on_terminal;             /* standard error was one at the first call */
     char failure[PATH_MAX + 128]; /* why there is no trace */
-    char run_folder[PATH_MAX], folder[PATH_MAX];
+    char folder[PATH_MAX];
 };
 
 extern struct trace trace;
@@ -50,12 +50,6 @@ void trace_grow_ring(void);
 
 /* Lets go of all but the journal's header, so that the file can be cut short under threads that are still writing. */
 bool trace_detach(void);
-
-/* Sets trace.run_folder and creates it. Returns NULL, or what is wrong with that folder. */
-const char *folder_prepare(void);
-
-/* Under bare LD_PRELOAD, says in the run's folder that this process has no trace there. */
-void folder_abandon(void);
 
 #pragma GCC visibility pop
 #endif

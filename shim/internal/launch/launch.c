@@ -75,7 +75,7 @@ const char *launch_detached(const char *const *task, int log) { return launch(ta
 int launch_and_wait(const char *const *task) {
     int status = -1;
     launch_locate();
-    launch(task, false, is_standard_file(1) ? 1 : -1, is_standard_file(2) ? 2 : -1, &status);
+    launch(task, false, standard_descriptor(1), standard_descriptor(2), &status);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 

@@ -139,7 +139,8 @@ int launcher_run(void *data) {
     syscall(SYS_setsid);
     syscall(SYS_prctl, PR_SET_NAME, "cltrace-launch");
     syscall(SYS_rt_sigaction, SIGCHLD, (const uint64_t[4]){(uintptr_t)SIG_DFL}, NULL, sizeof(uint64_t));
-    syscall(SYS_chdir, settings.folder);
+    syscall(SYS_chdir, settings.first_folder);
+    syscall(SYS_umask, syscall(SYS_umask, 0) & 077); /* it must be able to read its own files */
     take_streams(plan);
     lift_limits();
     settle_ids();

@@ -20,7 +20,7 @@ struct plan {
     clone_function *clone; /* libc's own: ThreadSanitizer's takes every clone for a fork */
     const char *words[MAX_WORDS], *emulated_words[2 * MAX_WORDS], *environment[MAX_VARIABLES + 3];
     char linker[PATH_MAX], library[PATH_MAX], library_path[PATH_MAX];
-    char task_text[3 * PATH_MAX], emulator_text[4 * PATH_MAX];
+    char task_text[5 * PATH_MAX], emulator_text[4 * PATH_MAX];
     __attribute__((aligned(16))) char launcher_stack[LAUNCH_STACK_BYTES], task_stack[LAUNCH_STACK_BYTES];
 };
 

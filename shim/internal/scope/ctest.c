@@ -6,8 +6,9 @@
 #include <unistd.h>
 
 #include "../base/file.h"
+#include "../base/settings.h"
 
-enum { MAX_ANCESTORS = 32, COMMAND_BYTES = 16 << 10 };
+enum { MAX_ANCESTORS = 32 };
 
 static const char *proc_path(long pid, const char *name) {
     static char path[64];
@@ -33,7 +34,7 @@ static size_t add_link(char *out, const char *link) {
 }
 
 void ctest_record(struct writer *writer) {
-    static char text[2 * PATH_MAX + COMMAND_BYTES];
+    static char text[2 * PATH_MAX + MAX_COMMAND_BYTES];
     long child = 0, pid = getpid();
     bool is_ctest = false;
     for (int i = 0; i < MAX_ANCESTORS && pid > 0; i++) {
@@ -45,6 +46,11 @@ void ctest_record(struct writer *writer) {
     if (!is_ctest || !child) return;
     size_t bytes = add_link(text, proc_path(pid, "cwd"));
     bytes += add_link(text + bytes, "/proc/self/exe");
-    bytes += (size_t)file_slurp(proc_path(child, "cmdline"), text + bytes, COMMAND_BYTES);
+    if (child == getpid()) {
+        memcpy(text + bytes, settings.command, settings.command_bytes);
+        bytes += settings.command_bytes;
+    } else {
+        bytes += (size_t)file_slurp(proc_path(child, "cmdline"), text + bytes, MAX_COMMAND_BYTES);
+    }
     journal_append_long(writer, RECORD_SCOPE, FIELDS(scope, MARKER_CTEST, 0, bytes), text, bytes, NULL, 0);
 }

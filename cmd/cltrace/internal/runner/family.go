@@ -2,23 +2,27 @@ package runner
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
+	"cltrace/internal/follow"
 	"cltrace/internal/proc"
 
 	"golang.org/x/sys/unix"
 )
 
-// grace is how long descendants get to end after the command has.
-const grace = 2 * time.Second
+// settling is how long a signal is held back. timeout sends one to cltrace, and a moment later to the group.
+const settling = 50 * time.Millisecond
 
 // family is the command and everything that it starts.
 type family struct {
 	pid        int
 	incoming   chan os.Signal
+	witness    witness
 	statuses   map[int]syscall.WaitStatus // of the processes which we reaped
 	inherited  []proc.Process             // what ran below us before the command, and is none of its family
 	stragglers []proc.Process
@@ -57,6 +61,7 @@ func start(path string, command, environment []string) (*family, error) {
 		signal.Stop(f.incoming)
 		return nil, err
 	}
+	f.witness = startWitness() // after the command, which has then had every signal that the witness has
 	return f, nil
 }
 
@@ -65,7 +70,8 @@ func (f *family) wait() (status int) {
 	defer signal.Stop(f.incoming)
 	endings := make(chan ending)
 	go f.reap(endings)
-	var timeUp <-chan time.Time
+	var timeUp, settled <-chan time.Time
+	received := map[syscall.Signal]bool{}
 	for {
 		select {
 		case end, more := <-endings:
@@ -74,14 +80,21 @@ func (f *family) wait() (status int) {
 			}
 			f.statuses[end.pid] = end.status
 			if end.pid == f.pid && timeUp == nil {
-				status, timeUp = statusOf(end.status), time.After(grace)
+				status, timeUp = statusOf(end.status), time.After(follow.Grace)
+				f.witness.dismiss()
 			}
 		case s := <-f.incoming:
 			if timeUp != nil {
 				timeUp = time.After(0)
-			} else if !f.hasToo(s) {
-				_ = syscall.Kill(f.pid, s.(syscall.Signal)) // it may just have ended
+			} else if received[s.(syscall.Signal)] = true; settled == nil {
+				settled = time.After(settling)
 			}
+		case <-settled:
+			if timeUp == nil {
+				f.passOn(received)
+			}
+			clear(received)
+			settled = nil
 		case <-timeUp:
 			f.stragglers = proc.Descendants(os.Getpid(), f.inherited)
 			return status
@@ -108,18 +121,12 @@ func (f *family) reap(endings chan<- ending) {
 	}
 }
 
-// hasToo reports whether a signal is likely to be from a key, which the terminal has sent
-// to the command as well. Many programs take a second Ctrl-C to mean "don't clean up".
-func (f *family) hasToo(s os.Signal) bool {
-	if s != syscall.SIGINT && s != syscall.SIGQUIT {
-		return false
-	}
-	terminal, err := os.OpenFile("/dev/tty", os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return false
-	}
-	defer terminal.Close()
-	foreground, err := unix.IoctlGetUint32(int(terminal.Fd()), unix.TIOCGPGRP)
+// passOn leaves out the signals that the command has had already. Many programs take a second to mean "don't clean up".
+func (f *family) passOn(signals map[syscall.Signal]bool) {
 	group, _ := syscall.Getpgid(f.pid)
-	return err == nil && int(foreground) == group
+	for _, s := range slices.Sorted(maps.Keys(signals)) {
+		if !f.witness.saw(s) || group != syscall.Getpgrp() {
+			_ = syscall.Kill(f.pid, s) // it may just have ended
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"cltrace/internal/proc"
+	"cltrace/internal/trace/store"
 
 	"golang.org/x/sys/unix"
 )
@@ -33,7 +34,7 @@ func ignoreAsInherited() {
 	}
 }
 
-// forkExec starts a program with the signals blocked that cltrace was started with.
+// forkExec starts a program with the umask and the blocked signals that cltrace was started with.
 func forkExec(path string, command, environment []string) (pid int, err error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -43,5 +44,6 @@ func forkExec(path string, command, environment []string) (pid int, err error) {
 		return 0, err
 	}
 	defer unix.PthreadSigmask(unix.SIG_SETMASK, &ours, nil)
+	defer syscall.Umask(syscall.Umask(store.FirstUmask()))
 	return syscall.ForkExec(path, command, &syscall.ProcAttr{Env: environment, Files: []uintptr{0, 1, 2}})
 }

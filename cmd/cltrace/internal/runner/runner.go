@@ -14,6 +14,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"cltrace/internal/base/plain"
+	"cltrace/internal/base/secret"
 	"cltrace/internal/follow"
 	"cltrace/internal/options"
 	"cltrace/internal/proc"
@@ -84,6 +86,7 @@ func Run(c Config) (*Result, error) {
 		}
 		return nil, &StartError{c.Command[0], err}
 	}
+	watcher.begin(family.pid)
 	c.Log.Info("started", zap.Int("pid", family.pid), zap.String("library", c.Library),
 		zap.String("traces", c.Run.Folder))
 
@@ -96,6 +99,7 @@ func Run(c Config) (*Result, error) {
 	if doubt := c.Run.Doubt(); doubt != "" && len(result.Doubts) == 0 {
 		result.Doubts, result.SawOpenCL = append(result.Doubts, doubt), true
 	}
+	result.addSignal(family, c.Command)
 	result.addStragglers(family)
 	isCopy := func(p *snapshot.Process) bool { return proc.Of(p.PID).Stat().IsCopy }
 	if len(result.Doubts) > 0 || slices.ContainsFunc(result.Untraced, isCopy) {
@@ -112,6 +116,16 @@ func innermost(err error) error {
 	return err
 }
 
+// addSignal doubts a run whose command was killed, where no trace shows that. It may have had more to start.
+func (r *Result) addSignal(f *family, command []string) {
+	status := f.statuses[f.pid]
+	isShown := slices.ContainsFunc(r.Processes, func(p *snapshot.Process) bool { return !p.Descendant && p.Signal != "" })
+	if status.Signaled() && !isShown && r.SawOpenCL {
+		r.Doubts = append(r.Doubts, fmt.Sprintf("%s (pid %d) was killed by %s before it had finished",
+			plain.Command(secret.Hide(command)), f.pid, follow.SignalName(status.Signal())))
+	}
+}
+
 // addStragglers lists the descendants that are still running. One that has not used OpenCL yet still may.
 func (r *Result) addStragglers(f *family) {
 	traced := map[int]bool{}
@@ -124,7 +138,10 @@ func (r *Result) addStragglers(f *family) {
 	for _, straggler := range f.stragglers {
 		pid := straggler.PID
 		if command := proc.Of(pid).Command(); proc.Of(pid).IsRunning() && !traced[pid] {
-			process := &snapshot.Process{PID: pid, Command: command, Host: host, Running: true, Outlived: true}
+			process := &snapshot.Process{
+				PID: pid, Command: secret.Hide(command), Host: host,
+				Running: true, Outlived: true, Descendant: true,
+			}
 			r.Processes, r.Untraced, r.Outlived = append(r.Processes, process), append(r.Untraced, process), true
 		}
 	}

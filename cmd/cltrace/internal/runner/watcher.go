@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"sync"
@@ -16,6 +17,7 @@ import (
 // watcher gives each trace that appears in a run's folder a follower.
 type watcher struct {
 	Config
+	command               int
 	discovery             *follow.Discovery
 	complaints            *complaints
 	ending                context.Context
@@ -32,18 +34,26 @@ func watch(c Config) *watcher {
 		processes: daemon.Processes{},
 	}
 	w.ending, w.end = context.WithCancel(context.Background())
+	return w
+}
+
+// begin starts claiming traces, once the command's pid is known.
+func (w *watcher) begin(command int) {
+	w.command = command
 	w.discoverer.Go(func() {
 		for ; w.ending.Err() == nil; w.discovery.Wait() {
 			w.claim()
 		}
 	})
-	return w
 }
 
 func (w *watcher) claim() []error {
 	followers, failures := w.discovery.Claim()
 	for _, follower := range followers {
 		w.Log.Debug("following", zap.String("trace", follower.Folder))
+		if cmp.Or(follower.LocalPID, follower.PID()) == w.command {
+			follower.MarkAsCommand()
+		}
 		w.followers.Go(func() { w.collect(follower) })
 	}
 	return failures

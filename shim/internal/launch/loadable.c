@@ -1,0 +1,104 @@
+#include "loadable.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "../base/file.h"
+#include "../base/settings.h"
+
+extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+/* A file's first lines name its interpreter, and its libraries are named soon after. */
+enum { LINE_BYTES = 256, SEARCHED_BYTES = 256 << 10, MOST_SCRIPTS = 4 };
+
+static long read_at(int fd, void *into, size_t bytes, uint64_t offset) {
+    return syscall(SYS_pread64, fd, into, bytes, offset);
+}
+
+/* Finds what execvp would start. */
+static bool search_path(const char *name, char *out) {
+    const char *folders = environment_find(environ, "PATH=");
+    for (const char *at = folders ? folders : "/usr/local/bin:/bin:/usr/bin";; at++) {
+        int length = (int)strcspn(at, ":");
+        struct stat file;
+        if (make_path(out, "%.*s%s%s", length, at, length ? "/" : "", name) && stat(out, &file) == 0 &&
+            S_ISREG(file.st_mode) && file.st_mode & 0111)
+            return true;
+        if (!*(at += length)) return false;
+    }
+}
+
+/* Returns false for a static program. */
+static bool read_linker(int fd, const ElfW(Ehdr) * header, char name[LINE_BYTES]) {
+    ElfW(Phdr) segment;
+    memset(name, 0, LINE_BYTES);
+    for (size_t i = 0; i < header->e_phnum; i++)
+        if (read_at(fd, &segment, sizeof segment, header->e_phoff + i * sizeof segment) == sizeof segment &&
+            segment.p_type == PT_INTERP)
+            return read_at(fd, name, LINE_BYTES - 1, segment.p_offset) > 0;
+    return false;
+}
+
+static bool is_musl(const char *linker) { return strstr(linker, "ld-musl") != NULL; }
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool names_opencl(int fd) {
+    static const char name[] = "libOpenCL.so";
+    char piece[2048];
+    long size;
+    for (size_t at = 0; at < SEARCHED_BYTES && (size = read_at(fd, piece, sizeof piece, at)) > 0;
+         at += sizeof piece - sizeof name)
+        if (memmem(piece, (size_t)size, name, strlen(name))) return true;
+    return false;
+}
+
+static bool is_set_id(const struct stat *file) {
+    return (file->st_mode & S_ISUID && file->st_uid != getuid()) ||
+           (file->st_mode & S_ISGID && file->st_gid != getgid());
+}
+
+static struct loadable examine_binary(int fd, const ElfW(Ehdr) * header, const struct stat *file) {
+    char linker[LINE_BYTES];
+    if (header->e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] || header->e_machine != __ehdr_start.e_machine ||
+        is_set_id(file) || access(settings.library, R_OK) != 0)
+        return (struct loadable){LOADS_NEVER, names_opencl(fd)};
+    if (!read_linker(fd, header, linker)) return (struct loadable){LOADS_PERHAPS, false};
+    if (!strcmp(linker, settings.linker) || is_same_file(linker, settings.linker))
+        return (struct loadable){LOADS_SURELY, false};
+    return (struct loadable){is_musl(linker) == is_musl(settings.linker) ? LOADS_PERHAPS : LOADS_NEVER,
+                             names_opencl(fd)};
+}
+
+/* What cannot be read is taken for an ordinary program. Mostly it is missing, and will not start anyway. */
+static struct loadable examine(const char *path, int scripts) {
+    struct loadable found = {LOADS_SURELY, false};
+    struct stat file;
+    int fd = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? file_open(path, O_RDONLY) : -1;
+    if (fd < 0) return found;
+    union {
+        ElfW(Ehdr) header;
+        char line[LINE_BYTES];
+    } start = {.line = ""};
+    read_at(fd, &start, sizeof start - 1, 0);
+    bool is_binary = memcmp(start.line, ELFMAG, SELFMAG) == 0;
+    if (is_binary) found = examine_binary(fd, &start.header, &file);
+    file_close(fd);
+    if (is_binary || scripts == MOST_SCRIPTS) return found;
+    if (memcmp(start.line, "#!", 2) != 0) return examine("/bin/sh", scripts + 1);
+    char *interpreter = start.line + 2 + strspn(start.line + 2, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    return examine(interpreter, scripts + 1);
+}
+
+struct loadable loadable_in(const char *program, enum lookup lookup) {
+    char found[PATH_MAX];
+    return examine(lookup == ON_PATH && !strchr(program, '/') && search_path(program, found) ? found : program, 0);
+}
