@@ -1,40 +1,35 @@
-// Package baseline compares a run with the known leaks cause by cause, so that the comparison holds when tests
-// are shuffled, sharded or spread over workers. A Baseline is learnt from a report, or read from the small file
-// that --gen-baseline writes. docs/baselines.md has the rules.
+// Package baseline compares a run with the findings that are already known, so that only new ones fail the gate. The
+// comparison holds when tests are shuffled, sharded or spread over workers. docs/baselines.md has the rules.
+//
+// A baseline is a list of entries, read from the file that --gen-baseline writes or learnt from a JSON report. A
+// comparison gives each finding to an entry (match.go, moved.go), and weighs it against what that allows (weigh.go).
 package baseline
 
 import (
+	"bytes"
+	"fmt"
 	"math"
-	"slices"
 	"strings"
 
-	"cltrace/internal/frames"
+	"cltrace/internal/base/textfile"
+	"cltrace/internal/cause"
 	"cltrace/report"
 )
 
 // Baseline is what a run may find and still pass.
 type Baseline struct {
-	// Incomplete says that the run was not fully traced, so that the baseline may lack findings.
-	Incomplete bool
-	// Symbols is how much each binary's symbols told, by its file name.
-	Symbols map[string]Naming
-	// SameWork takes any run for one of the baseline's commands, so that what it lacks is fixed.
+	// SameWork says that the run to be compared did the same work as the baseline's, whatever its commands were.
 	SameWork bool
 
-	tests    int    // how many ran
-	commands string // see hashCommands
-	causes   []*cause
-	stored   *report.Report // that it was learnt from; nil for the small file
-}
+	entries    []*entry
+	tests      int    // how many ran
+	commands   string // see hashCommands
+	symbols    map[string]naming
+	incomplete bool // the run was not fully traced, so the baseline may lack findings
 
-// cause takes in the findings whose stacks start with its frames.
-type cause struct {
-	class
-	frames   []step
-	file     string // of the place
-	entries  []*entry
-	findings []*report.Finding // of the report that it was learnt from, if any
-	parts    []*cause          // those that it stands for; see union
+	path    string         // of the file
+	version int            // of the YAML file
+	stored  *report.Report // the JSON report that the entries are learnt from; nil for the YAML file
 }
 
 // class is what findings must have in common before their stacks are compared.
@@ -43,70 +38,85 @@ type class struct {
 	kind string
 }
 
-// entry is the allowance of a cause, or of the part of it that is reached through some further callers.
-// A factory's callers need several entries if one of them makes a singleton.
+// entry allows some objects to the findings whose stacks start with its frames.
 type entry struct {
-	via   []string
-	total amount
-	tests map[string]amount // their parts of the total
-	// eachProcess is allowed to every process, whichever tests make it. It is zero for what tests leak for themselves.
+	class
+	frames []step
+	place  int // the position in frames of the line to edit
+	// holder, for growth, is a variable whose objects the entry takes in wherever they were made. It then has no frames.
+	holder string
+	// file and calledFrom only help the file's reader.
+	file, calledFrom string
+
+	tests   map[string]amount // what each test may leak
+	anyTest amount            // what the run may leak besides, in a test or outside one
+	limit   limit
+
+	// eachProcess is another way to pass: every process leaks just that, as with a singleton. If isCache is set,
+	// any part of it will do.
 	eachProcess amount
-	// isCache lets a process have any part of eachProcess. A singleton's objects are made all together or not at all.
-	isCache bool
+	isCache     bool
+	programs    []string // whose processes have eachProcess; nil for all
+
+	findings []*report.Finding // of the report that it was learnt from, if any
+	line     int               // at which it starts in the file, if it was read from one
 }
 
-func (c *cause) key() string {
-	return strings.Join([]string{c.rule, c.kind, join(names(c.frames)), sources(c.frames)}, "\n")
+// limit says whether an entry counts objects at all.
+type limit uint8
+
+const (
+	counted limit = iota
+	unlimited
+	unlimitedInLibrary // the entry takes in only leaks that are a library's fault
+)
+
+// key is equal for entries that would take in the same findings.
+func (e *entry) key() string {
+	return strings.Join([]string{e.rule, e.kind, e.holder, keyOf(e.frames), fmt.Sprint(e.limit == unlimitedInLibrary)}, "\n")
 }
 
-// entryVia returns the entry of some callers, and adds one if there is none.
-func (c *cause) entryVia(via []string) *entry {
-	at := slices.IndexFunc(c.entries, func(e *entry) bool { return slices.Equal(e.via, via) })
-	if at < 0 {
-		at, c.entries = len(c.entries), append(c.entries, &entry{via: via, tests: map[string]amount{}})
+// total is what a whole run in one process may have.
+func (e *entry) total() amount {
+	sum := e.anyTest
+	if e.isCache {
+		sum = sum.atLeast(e.eachProcess)
 	}
-	return c.entries[at]
-}
-
-// divide gives each claim to the entry that names the most of its callers.
-func (c *cause) divide(claims []*claim) map[*entry][]*claim {
-	parts := map[*entry][]*claim{}
-	for _, claim := range claims {
-		callers, best := names(claim.steps[min(len(c.frames), len(claim.steps)):]), c.entryVia(nil)
-		for _, e := range c.entries {
-			if len(e.via) > len(best.via) && len(e.via) <= len(callers) && slices.Equal(e.via, callers[:len(e.via)]) {
-				best = e
-			}
-		}
-		parts[best] = append(parts[best], claim)
+	for _, part := range e.tests {
+		sum = sum.plus(part)
 	}
-	return parts
+	return sum.atLeast(e.eachProcess)
 }
 
-// hashCommands is equal for runs of the same programs with the same arguments.
-func hashCommands(r *report.Report) string {
-	var commands []string
-	for _, p := range r.Processes {
-		if len(p.Command) > 0 {
-			program := p.Command[0][strings.LastIndex(p.Command[0], "/")+1:]
-			commands = append(commands, asInJSON(program+" "+join(p.Command[1:])))
-		}
-	}
-	slices.Sort(commands)
-	return frames.Hash(slices.Compact(commands), nil)
-}
-
-func testsRun(r *report.Report) map[string]bool {
-	ran := map[string]bool{}
-	for _, p := range r.Processes {
-		for _, test := range p.Tests {
-			ran[asInJSON(test)] = true
+// Load reads a JSON report, or the file that --gen-baseline wrote.
+func Load(path string) (b *Baseline, err error) {
+	text, err := textfile.Read(path, report.MaxFileBytes)
+	switch {
+	case err != nil:
+	case isFile(text):
+		b, err = read(text)
+	default:
+		var stored *report.Report
+		if stored, err = report.ReadJSON(bytes.NewReader(text)); err == nil {
+			b = Of(stored)
 		}
 	}
-	return ran
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	b.path = path
+	return b, nil
 }
 
-// amount is a finding.Amount whose two figures are reckoned apart, and never wrap around.
+// Of makes a baseline of an earlier report. Its entries are learnt by Compare, which knows how findings are grouped.
+func Of(stored *report.Report) *Baseline {
+	cause.Place(stored.All())
+	b := describe(stored)
+	b.stored = stored
+	return b
+}
+
+// amount is a number of objects and of bytes. Its methods work on each figure by itself, and never wrap around.
 type amount report.Amount
 
 func (a amount) isZero() bool { return a == amount{} }
@@ -115,9 +125,11 @@ func (a amount) plus(b amount) amount {
 	return amount{a.Count + min(b.Count, math.MaxUint64-a.Count), a.Bytes + min(b.Bytes, math.MaxUint64-a.Bytes)}
 }
 
+// beyond is a less b, or zero.
 func (a amount) beyond(b amount) amount {
 	return amount{a.Count - min(a.Count, b.Count), a.Bytes - min(a.Bytes, b.Bytes)}
 }
 
+func (a amount) fitsIn(b amount) bool    { return a.beyond(b).isZero() }
 func (a amount) atMost(b amount) amount  { return a.beyond(a.beyond(b)) }
 func (a amount) atLeast(b amount) amount { return a.plus(b.beyond(a)) }

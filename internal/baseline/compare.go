@@ -3,123 +3,163 @@ package baseline
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"cltrace/report"
 )
 
+// comparison is a run whose findings have been given to a baseline's entries.
 type comparison struct {
-	ran map[string]bool
-	// isShard says that fewer tests ran than in the baseline. Otherwise a missing one was renamed or removed.
-	isShard bool
-	// isSameRun says that there are no tests to go by, and that the commands were those of the baseline.
-	isSameRun bool
+	*Baseline
+	coverage
+	r *report.Report
 
-	allowed, over map[*report.Finding]amount
-	blamed        map[*report.Finding]map[string]uint64
+	judged  []*report.Finding
+	members map[*entry][]*sighting
+	unknown []*sighting // those of no entry
+	// unjudged has the findings that are hidden, unconfirmed, dormant or merely live. They use up no allowance, and
+	// only show that their entries are not fixed.
+	unjudged map[*entry][]*sighting
+
+	symbolsNow map[string]naming
+	activity   func() activity // slow for a large run, and seldom needed
 }
 
-// compareCauses labels some of a report's findings as new, grown, same or shrunk. The others, such as those that are
-// suppressed, use up no allowance, and keep their causes from being called fixed. It returns the
-// baseline's findings whose code ran and left nothing.
-func (b *Baseline) compareCauses(r *report.Report, judged, others []*report.Finding) (gone []*report.Finding) {
-	c := &comparison{
-		ran: testsRun(r), allowed: map[*report.Finding]amount{}, over: map[*report.Finding]amount{},
-		blamed: map[*report.Finding]map[string]uint64{},
+func (b *Baseline) newComparison(r *report.Report) *comparison {
+	c := &comparison{Baseline: b, coverage: b.coverageBy(r), r: r, judged: judgedIn(r), symbolsNow: namings(r)}
+	c.activity = sync.OnceValue(func() activity { return b.activityIn(r) })
+	c.members, c.unknown = match(b.entries, sightingsOf(r, c.judged))
+	unjudged := sightingsOf(r, slices.DeleteFunc(r.All(), isJudged))
+	if slices.ContainsFunc(b.entries, func(e *entry) bool { return e.rule == report.ClassGrowth && !c.isFound(e) }) {
+		unjudged = append(unjudged, dormantIn(r)...)
 	}
-	c.isShard = len(c.ran) > 0 && len(c.ran) < b.tests
-	c.isSameRun = b.tests == 0 && (b.SameWork || b.commands == hashCommands(r))
-	for _, v := range judged {
-		c.allowed[v] = amount(v.Amount)
-	}
-
-	claims, isMatched := claimsOf(judged), map[*claim]bool{}
-	members, shrinkage := match(b.causes, claims), map[*report.Finding]amount{}
-	for cause, claims := range members {
-		for _, claim := range claims {
-			isMatched[claim] = true
-		}
-		shrinkage[claims[0].whole] = c.judge(cause, claims)
-	}
-	for _, claim := range claims {
-		if !isMatched[claim] {
-			c.allowed[claim.whole], c.over[claim.whole] = amount{}, amount(claim.whole.Amount)
-		}
-	}
-
-	for _, v := range judged {
-		c.label(v, shrinkage[v])
-		// The objects that are tolerated may keep alive their part of what the leak does.
-		allowed := report.Amount(c.allowed[v])
-		held := float64(v.HeldBytes()) * float64(allowed.Count) / float64(max(v.Count, 1))
-		v.Allowed = report.Allowance{Amount: allowed, HeldBytes: uint64(held)}
-	}
-	return c.gone(b, r, members, match(b.causes, claimsOf(others)))
+	c.unjudged, _ = match(b.entries, unjudged)
+	return c
 }
 
-// judge compares a cause's totals, and notes what its claims have too much. It returns by how much it has shrunk.
-func (c *comparison) judge(known *cause, claims []*claim) (shrinkage amount) {
-	var sum balance
-	parts := known.divide(familiarFirst(known, claims))
-	for _, e := range known.entries {
-		b := c.weigh(e, parts[e])
-		sum.excess, sum.spare, sum.gone = sum.excess.plus(b.excess), sum.spare.plus(b.spare), sum.gone.plus(b.gone)
-		sum.suspects = append(sum.suspects, b.suspects...)
-	}
-	excess := sum.excess.beyond(sum.spare)
-	if excess.isZero() {
-		return sum.gone.beyond(sum.excess)
-	}
-	for _, s := range sum.suspects {
-		f, part := s.claim.whole, s.atMost(excess)
-		c.over[f], c.allowed[f], excess = c.over[f].plus(s.amount), c.allowed[f].beyond(part), excess.beyond(part)
-		if s.test != "" {
-			if c.blamed[f] == nil {
-				c.blamed[f] = map[string]uint64{}
-			}
-			c.blamed[f][s.test] += max(s.Count, 1) // the same objects may have become larger
-		}
-	}
-	return amount{}
+func isJudged(f *report.Finding) bool { return !f.Hidden && f.Rule() != report.RuleUnconfirmed }
+
+func judgedIn(r *report.Report) []*report.Finding {
+	return slices.DeleteFunc(r.All(), func(f *report.Finding) bool { return !isJudged(f) })
 }
 
-// familiarFirst lets the stacks that the baseline had use its allowance, so that an excess falls on the others.
-func familiarFirst(known *cause, claims []*claim) []*claim {
-	before := map[string]amount{}
-	key := func(steps []step) string { return join(names(steps)) + sources(steps) }
-	for _, v := range known.findings {
-		k := key(stepsOf(v.Blame.Stack))
-		before[k] = before[k].plus(amount(v.Amount))
-	}
-	var familiar, others []*claim
-	for _, claim := range claims {
-		if amount(claim.whole.Amount).beyond(before[key(claim.steps)]).isZero() {
-			familiar = append(familiar, claim)
+func (c *comparison) isFound(e *entry) bool { return c.members[e] != nil || c.unjudged[e] != nil }
+
+// Compare marks each finding as new, grown, same or shrunk, and lists in r.Fixed those of the baseline that are gone.
+// The findings have been placed, and the suppressions have hidden theirs.
+func (b *Baseline) Compare(r *report.Report) {
+	if old := b.stored; old != nil {
+		// The first release's reports have no causes, and lack what it takes to find them.
+		if seen := sightingsOf(old, judgedIn(old)); r.Listing.ByStack || old.Causes == nil {
+			b.entries = entriesByStack(seen)
 		} else {
-			others = append(others, claim)
+			b.entries = learner{r: old}.entries(seen)
 		}
 	}
-	return append(familiar, others...)
+	c := b.newComparison(r)
+	c.unknown = c.followMoves(c.unknown)
+	exceeded := c.label()
+	r.Fixed = c.fixed()
+	c.addNotes(exceeded)
+	c.setAsideUnnamed()
 }
 
-func (c *comparison) label(v *report.Finding, shrinkage amount) {
-	now, over := amount(v.Amount), c.over[v]
-	v.Baseline, v.Was, v.NewIn = report.Same, new(v.Amount), nil
+// change is how one finding differs from the baseline.
+type change struct {
+	over      amount // the part that is marked as new
+	excess    amount // the part that counts against a budget; less than over if another test left some allowance
+	shrinkage amount
+	heldBytes uint64            // that the same stack kept alive in the stored report, if there is one
+	tests     map[string]uint64 // those that made the part that is over
+}
+
+// label marks the findings, and returns the entries that allow less than the run has.
+func (c *comparison) label() (exceeded []*entry) {
+	changes := map[*report.Finding]*change{}
+	for _, f := range c.judged {
+		changes[f] = &change{tests: map[string]uint64{}}
+	}
+	for _, e := range c.entries {
+		seen := c.members[e]
+		if len(seen) == 0 {
+			continue
+		}
+		before := e.storedByStack()
+		o := c.weigh(e, familiarFirst(seen, before))
+		if o.excess.isZero() {
+			changes[seen[0].finding].shrinkage = o.shrinkage
+			continue
+		}
+		exceeded = append(exceeded, e)
+		for _, s := range o.suspects {
+			ch, part := changes[s.finding], s.atMost(o.excess)
+			ch.over, ch.excess, o.excess = ch.over.plus(s.amount), ch.excess.plus(part), o.excess.beyond(part)
+			ch.heldBytes = before[keyOf(s.steps)].HeldBytes
+			if s.test != "" {
+				ch.tests[s.test] += max(s.Count, 1) // the same objects may have become larger
+			}
+		}
+	}
+	for _, s := range c.unknown {
+		ch := changes[s.finding]
+		ch.over, ch.excess = amount(s.finding.Amount), amount(s.finding.Amount)
+	}
+	for f, ch := range changes {
+		ch.mark(f)
+	}
+	return exceeded
+}
+
+func (ch *change) mark(f *report.Finding) {
+	now := amount(f.Amount)
+	// The objects that are allowed may keep alive what they did before, or else their part of what the leak does.
+	allowed := report.Amount(now.beyond(ch.excess))
+	held := float64(f.HeldBytes()) * float64(allowed.Count) / float64(max(f.Count, 1))
+	f.Allowed = report.Allowance{Amount: allowed, HeldBytes: cmp.Or(ch.heldBytes, uint64(held))}
+
+	f.Baseline, f.Was, f.NewIn = report.Same, new(f.Amount), nil
 	switch {
-	case !over.isZero() && over.Count >= now.Count:
-		v.Baseline, v.Was = report.New, nil
-	case !over.isZero():
-		v.Baseline, v.Was = report.Grown, new(report.Amount(now.beyond(over)))
-	case !shrinkage.isZero():
-		v.Baseline, v.Was = report.Shrunk, new(report.Amount(now.plus(shrinkage)))
+	case !ch.over.isZero() && ch.over.Count >= now.Count:
+		f.Baseline, f.Was, f.NewIn = report.New, nil, slices.Clone(f.Scopes)
+	case !ch.over.isZero():
+		f.Baseline, f.Was = report.Grown, new(report.Amount(now.beyond(ch.over)))
+		for test, count := range ch.tests {
+			f.NewIn = append(f.NewIn, report.NameCount{Name: test, Count: count})
+		}
+		slices.SortFunc(f.NewIn, func(a, b report.NameCount) int {
+			return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
+		})
+	case !ch.shrinkage.isZero():
+		f.Baseline, f.Was = report.Shrunk, new(report.Amount(now.plus(ch.shrinkage)))
 	}
-	if v.Baseline == report.New {
-		v.NewIn = slices.Clone(v.Scopes)
-		return
+}
+
+// storedByStack adds up the findings that an entry was learnt from, by their stacks.
+func (e *entry) storedByStack() map[string]report.Allowance {
+	sums := map[string]report.Allowance{}
+	for _, f := range e.findings {
+		key := keyOf(stepsOf(f.Blame.Stack))
+		sum := sums[key]
+		sum.Add(f.Count, f.Bytes)
+		sum.HeldBytes += f.HeldBytes()
+		sums[key] = sum
 	}
-	for test, count := range c.blamed[v] {
-		v.NewIn = append(v.NewIn, report.NameCount{Name: test, Count: count})
+	return sums
+}
+
+// familiarFirst lets the stacks that the stored report had use the allowance first, so that the blame for an excess
+// falls on the others.
+func familiarFirst(seen []*sighting, before map[string]report.Allowance) []*sighting {
+	var unchanged, smaller, others []*sighting
+	for _, s := range seen {
+		switch now, was := amount(s.finding.Amount), amount(before[keyOf(s.steps)].Amount); {
+		case now == was:
+			unchanged = append(unchanged, s)
+		case now.fitsIn(was):
+			smaller = append(smaller, s)
+		default:
+			others = append(others, s)
+		}
 	}
-	slices.SortFunc(v.NewIn, func(a, b report.NameCount) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
-	})
+	return slices.Concat(unchanged, smaller, others)
 }

@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,48 +15,45 @@ import (
 	"cltrace/report"
 )
 
-// This file reads and writes the small baseline file. It has no line numbers, addresses or times,
-// so that writing it again changes only what has changed.
+// This file reads and writes the YAML file. That has no line numbers, addresses or times, so that writing it again
+// changes only what has changed.
 
-const fileVersion = 1
+const fileVersion = 2
 
-const fileHeader = `# The known OpenCL leaks. Give this file to cltrace's --baseline, and write it again with --gen-baseline.
+const fileHeader = `# The known OpenCL leaks, for cltrace's --baseline. An entry with "allow: any" has no limit.
+# --gen-baseline updates this file, and keeps what did not run. Delete the file first to start afresh.
 `
 
 type file struct {
-	Version    int               `yaml:"cltrace_baseline"`
-	Incomplete bool              `yaml:"incomplete,omitempty"`
-	Tests      int               `yaml:"tests_run,omitempty"`
-	Commands   string            `yaml:"commands,omitempty"`
-	Symbols    map[string]Naming `yaml:"symbols,omitempty"`
-	Known      []fileEntry       `yaml:"known"`
+	Version    int            `yaml:"cltrace_baseline"`
+	Incomplete bool           `yaml:"incomplete,omitempty"`
+	Tests      int            `yaml:"tests_run,omitempty"`
+	Commands   string         `yaml:"commands,omitempty"`
+	Symbols    byName[naming] `yaml:"symbols,omitempty"`
+	Known      []fileEntry    `yaml:"known"`
 }
 
 type fileEntry struct {
-	Finding     string               `yaml:"finding"`
-	Kind        string               `yaml:"kind"`
-	File        string               `yaml:"file,omitempty"`
-	Frames      []string             `yaml:"frames"`
-	Via         []string             `yaml:"via,omitempty"`
-	Total       allowance            `yaml:"total"`
-	EachProcess *allowance           `yaml:"each_process,omitempty"`
-	Tests       map[string]allowance `yaml:"tests,omitempty"`
+	Finding     located           `yaml:"finding"`
+	Kind        string            `yaml:"kind"`
+	File        text              `yaml:"file,omitempty"`
+	Holder      text              `yaml:"holder,omitempty"`
+	Frames      *[]text           `yaml:"frames,omitempty"`
+	CalledFrom  text              `yaml:"called_from,omitempty"`
+	Allow       *allowance        `yaml:"allow,omitempty"`
+	EachProcess *allowance        `yaml:"each_process,omitempty"`
+	Programs    []text            `yaml:"programs,omitempty,flow"`
+	Tests       byName[allowance] `yaml:"tests,omitempty"`
+
+	// Only version 1 has these.
+	Via   []text     `yaml:"via,omitempty"`
+	Total *allowance `yaml:"total,omitempty"`
 }
 
-// beforeSource parts a frame's function from the text of its line.
-const beforeSource = " | "
-
-// Write writes the small baseline file of a report.
-func Write(w io.Writer, r *report.Report) error {
-	b := learn(r)
-	f := file{Version: fileVersion, Incomplete: b.Incomplete, Tests: b.tests, Symbols: b.Symbols}
-	if b.tests == 0 {
-		f.Commands = b.commands
-	}
-	for _, c := range b.causes {
-		for _, e := range c.entries {
-			f.Known = append(f.Known, newFileEntry(c, e))
-		}
+func (b *Baseline) write(w io.Writer) error {
+	f := file{Version: fileVersion, Incomplete: b.incomplete, Tests: b.tests, Commands: b.commands, Symbols: b.symbols}
+	for _, e := range b.entries {
+		f.Known = append(f.Known, e.inFile())
 	}
 	if _, err := io.WriteString(w, fileHeader); err != nil {
 		return err
@@ -65,19 +63,43 @@ func Write(w io.Writer, r *report.Report) error {
 	return errors.Join(encoder.Encode(f), encoder.Close())
 }
 
-func newFileEntry(c *cause, e *entry) fileEntry {
-	out := fileEntry{Finding: c.rule, Kind: c.kind, File: c.file, Via: e.via, Total: allowance{amount: e.total}}
-	for _, s := range c.frames {
-		out.Frames = append(out.Frames, strings.TrimSuffix(s.name+beforeSource+s.source, beforeSource))
+func (e *entry) inFile() fileEntry {
+	out := fileEntry{
+		Finding: located{value: e.rule}, Kind: e.kind, File: text(e.file), Holder: text(e.holder),
+		CalledFrom: text(e.calledFrom),
+	}
+	if e.holder == "" {
+		out.Frames = &[]text{}
+	}
+	for _, s := range e.frames {
+		*out.Frames = append(*out.Frames, text(s.String()))
+	}
+	if e.limit != counted {
+		out.Allow = &allowance{limit: e.limit}
+		return out
+	}
+	if !e.anyTest.isZero() && e.anyTest != e.impliedAllowance() {
+		out.Allow = &allowance{amount: e.anyTest}
 	}
 	if !e.eachProcess.isZero() {
-		out.EachProcess = &allowance{e.eachProcess, e.isCache}
+		out.EachProcess = &allowance{amount: e.eachProcess, upTo: e.isCache}
 	}
-	out.Tests = map[string]allowance{}
+	for _, program := range e.programs {
+		out.Programs = append(out.Programs, text(program))
+	}
+	out.Tests = byName[allowance]{}
 	for test, part := range e.tests {
 		out.Tests[test] = allowance{amount: part}
 	}
 	return out
+}
+
+// impliedAllowance is what the file means by no allow: what one process may leak, several may leak between them.
+func (e *entry) impliedAllowance() amount {
+	if e.isCache || len(e.tests) > 0 {
+		return amount{}
+	}
+	return e.eachProcess
 }
 
 var (
@@ -87,39 +109,42 @@ var (
 	goType = regexp.MustCompile(` (in type|into) [^ \n]*(baseline\.|string|int|bool)[^ \n]*`)
 )
 
-// isFile tells the small file from a JSON report.
-func isFile(text []byte) bool { return versionLine.Match(text) }
+// isFile tells the YAML file from a JSON report.
+func isFile(content []byte) bool { return versionLine.Match(content) }
 
-// Read reads what Write wrote, and a person may have edited.
-func Read(text []byte) (*Baseline, error) {
-	if at := conflictLine.FindIndex(text); at != nil {
-		line := 1 + bytes.Count(text[:at[0]], []byte("\n"))
-		return nil, fmt.Errorf("line %d: a merge conflict is left; resolve it, or write the file again", line)
+// read reads what write wrote, and a person may have edited.
+func read(content []byte) (*Baseline, error) {
+	if at := conflictLine.FindIndex(content); at != nil {
+		line := 1 + bytes.Count(content[:at[0]], []byte("\n"))
+		return nil, fmt.Errorf("line %d: a merge conflict is left; resolve it, or delete the file and write it again", line)
 	}
 	var f file
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
 	decoder.KnownFields(true)
 	err := decoder.Decode(&f)
 	switch {
 	case f.Version > fileVersion:
-		return nil, fmt.Errorf("the baseline has version %d and this cltrace reads version %d: "+
-			"upgrade cltrace, or write the file again", f.Version, fileVersion)
+		return nil, fmt.Errorf("the baseline has version %d and this cltrace reads up to version %d: "+
+			"upgrade cltrace, or delete the file and write it again", f.Version, fileVersion)
 	case err != nil:
 		return nil, explain(err)
-	case f.Version != fileVersion:
+	case f.Version < 1:
 		return nil, fmt.Errorf("cltrace_baseline must be %d", fileVersion)
 	}
 
-	b := &Baseline{Incomplete: f.Incomplete, Symbols: f.Symbols, tests: f.Tests, commands: f.Commands}
-	causes := map[string]*cause{}
+	b := &Baseline{incomplete: f.Incomplete, symbols: f.Symbols, tests: f.Tests, commands: f.Commands, version: f.Version}
+	lines := map[string]int{}
 	for i, in := range f.Known {
-		c := in.cause()
-		if causes[c.key()] == nil {
-			causes[c.key()], b.causes = c, append(b.causes, c)
+		e, err := in.entry(f.Version)
+		if err == nil && lines[e.key()] > 0 {
+			err = fmt.Errorf("it repeats that of line %d, as after a merge; keep one of the two", lines[e.key()])
 		}
-		if err := in.addTo(causes[c.key()]); err != nil {
+		if err != nil && in.Finding.line == 0 {
 			return nil, fmt.Errorf("entry %d of known: %w", i+1, err)
+		} else if err != nil {
+			return nil, fmt.Errorf("the entry at line %d: %w", in.Finding.line, err)
 		}
+		b.entries, lines[e.key()] = append(b.entries, e), e.line
 	}
 	return b, nil
 }
@@ -132,42 +157,75 @@ func explain(err error) error {
 	return errors.New("not a valid baseline: " + message)
 }
 
-func (in fileEntry) cause() *cause {
-	c := &cause{class: class{in.Finding, in.Kind}, file: in.File}
-	for _, frame := range in.Frames {
-		name, source, _ := strings.Cut(frame, beforeSource)
-		c.frames = append(c.frames, step{name, source})
-	}
-	return c
-}
-
 var rules = append([]string{report.ClassLeak, report.ClassGrowth}, report.ErrorTypeNames()...)
 
-func (in fileEntry) addTo(c *cause) error {
-	kinds := report.Kinds()
-	e := c.entryVia(in.Via)
-	switch {
-	case !slices.Contains(rules, in.Finding):
-		return fmt.Errorf("finding is %.40q: use one of %s", in.Finding, strings.Join(rules, ", "))
+func (in fileEntry) entry(version int) (*entry, error) {
+	switch kinds := report.Kinds(); {
+	case !slices.Contains(rules, in.Finding.value):
+		return nil, fmt.Errorf("finding is %.40q: use one of %s", in.Finding.value, strings.Join(rules, ", "))
 	case !slices.Contains(kinds, in.Kind):
-		return fmt.Errorf("kind is %.40q: use one of %s", in.Kind, strings.Join(kinds, ", "))
-	case in.Frames == nil:
-		return errors.New("it has no frames")
-	case in.Total.Count == 0:
-		return errors.New("it has no total; to allow nothing, delete the entry")
-	case !e.total.isZero():
-		return errors.New("it repeats an earlier one, as after a merge; keep one of the two")
+		return nil, fmt.Errorf("kind is %.40q: use one of %s", in.Kind, strings.Join(kinds, ", "))
+	case in.Frames == nil && in.Holder == "":
+		return nil, errors.New("it has no frames")
+	case in.Holder != "" && (in.Frames != nil || in.Finding.value != report.ClassGrowth):
+		return nil, errors.New("only growth may have a holder, and then it has no frames")
+	case version > 1 && (in.Via != nil || in.Total != nil):
+		return nil, errors.New("via and total are of version 1: use frames and allow")
 	}
-	e.total = in.Total.amount
+	frames := *cmp.Or(in.Frames, &[]text{})
+	e := &entry{
+		class: class{in.Finding.value, in.Kind}, place: max(len(frames)-1, 0), line: in.Finding.line,
+		holder: string(in.Holder), file: string(in.File), calledFrom: string(in.CalledFrom), tests: map[string]amount{},
+	}
+	for _, frame := range slices.Concat(frames, in.Via) {
+		name, source, _ := strings.Cut(string(frame), beforeSource)
+		e.frames = append(e.frames, step{name, source})
+	}
+	if in.Allow != nil {
+		e.anyTest, e.limit = in.Allow.amount, in.Allow.limit
+	}
 	if in.EachProcess != nil {
-		e.eachProcess, e.isCache = in.EachProcess.amount, in.EachProcess.upTo
+		e.eachProcess, e.isCache, e.limit = in.EachProcess.amount, in.EachProcess.upTo, max(e.limit, in.EachProcess.limit)
 	}
-	var inTests amount
+	for _, program := range in.Programs {
+		e.programs = append(e.programs, string(program))
+	}
 	for test, part := range in.Tests {
-		e.tests[test], inTests = part.amount, inTests.plus(part.amount)
+		if part.limit != counted {
+			return nil, fmt.Errorf("the test %.80q must have a number; only allow may be any", test)
+		}
+		e.tests[test] = part.amount
 	}
-	if !inTests.beyond(e.total).isZero() {
+	if in.Allow == nil {
+		e.anyTest = e.impliedAllowance()
+	}
+	if in.Total != nil {
+		if err := e.migrateTotal(*in.Total); err != nil {
+			return nil, err
+		}
+	}
+	if e.limit == counted && e.total().Count == 0 {
+		return nil, errors.New("it has no allow, tests or each_process; to allow nothing, delete the entry")
+	}
+	return e, nil
+}
+
+// migrateTotal reads the total of version 1, of which the tests were parts.
+func (e *entry) migrateTotal(total allowance) error {
+	var inTests amount
+	for _, part := range e.tests {
+		inTests = inTests.plus(part)
+	}
+	e.anyTest, e.limit = total.beyond(inTests), max(e.limit, total.limit)
+	switch {
+	case e.limit == counted && !inTests.fitsIn(total.amount):
 		return fmt.Errorf("its tests add up to %s, which is more than its total", allowance{amount: inTests})
+	case !e.isCache || len(e.tests) == 0:
+	// Its tests' objects were in the cache, where now they would come on top of it. So only one of the two may stay.
+	case total.fitsIn(e.eachProcess):
+		e.tests, e.anyTest = map[string]amount{}, amount{}
+	default:
+		e.isCache = false
 	}
 	return nil
 }

@@ -1,22 +1,32 @@
 package baseline
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
+
+	"cltrace/report/reporttest"
 )
 
-const sample = fileHeader + `cltrace_baseline: 1
+const sample = fileHeader + `cltrace_baseline: 2
 tests_run: 2
 symbols:
   app: lines
+  lib.so: names
 known:
+  - finding: leak
+    kind: buffer
+    frames:
+      - lib.alloc
+    called_from: a | lib.blur();
+    allow: any inside the library
   - finding: leak
     kind: buffer
     file: app.c
     frames:
-      - make
+      - make | clCreateBuffer();
       - lose | make();
-    total: 2 (128 bytes)
     tests:
       a: 1 (64 bytes)
       b: 1 (64 bytes)
@@ -24,39 +34,99 @@ known:
     kind: buffer
     file: app.c
     frames:
-      - make
+      - make | clCreateBuffer();
       - table | make();
-    total: 1 (64 bytes)
     each_process: 1 (64 bytes)
     tests:
       a: 1 (64 bytes)
 `
 
 func TestTheFileIsSmallAndHasNoLineNumbers(t *testing.T) {
-	var text strings.Builder
-	r := suite{"a": {singleton, careless}, "b": {singleton, careless}}.run([]string{"a", "b"})
-	if err := Write(&text, r); err != nil || text.String() != sample {
-		t.Errorf("got %v and\n%s", err, &text)
+	all := []leak{singleton, careless, libraryLeak}
+	if got := fileAfter(t, "", suite{"a": all, "b": all}.runAll()); got != sample {
+		t.Errorf("got\n%s", got)
 	}
 }
 
 func TestWrongFilesAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
-		{"baseline: 1", "baseline: 2\nnews: 1", "version 2"},
-		{"known:", "<<<<<<< HEAD\nknown:", "line 6: a merge conflict"},
-		{"each_process", "each_proces", "line 24: field each_proces not found"},
-		{"2 (128 bytes)", "two", `line 13: "two" is not an amount`},
-		{"2 (128 bytes)", "1", "entry 1 of known: its tests add up to 2 (128 bytes)"},
-		{"    total: 2 (128 bytes)\n", "", "entry 1 of known: it has no total"},
-		{"table |", "lose |", "entry 2 of known: it repeats"},
+		{"baseline: 2", "baseline: 3\nnews: 1", "version 3"},
+		{"known:", "<<<<<<< HEAD\nknown:", "line 8: a merge conflict"},
+		{"each_process", "each_proces", "line 30: field each_proces not found"},
+		{"b: 1 (64 bytes)", "b: two", `line 23: "two" is not an amount`},
+		{"b: 1 (64 bytes)", "b: any", `the test "b" must have a number`},
+		{"b: 1", "a: 1", `line 23: "a" is there twice`},
+		{"    allow: any inside the library\n", "", "the entry at line 9: it has no allow"},
+		{"    allow:", "    total:", "via and total are of version 1"},
+		{"table |", "lose |", "the entry at line 24: it repeats that of line 15"},
 		{"kind: buffer", "kind: bufer", `kind is "bufer"`},
 		{"finding: leak", "finding: leaks", `finding is "leaks"`},
+		{"finding: leak\n    ", "", `entry 1 of known: finding is ""`},
 		{"app: lines", "app: all", `symbols has "all"`},
 		{"    kind", "\tkind", "not a valid baseline: line"},
 	} {
-		_, err := Read([]byte(strings.Replace(sample, c[0], c[1], 1)))
+		_, err := read([]byte(strings.Replace(sample, c[0], c[1], 1)))
 		if err == nil || !strings.Contains(err.Error(), c[2]) || strings.Contains(err.Error(), "baseline.") {
 			t.Errorf("with %q: got %v, want %q", c[1], err, c[2])
 		}
+	}
+}
+
+func TestAnyNameSurvivesTheFile(t *testing.T) {
+	s := suite{}
+	for _, name := range []string{
+		"<<", "~", "null", "true", "1e3", "0x10", "2001-01-01", "=", "-", "? a", "a: b", "a #b", "*a", "&a", "!a", "a | b",
+		" a", "a ", "\ta\n", "\n\n a", "a\r\nb", "a\n<<<<<<< b", "---", "'", `"`, `\`, "\x00\x1b\u0085\u2028\ufeff", "名前😀",
+		strings.Repeat("long name ", 102),
+	} {
+		s[name] = []leak{careless, {functions: "make", tidy: 1}}
+	}
+	b := stored(t, s.runAll())
+	lose := slices.IndexFunc(b.entries, func(e *entry) bool { return e.frames[e.place].name == "lose" })
+	reporttest.Expect(t, "tests", slices.Sorted(maps.Keys(b.entries[lose].tests)), s.names())
+	_, unknown := match(b.entries, sightingsOf(s.runAll(), s.runAll().Leaks))
+	reporttest.Expect(t, "functions that no longer match", len(unknown), 0)
+}
+
+const version1 = `cltrace_baseline: 1
+tests_run: 3
+known:
+  - finding: leak
+    kind: buffer
+    frames: [factory | clCreateBuffer();]
+    total: 2 (128 bytes)
+    tests: {a: 1 (64 bytes), b: 1 (64 bytes)}
+  - finding: leak
+    kind: buffer
+    frames: [factory | clCreateBuffer();]
+    via: [pool]
+    total: 1 (64 bytes)
+    each_process: 1 (64 bytes)
+    tests: {a: 1 (64 bytes)}
+  - finding: leak
+    kind: buffer
+    frames: [lib.build]
+    total: 2 (128 bytes)
+    each_process: up to 2 (128 bytes)
+    tests: {a: 2 (128 bytes)}
+`
+
+func TestVersion1AllowsWhatItDid(t *testing.T) {
+	factory, pool := leak{functions: "factory"}, leak{functions: "factory pool", key: "pool"}
+	s := suite{
+		"a": {factory, pool, cached("lib.build", 1), cached("lib.build", 2)},
+		"b": {factory, cached("lib.build", 2)}, "c": {pool},
+	}
+	for name, b := range map[string]*Baseline{
+		"version 1": opened(t, version1), "updated by a shard": opened(t, fileAfter(t, version1, s.run(words("b")))),
+	} {
+		expectBlamed(t, name+", the same", b, s.runAll(), "")
+		expectBlamed(t, name+", on workers", b, s.run(words("a"), words("b"), words("c")), "")
+		expectBlamed(t, name+", a further leak in a shard", b, s.with("c", factory).run(words("c")), "c")
+		expectBlamed(t, name+", a larger cache", b, s.with("a", cached("lib.build", 3)).runAll(), "a")
+	}
+	_, err := read([]byte(strings.Replace(version1, "total: 2 (128 bytes)", "total: 1", 1)))
+	if err == nil || !strings.Contains(err.Error(), "its tests add up to 2 (128 bytes)") {
+		t.Errorf("with too small a total: %v", err)
 	}
 }

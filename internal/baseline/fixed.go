@@ -1,97 +1,61 @@
 package baseline
 
 import (
-	"slices"
-
+	"cltrace/internal/cause"
 	"cltrace/internal/frames"
+	"cltrace/internal/suppress"
 	"cltrace/report"
 )
 
-// gone lists the findings of the causes that no claim belongs to, if their code is known to have run.
-func (c *comparison) gone(b *Baseline, r *report.Report, matches ...map[*cause][]*claim) []*report.Finding {
-	isFound := map[*cause]bool{}
-	for _, members := range matches {
-		for found := range members {
-			isFound[found] = true
-			for _, part := range found.parts {
-				isFound[part] = true
-			}
-		}
-	}
-	missing := slices.DeleteFunc(slices.Clone(b.causes), func(known *cause) bool { return isFound[known] })
-	var wasReached map[*cause]bool
-	if len(missing) > 0 && r.Sites != nil {
-		wasReached = reached(missing, r.Sites())
-	}
-
-	var views []*report.Finding
-	for _, known := range missing {
-		named, absent := 0, 0
-		for _, e := range known.entries {
-			for test := range e.tests {
-				named++
-				if !c.ran[test] {
-					absent++
-				}
-			}
-		}
-		didRun := wasReached[known] || c.isSameRun || b.tests > 0 && len(c.ran) >= b.tests
-		if named > 0 && b.tests > 0 {
-			didRun = absent == 0
-		}
-		if didRun {
-			views = append(views, known.views()...)
-		}
-	}
-	return views
-}
-
-// reached finds the causes at which objects were made.
-func reached(causes []*cause, sites []report.Site) map[*cause]bool {
-	t, found := newTree(causes), map[*cause]bool{}
-	// With one cause in the same functions, another text is more likely the fix than another line.
-	edited := func(at *node) *cause {
-		if len(at.causes) == 1 {
-			return at.causes[0]
-		}
+// fixed lists the findings of the entries whose code ran and left nothing.
+func (c *comparison) fixed() (gone []*report.Finding) {
+	if c.r.IsUnsure() {
 		return nil
 	}
-	for _, site := range sites {
-		for _, rule := range []string{report.ClassLeak, report.ClassGrowth} {
-			if c := (class{rule, site.Kind}); t[c] != nil {
-				found[t.find(c, stepsOf(site.Stack), edited)] = true
-			}
+	var old []*report.Finding
+	for _, e := range c.entries {
+		if !c.isFound(e) && (c.ranAllOf(e) || c.isSeenTidy(e)) {
+			old = append(old, e.asFindings()...)
 		}
 	}
-	return found
+	// A report that was read from JSON lacks the findings that its suppressions hid.
+	for i, isHidden := range suppress.WouldHide(suppress.Used(c.r), old) {
+		if !isHidden {
+			gone = append(gone, old[i].AsFixed())
+		}
+	}
+	cause.Place(gone)
+	return gone
 }
 
-// views returns the cause's findings. The small file keeps none, so then one stands for them all.
-func (c *cause) views() []*report.Finding {
-	if c.findings != nil {
-		return c.findings
-	}
-	var total amount
-	for _, e := range c.entries {
-		total = total.plus(e.total)
+// isSeenTidy reports whether, in a run with no tests to go by, an entry's code made objects and released them all.
+// That says nothing of growth, which a shorter run may not show.
+func (c *comparison) isSeenTidy(e *entry) bool {
+	return !c.namesTests && e.rule == report.ClassLeak && (c.activity().lineRuns[e] || c.activity().functionRuns[e])
+}
+
+// asFindings returns the entry's findings. The YAML file keeps none, so then one stands for them all.
+func (e *entry) asFindings() []*report.Finding {
+	if e.findings != nil {
+		return e.findings
 	}
 	f := &report.Finding{
-		Class: c.rule, Kind: c.kind, Fingerprint: frames.Hash([]string{c.key()}, nil), Amount: report.Amount(total),
+		Class: e.rule, Kind: e.kind, Fingerprint: frames.Hash([]string{e.key()}, nil), Amount: report.Amount(e.total()),
 	}
 	f.Summary = f.Words(f.Noun())
-	if c.rule != report.ClassLeak && c.rule != report.ClassGrowth {
-		f.Class, f.Error, f.Summary = report.ClassError, &report.Error{Type: c.rule}, c.rule+" of "+f.Summary
+	if e.limit != counted {
+		f.Summary = "every " + f.Noun()
 	}
-	if len(c.frames) > 0 {
-		place := c.frames[len(c.frames)-1]
-		f.Stack = report.Stack{{Function: place.name, File: c.file, Source: place.source}}
+	if e.rule != report.ClassLeak && e.rule != report.ClassGrowth {
+		f.Class, f.Error, f.Summary = report.ClassError, &report.Error{Type: e.rule}, e.rule+" of "+f.Summary
+	}
+	if e.holder != "" {
+		f.Summary += " held by " + e.holder
+	}
+	if len(e.frames) > 0 {
+		place := e.frames[e.place]
+		f.Stack = report.Stack{{Function: place.name, File: e.file, Source: place.source}}
 		f.Summary += " in " + place.name
 	}
 	return []*report.Finding{f}
-}
-
-// Has reports whether the baseline has any finding of the same class and kind.
-func (b *Baseline) Has(v *report.Finding) bool {
-	wanted := classOf(v)
-	return slices.ContainsFunc(b.causes, func(c *cause) bool { return c.class == wanted })
 }

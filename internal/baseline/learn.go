@@ -4,241 +4,190 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"cltrace/report"
 )
 
-// mostBranches limits the entries of one cause, which may be reached along thousands of stacks.
-const mostBranches = 8
-
-// learn makes a baseline that tolerates the findings of a report.
-func learn(r *report.Report) *Baseline {
-	b := &Baseline{Incomplete: isPartial(r), Symbols: Namings(r), tests: len(testsRun(r)), commands: hashCommands(r)}
-	l := newLearner(r)
-	claims := claimsOf(r.Judged())
-	cached := l.libraryCaches(claims)
-
-	causes := map[string]*cause{}
-	for _, claim := range claims {
-		c := &cause{class: claim.class, frames: claim.run(), file: fileOf(claim.view.Blame.Place())}
-		if cached[claim] {
-			c.frames, c.file = claim.libraryRun(), ""
-		}
-		if causes[c.key()] == nil {
-			causes[c.key()] = c
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(causes)) {
-		b.causes = append(b.causes, causes[key])
-	}
-	// Claims are counted where a comparison will count them, so that a run always passes its own baseline.
-	for c, members := range match(b.causes, claims) {
-		l.fill(c, members, slices.ContainsFunc(members, func(claim *claim) bool { return cached[claim] }))
-	}
-	b.causes = slices.DeleteFunc(b.causes, func(c *cause) bool { return len(c.entries) == 0 })
-	return b
-}
-
-// isPartial reports whether a report may lack findings. That of a running process lacks none that it has so far.
-func isPartial(r *report.Report) bool {
-	running := 0
-	for _, process := range r.Processes {
-		if process.Complete && process.End == report.Running {
-			running++ // and has a doubt that says so
-		}
-	}
-	return len(r.Doubts) > running || running == 0 && r.Verdict == report.Unknown
-}
-
-func fileOf(place *report.Frame) string {
-	if place.File == "" {
-		return ""
-	}
-	return asInJSON(filepath.Base(place.File))
-}
-
-// learner tells what a process makes once from what each test leaks for itself.
+// learner makes the entries that allow the findings of a run.
 type learner struct {
-	// isolated is the number of processes with a test, if there are several and each has only one. Otherwise it is 0.
-	isolated int
+	r *report.Report
+	// mayLiftLimits is set for the YAML file, in which people see what has no limit, and can change it.
+	mayLiftLimits bool
 }
 
-func newLearner(r *report.Report) learner {
-	var l learner
-	for _, p := range r.Processes {
-		if len(p.Tests) > 1 {
-			return learner{}
-		}
-		l.isolated += len(p.Tests)
-	}
-	if l.isolated == 1 {
-		return learner{}
-	}
-	return l
-}
-
-// libraryCaches finds what a library keeps for all its callers. The place of that is in whichever test came first.
-func (l learner) libraryCaches(claims []*claim) map[*claim]bool {
-	groups := map[string][]*claim{}
-	for _, c := range claims {
-		if run := c.libraryRun(); run != nil {
-			key := c.kind + join(names(run))
-			groups[key] = append(groups[key], c)
+func (l learner) entries(seen []*sighting) []*entry {
+	// What a library keeps for all its callers is made under whichever test comes first, so its entry must not have
+	// that test's frames.
+	isCache, libraryKey := map[string]bool{}, func(s *sighting) string { return s.kind + keyOf(s.inLibrary()) }
+	for _, s := range seen {
+		if s.inLibrary() != nil && isAnyReused(s.shares) {
+			isCache[libraryKey(s)] = true
 		}
 	}
-	cached := map[*claim]bool{}
-	for _, group := range groups {
-		isUsuallyKept := slices.Contains([]string{"context", "queue", "program"}, group[0].kind)
-		if reusedIn(group) > 0 || isUsuallyKept && (!hasTests(group) || l.isMadeOnce(group)) {
-			for _, c := range group {
-				cached[c] = true
+	byKey := map[string]*entry{}
+	for _, s := range seen {
+		if variables := s.holders(); variables != nil && l.mayLiftLimits {
+			for _, variable := range variables {
+				e := &entry{class: s.class, holder: variable}
+				byKey[e.key()] = e
 			}
+			continue
+		}
+		e := entryAt(s)
+		switch inLibrary := s.inLibrary(); {
+		case inLibrary == nil:
+		// A singleton needs no more than a count, which holds whatever the line of its first caller looks like.
+		case l.mayLiftLimits && s.isLibraryFault() && (!isCache[libraryKey(s)] || s.kind == "program" || s.isRetain):
+			e = libraryEntry(s, unlimitedInLibrary)
+		case isCache[libraryKey(s)] || slices.Contains([]string{"context", "queue", "program"}, s.kind) && !s.isRetain:
+			e = libraryEntry(s, counted)
+		}
+		if other := byKey[e.key()]; other == nil || e.calledFrom < other.calledFrom {
+			byKey[e.key()] = e
 		}
 	}
-	return cached
+	entries := sorted(byKey)
+	// Findings are counted where a comparison will count them, so that a run always passes its own baseline.
+	members, _ := match(entries, seen)
+	for e, its := range members {
+		l.allow(e, its)
+		e.remember(its)
+	}
+	return slices.DeleteFunc(entries, func(e *entry) bool { return members[e] == nil })
 }
 
-// fill gives a cause its entries.
-func (l learner) fill(c *cause, claims []*claim, isLibraryCache bool) {
-	branches := []branch{{isReused: true}}
-	if !isLibraryCache {
-		branches = l.branches(claims, len(c.frames), nil)
-	}
-	if len(branches) > mostBranches {
-		branches = slices.DeleteFunc(branches, func(b branch) bool { return !b.isReused })
-	}
-	isPerProcess := map[*entry]bool{}
-	for _, b := range branches {
-		isPerProcess[c.entryVia(b.via)] = true
-	}
-	for e, members := range c.divide(claims) {
-		e.count(members)
-		sums, _ := byProcess(members)
-		switch {
-		case isPerProcess[e] && !l.isMadeOnce(members), isLibraryCache:
-			e.eachProcess, e.isCache = e.total, true
-			if l.isMadeOnce(members) && hasTests(members) {
-				e.eachProcess = largest(sums)
-			}
-		case isPerProcess[e], !hasTests(members):
-			e.eachProcess = largest(sums)
+// entriesByStack has an entry for each whole stack, which allows the run as many objects as it had, and no more.
+func entriesByStack(seen []*sighting) []*entry {
+	byKey := map[string]*entry{}
+	for _, s := range seen {
+		e := entryAt(s)
+		e.frames = s.steps
+		if byKey[e.key()] == nil {
+			byKey[e.key()] = e
 		}
+		e = byKey[e.key()]
+		e.anyTest = e.anyTest.plus(amount(s.finding.Amount))
+		e.remember([]*sighting{s})
 	}
-	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool { return e.total.isZero() })
-	slices.SortFunc(c.entries, func(a, b *entry) int { return slices.Compare(a.via, b.via) })
-	for _, claim := range claims {
-		if claim.isMain {
-			c.findings = append(c.findings, claim.whole)
-		}
+	return sorted(byKey)
+}
+
+func sorted(byKey map[string]*entry) (entries []*entry) {
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		entries = append(entries, byKey[key])
+	}
+	return entries
+}
+
+// entryAt makes an entry for a sighting's place, which allows nothing yet.
+func entryAt(s *sighting) *entry {
+	frames := s.toPlace()
+	return &entry{
+		class: s.class, frames: frames, place: max(len(frames)-1, 0), file: fileName(s.blame.Place().File),
+		tests: map[string]amount{},
 	}
 }
 
-func (e *entry) count(claims []*claim) {
-	for _, c := range claims {
-		for _, s := range c.shares {
-			e.total = e.total.plus(s.amount)
-			if s.test != "" {
-				e.tests[s.test] = e.tests[s.test].plus(s.amount)
-			}
-		}
+// libraryEntry makes an entry that has none of the user's frames.
+func libraryEntry(s *sighting, limit limit) *entry {
+	e := entryAt(s)
+	if len(e.frames) > len(s.inLibrary()) {
+		e.calledFrom = e.frames[e.place].String()
 	}
+	e.frames, e.file, e.limit = s.inLibrary(), "", limit
+	e.place = max(len(e.frames)-1, 0)
+	return e
 }
 
-func largest(sums map[int]amount) (most amount) {
-	for _, sum := range sums {
-		most = most.atLeast(sum)
-	}
-	return most
-}
-
-// branch is some callers of a cause through which a singleton or a cache is filled.
-type branch struct {
-	via      []string
-	isReused bool
-}
-
-// branches looks outwards from a depth of the claims' stacks, which agree up to there.
-func (l learner) branches(claims []*claim, depth int, via []string) []branch {
-	if slices.ContainsFunc(claims, func(c *claim) bool { return c.isInPlainTest(depth) }) {
-		return nil
-	}
-	reused := reusedIn(claims)
-	if _, total := byProcess(claims); l.maybeSingleton(claims) || reused > total.Count/2 {
-		return []branch{{via, reused > 0}}
-	}
-	var found []branch
-	callers, direct := map[string][]*claim{}, []*claim(nil)
-	for _, c := range claims {
-		if depth < len(c.steps) && !c.isInTest(depth+1) {
-			callers[c.steps[depth].name] = append(callers[c.steps[depth].name], c)
-		} else {
-			direct = append(direct, c)
-		}
-	}
-	if reusedIn(direct) > 0 {
-		found = append(found, branch{via, true})
-	}
-	for name, group := range callers {
-		found = append(found, l.branches(group, depth+1, slices.Concat(via, []string{name}))...)
-	}
-	return found
-}
-
-// maybeSingleton is isMadeOnce, unless the same stack has also made objects that were released. Then it is one
-// parameter of a test that misses a release.
-func (l learner) maybeSingleton(claims []*claim) bool {
-	isOftenReleased := func(c *claim) bool { return c.view.Leak != nil && c.view.Leak.Released > 0 }
-	return l.isMadeOnce(claims) && (reusedIn(claims) > 0 || !slices.ContainsFunc(claims, isOftenReleased))
-}
-
-// isMadeOnce reports whether, in each process, one test made all the objects. With no test, one stack did.
-func (l learner) isMadeOnce(claims []*claim) bool {
-	makers := map[int]string{}
-	for _, c := range claims {
-		for _, s := range c.shares {
-			maker := s.test
-			if maker == "" {
-				maker = join(names(c.steps))
-			}
-			if other, known := makers[s.process]; known && other != maker {
-				return false
-			}
-			makers[s.process] = maker
-		}
-	}
-	// Where each test has a process, those that need a singleton are all known by name. A further one is a change.
-	return len(makers) >= l.isolated
-}
-
-// isInTest reports whether the test's own function is among the claim's first steps.
-func (c *claim) isInTest(depth int) bool {
-	test := c.firstTest()
-	return test != "" && slices.ContainsFunc(c.steps[:depth], func(s step) bool { return s.isBodyOf(test) })
-}
-
-// isInPlainTest is isInTest for a test without parameters, whose function no other test runs.
-func (c *claim) isInPlainTest(depth int) bool {
-	test := c.firstTest()
-	return c.isInTest(depth) && !strings.HasSuffix(test, "]") && !strings.Contains(testFunction(test), "/")
-}
-
-func (c *claim) firstTest() string {
-	if len(c.shares) == 0 {
+func fileName(path string) string {
+	if path == "" {
 		return ""
 	}
-	return c.shares[0].test
+	return asInJSON(filepath.Base(path))
 }
 
-func hasTests(claims []*claim) bool {
-	return slices.ContainsFunc(claims, func(c *claim) bool { return len(c.view.Tests) > 0 })
-}
-
-func reusedIn(claims []*claim) (count uint64) {
-	for _, c := range claims {
-		for _, s := range c.shares {
-			count += s.reused
+func (e *entry) remember(seen []*sighting) {
+	for _, s := range seen {
+		if s.isFirst {
+			e.findings = append(e.findings, s.finding)
 		}
 	}
-	return count
+}
+
+// allow gives an entry the least allowance under which the same work passes in any order, and on any workers.
+func (l learner) allow(e *entry, seen []*sighting) {
+	shares, isInLibrary := allShares(seen), len(e.frames) <= len(seen[0].inLibrary())
+	processes := byProcess(shares)
+	var most amount // in any one process
+	isMadeOnce := true
+	for _, its := range processes {
+		most = most.atLeast(sum(its))
+		isMadeOnce = isMadeOnce && !slices.ContainsFunc(its, func(s share) bool { return s.test != its[0].test })
+	}
+	hasTests := slices.ContainsFunc(shares, func(s share) bool { return s.test != "" })
+
+	switch {
+	case e.limit != counted:
+	case e.rule == report.ClassGrowth && l.mayLiftLimits:
+		e.limit = unlimited // its level depends on which tests run, and for how long
+	case e.rule == report.ClassGrowth:
+		e.anyTest, e.eachProcess, e.isCache = sum(shares), most, true
+	case !hasTests: // more ranks or workers of the same programs
+		e.anyTest, e.eachProcess, e.programs = sum(shares), most, programsOf(shares)
+	case isAnyReused(shares) && most.Count == 1: // a singleton
+		e.count(shares)
+		e.eachProcess = most
+	case isAnyReused(shares) && isInLibrary: // a library's cache, whose parts need not all be used again
+		e.eachProcess, e.isCache = sum(shares), true
+	case isMadeOnce && l.isInEveryProcess(processes): // a singleton that each test, or each worker, made once
+		e.count(shares)
+		e.eachProcess, e.programs = most, programsOf(shares)
+	default:
+		// What a later test used, or what was made outside the tests, another test or worker may come to make.
+		for _, s := range shares {
+			if s.isReused || s.test == "" {
+				e.eachProcess, e.isCache = e.eachProcess.plus(s.amount), true
+			} else {
+				e.count([]share{s})
+			}
+		}
+	}
+}
+
+// count allows each test its own shares.
+func (e *entry) count(shares []share) {
+	for _, s := range shares {
+		if s.test == "" {
+			e.anyTest = e.anyTest.plus(s.amount)
+		} else {
+			e.tests[s.test] = e.tests[s.test].plus(s.amount)
+		}
+	}
+}
+
+// isInEveryProcess reports whether several processes have as many objects each, and no other process of the same
+// programs ran a test.
+func (l learner) isInEveryProcess(processes map[int][]share) bool {
+	counts, programs := map[uint64]bool{}, map[string]bool{}
+	for _, its := range processes {
+		counts[sum(its).Count], programs[its[0].program] = true, true
+	}
+	for i, p := range l.r.Processes {
+		if processes[i] == nil && len(p.Tests) > 0 && programs[programOf(l.r, i)] {
+			return false
+		}
+	}
+	return len(processes) > len(programs) && len(counts) == 1
+}
+
+func isAnyReused(shares []share) bool {
+	return slices.ContainsFunc(shares, func(s share) bool { return s.isReused })
+}
+
+func programsOf(shares []share) (programs []string) {
+	for _, s := range shares {
+		programs = append(programs, s.program)
+	}
+	slices.Sort(programs)
+	return slices.Compact(programs)
 }

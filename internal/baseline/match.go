@@ -2,105 +2,109 @@ package baseline
 
 import "slices"
 
-// node holds the causes whose frames have the same names, and leads to those with further frames.
-type node struct {
-	bySource map[string]*cause
-	callers  map[string]*node
-	causes   []*cause
-	edited   *cause // stands for those whose lines no claim has
-}
-
-// tree finds the causes that a stack starts with.
+// tree finds the entries whose frames a stack starts with. Its root is nodes[class], and each level is one frame.
 type tree map[class]*node
 
-func newTree(causes []*cause) tree {
+type node struct {
+	callers map[step]*node
+	// An entry that takes in only a library's faults may have the same frames as an ordinary one.
+	entry, ofLibrary *entry
+	byHolder         map[string]*entry // only at the root
+}
+
+func newTree(entries []*entry) tree {
 	t := tree{}
-	for _, c := range causes {
-		at := child(t, c.class)
-		for _, s := range c.frames {
-			at = child(at.callers, s.name)
+	for _, e := range entries {
+		at := child(t, e.class)
+		for _, s := range e.frames {
+			at = child(at.callers, s.unspaced())
 		}
-		at.bySource[sources(c.frames)], at.causes = c, append(at.causes, c)
+		switch {
+		case e.holder != "":
+			at.byHolder[e.holder] = e
+		case e.limit == unlimitedInLibrary:
+			at.ofLibrary = e
+		default:
+			at.entry = e
+		}
 	}
 	return t
 }
 
 func child[K comparable](nodes map[K]*node, key K) *node {
 	if nodes[key] == nil {
-		nodes[key] = &node{bySource: map[string]*cause{}, callers: map[string]*node{}}
+		nodes[key] = &node{callers: map[step]*node{}, byHolder: map[string]*entry{}}
 	}
 	return nodes[key]
 }
 
-// find returns the cause that has the most of some steps. Of a node that has their functions but not the text of
-// their lines, it asks inexact, which may give nil.
-func (t tree) find(c class, steps []step, inexact func(*node) *cause) (best *cause) {
-	for at, depth := t[c], 0; at != nil; depth++ {
-		if len(at.causes) > 0 {
-			if exact := at.bySource[sources(steps[:depth])]; exact != nil {
-				best = exact
-			} else if near := inexact(at); near != nil {
-				best = near
+// find returns the entry that has the most of some steps, or nil. An entry's frame with no text stands for every line
+// of its function. For a library's fault, an entry of the library's goes before all others.
+func (n *node) find(steps []step, isLibraryFault func() bool) *entry {
+	if n == nil {
+		return nil
+	}
+	if n.ofLibrary != nil && isLibraryFault() {
+		return n.ofLibrary
+	}
+	if len(steps) > 0 {
+		for _, next := range slices.Compact([]step{steps[0].unspaced(), {name: steps[0].name}}) {
+			if e := n.callers[next].find(steps[1:], isLibraryFault); e != nil {
+				return e
 			}
 		}
-		if depth == len(steps) {
+	}
+	return n.entry
+}
+
+// ofHolders returns the entries of some variables, or nil if any of them has none.
+func (n *node) ofHolders(variables []string) (entries []*entry) {
+	for _, variable := range variables {
+		if n == nil || n.byHolder[variable] == nil {
+			return nil
+		}
+		entries = append(entries, n.byHolder[variable])
+	}
+	return entries
+}
+
+// match gives each sighting to the entries of its holders, or else to the entry whose frames it starts with. It
+// returns those of no entry too.
+func match(entries []*entry, seen []*sighting) (members map[*entry][]*sighting, unknown []*sighting) {
+	t, members := newTree(entries), map[*entry][]*sighting{}
+	for _, s := range seen {
+		if held := t[s.class].ofHolders(s.holders()); held != nil {
+			for _, e := range held {
+				members[e] = append(members[e], s)
+			}
+			continue
+		}
+		e := t[s.class].find(s.steps, s.isLibraryFault)
+		for i := 0; e == nil && i < len(entries); i++ {
+			if other := entries[i]; other.class == s.class && other.canMove() && hasLostFrames(other.frames, s.steps) {
+				e = other
+			}
+		}
+		if e == nil {
+			unknown = append(unknown, s)
+		} else {
+			members[e] = append(members[e], s)
+		}
+	}
+	return members, unknown
+}
+
+// hasLostFrames reports whether a stack starts with the known frames, less some that a caller's line still names.
+// An optimizer turns `return f()` into a jump, which leaves no frame.
+func hasLostFrames(known, stack []step) bool {
+	for len(known) > 0 && len(stack) > 0 {
+		if known[0] == stack[0] {
+			known, stack = known[1:], stack[1:]
+		} else if lost := slices.IndexFunc(known, stack[0].calls); lost >= 0 {
+			known = known[lost+1:]
+		} else {
 			break
 		}
-		at = at.callers[steps[depth].name]
 	}
-	return best
-}
-
-func onlyExact(*node) *cause { return nil }
-
-// match gives each claim to the cause whose frames it shares. Those of no cause are left out.
-func match(causes []*cause, claims []*claim) map[*cause][]*claim {
-	t, isFound := newTree(causes), map[*cause]bool{}
-	for _, claim := range claims {
-		isFound[t.find(claim.class, claim.steps, onlyExact)] = true
-	}
-	// A line with another text is an edited one, if a cause in the same functions is missing. If not, it is new.
-	edited := func(at *node) *cause {
-		if at.edited == nil {
-			at.edited = union(slices.DeleteFunc(slices.Clone(at.causes), func(c *cause) bool { return isFound[c] }))
-		}
-		return at.edited
-	}
-	missing := missingByPlace(causes, isFound)
-	members := map[*cause][]*claim{}
-	for _, claim := range claims {
-		c := missing.find(claim)
-		if c == nil {
-			c = t.find(claim.class, claim.steps, edited)
-		}
-		for i := 0; c == nil && i < len(causes); i++ {
-			if causes[i].class == claim.class && hasLostFrames(causes[i].frames, claim.steps) {
-				c = causes[i]
-			}
-		}
-		if c != nil {
-			members[c] = append(members[c], claim)
-		}
-	}
-	return members
-}
-
-// union makes one cause of several that cannot be told apart any more. It is nil for none.
-func union(causes []*cause) *cause {
-	if len(causes) < 2 {
-		return append(causes, nil)[0]
-	}
-	all := &cause{class: causes[0].class, frames: causes[0].frames, parts: causes}
-	for _, c := range causes {
-		all.findings = append(all.findings, c.findings...)
-		for _, e := range c.entries {
-			sum := all.entryVia(e.via)
-			sum.total, sum.eachProcess = sum.total.plus(e.total), sum.eachProcess.plus(e.eachProcess)
-			sum.isCache = sum.isCache || e.isCache
-			for test, part := range e.tests {
-				sum.tests[test] = sum.tests[test].plus(part)
-			}
-		}
-	}
-	return all
+	return len(known) == 0
 }

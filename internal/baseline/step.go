@@ -29,7 +29,7 @@ func stepsOf(stack report.Stack) []step {
 		if owner == report.Glue || f.Interpreter || frames.IsRuntime(f) {
 			continue
 		}
-		next := step{name: asInJSON(frames.StableName(f))}
+		next := step{name: strings.ReplaceAll(asInJSON(frames.StableName(f)), beforeSource, "|")}
 		if strings.Contains(next.name, "lambda$") {
 			next.name = lambdaNumber.ReplaceAllString(next.name, "")
 		}
@@ -43,7 +43,8 @@ func stepsOf(stack report.Stack) []step {
 	return steps
 }
 
-// ownerOf looks behind a trampoline, because a shard that calls few OpenCL functions may not show it to be one.
+// ownerOf ignores that a frame was found to be a trampoline. That takes calls of several OpenCL functions through it,
+// so a small shard would have other steps than the whole suite.
 func ownerOf(f *report.Frame) report.Owner {
 	if f.Owner == report.Trampoline {
 		f = new(*f)
@@ -55,47 +56,39 @@ func ownerOf(f *report.Frame) report.Owner {
 // asInJSON replaces invalid UTF-8, so that a text is the same after it has been stored.
 func asInJSON(text string) string { return string([]rune(text)) }
 
-func join(words []string) string { return strings.Join(words, "\x00") }
+// beforeSource parts a step's function from the text of its line, in the file.
+const beforeSource = " | "
 
-func names(steps []step) []string {
-	all := make([]string, len(steps))
-	for i, s := range steps {
-		all[i] = s.name
+func (s step) String() string { return strings.TrimSuffix(s.name+beforeSource+s.source, beforeSource) }
+
+// unspaced is equal for steps whose lines differ only in their spacing.
+func (s step) unspaced() step { return step{s.name, strings.ReplaceAll(s.source, " ", "")} }
+
+func keyOf(steps []step) string {
+	var key strings.Builder
+	for _, s := range steps {
+		key.WriteString(s.name + "\x00" + s.unspaced().source + "\x00")
 	}
-	return all
+	return key.String()
 }
 
-// sources is equal for lines that differ only in their spacing.
-func sources(steps []step) string {
-	var text strings.Builder
+func withoutText(steps []step) (bare []step) {
 	for _, s := range steps {
-		text.WriteString(strings.ReplaceAll(s.source, " ", "") + "\x00")
+		bare = append(bare, step{name: s.name})
 	}
-	return text.String()
+	return bare
 }
 
 // ownName is the function's name without its file, namespace or class.
 func (s step) ownName() string { return s.name[strings.LastIndexAny(s.name, ":.")+1:] }
 
+// body is the text of the line without the function's own name, which it has if the function is all on one line.
+func (s step) body() string { return strings.Replace(s.unspaced().source, s.ownName()+"(", "(", 1) }
+
 // calls reports whether the step's line names another's function.
 func (s step) calls(callee step) bool {
 	before, _, found := strings.Cut(s.source, callee.ownName()+"(")
-	return found && callee.ownName() != "" && !endOfWord.MatchString(before)
+	return found && s.name != callee.name && callee.ownName() != "" && !endOfWord.MatchString(before)
 }
 
 var endOfWord = regexp.MustCompile(`\w$`)
-
-// testFunction is a test's name without its file and its parameters. Those vary with the folder in which pytest
-// is started, and with the name of the device.
-func testFunction(test string) string {
-	name, _, _ := strings.Cut(test, "[")
-	if _, inFile, found := strings.Cut(name, "::"); found {
-		return inFile
-	}
-	return name
-}
-
-// isBodyOf reports whether the step is a test's own function, in pytest or in GoogleTest.
-func (s step) isBodyOf(test string) bool {
-	return s.ownName() == "TestBody" || strings.HasSuffix("::"+testFunction(test), "::"+s.ownName())
-}

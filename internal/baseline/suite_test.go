@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -13,42 +12,51 @@ import (
 	"cltrace/report/reporttest"
 )
 
-// leak is one leak of a simulated test.
+// This file simulates test suites, for the other tests.
+
+// leak is one object that a simulated test makes.
 type leak struct {
 	functions string // below the test's own, the innermost first. Those of a library start with "lib."
+	line      string // the text of the user's innermost line, if it is not just a call
+	kind      string // "buffer" if empty
 	tidy      int    // how many frames a tidy site shares
 	key       string // if set, the process makes the object once and every later test uses it
 	unused    bool   // later tests don't even use it
+	released  bool
 }
 
 type suite map[string][]leak
 
 func stackOf(l leak, test string) (stack report.Stack) {
-	functions := append(strings.Fields(l.functions), testFunction(test))
-	for i, name := range functions {
-		f := &report.Frame{Function: name, File: "/src/app.c", Line: 1, Module: "/src/app", Owner: report.Own}
-		if strings.HasPrefix(name, "lib.") {
-			f = &report.Frame{Function: name, Module: "/usr/lib/lib.so", Owner: report.Library}
-		} else if i > 0 {
-			f.Source = functions[i-1] + "();"
+	callee := "clCreateBuffer"
+	for _, name := range append(strings.Fields(l.functions), testFunction(test)) {
+		f := &report.Frame{Function: name, Module: "/usr/lib/lib.so", Owner: report.Library}
+		if !strings.HasPrefix(name, "lib.") {
+			f = &report.Frame{Function: name, File: "/src/app.c", Line: 1, Module: "/src/app", Owner: report.Own}
+			if f.Source = callee + "();"; l.line != "" {
+				f.Source, l.line = l.line, ""
+			}
 		}
-		stack = append(stack, f)
+		stack, callee = append(stack, f), name
 	}
 	return append(stack, &report.Frame{Function: "run", Owner: report.Runner})
 }
 
 // run gives the report of some workers, each with its tests in order.
 func (s suite) run(workers ...[]string) *report.Report {
-	r := &report.Report{}
+	r, sites := &report.Report{}, []report.Site(nil)
 	for process, tests := range workers {
-		r.Processes = append(r.Processes, report.Process{Tests: tests})
+		r.Processes = append(r.Processes, report.Process{Tests: tests, Command: []string{"./app"}})
 		made := map[string]bool{}
 		for i, test := range tests {
 			for _, l := range s[test] {
 				if l.key != "" && made[l.key] {
 					continue
 				}
-				made[l.key] = true
+				if made[l.key] = true; l.kind == "" {
+					l.kind = "buffer"
+				}
+				sites = append(sites, report.Site{Kind: l.kind, Stack: stackOf(l, test)})
 				share := report.TestShare{Process: process, Test: test, Amount: report.Amount{Count: 1, Bytes: 64}}
 				needsIt := func(later string) bool {
 					return slices.ContainsFunc(s[later], func(other leak) bool { return other.key == l.key })
@@ -56,20 +64,23 @@ func (s suite) run(workers ...[]string) *report.Report {
 				if l.key != "" && !l.unused && slices.ContainsFunc(tests[i+1:], needsIt) {
 					share.Reused = 1
 				}
-				addLeak(r, l, share)
+				if !l.released {
+					addLeak(r, l, share)
+				}
 			}
 		}
 	}
+	r.Sites = func() []report.Site { return sites }
 	return reporttest.Placed(r)
 }
 
+func (s suite) runAll() *report.Report { return s.run(s.names()) }
+
 func addLeak(r *report.Report, l leak, share report.TestShare) {
-	fingerprint := l.functions + " " + testFunction(share.Test)
+	fingerprint := fmt.Sprint(l.functions, l.line, l.kind, " ", testFunction(share.Test))
 	at := slices.IndexFunc(r.Leaks, func(l *report.Finding) bool { return l.Fingerprint == fingerprint })
 	if at < 0 {
-		f := &report.Finding{
-			Kind: "buffer", Fingerprint: fingerprint, Stack: stackOf(l, share.Test), TidyFrames: l.tidy,
-		}
+		f := &report.Finding{Kind: l.kind, Fingerprint: fingerprint, Stack: stackOf(l, share.Test), TidyFrames: l.tidy}
 		at, r.Leaks = len(r.Leaks), append(r.Leaks, f)
 	}
 	f := r.Leaks[at]
@@ -89,137 +100,63 @@ func (s suite) with(test string, more leak) suite {
 	return changed
 }
 
-// stored gives a report's baseline after a trip through the small file.
-func stored(t *testing.T, r *report.Report) *Baseline {
+// fileAfter is the YAML file once a run has updated it. The first is "".
+func fileAfter(t *testing.T, before string, r *report.Report) string {
 	t.Helper()
-	var text bytes.Buffer
-	if err := Write(&text, r); err != nil {
+	old := &Baseline{}
+	if before != "" {
+		old = opened(t, before)
+	}
+	var content bytes.Buffer
+	if err := old.updated(r).write(&content); err != nil {
 		t.Fatal(err)
 	}
-	b, err := Read(text.Bytes())
+	return content.String()
+}
+
+func opened(t *testing.T, content string) *Baseline {
+	t.Helper()
+	b, err := read([]byte(content))
 	if err != nil {
-		t.Fatalf("%v in\n%s", err, &text)
+		t.Fatalf("%v in\n%s", err, content)
 	}
 	return b
 }
 
-// verdict lists the tests that are blamed, and counts the findings that are fixed.
-func verdict(b *Baseline, r *report.Report) (blamed []string, fixed int) {
-	gone := b.compareCauses(r, r.Judged(), nil)
-	for _, l := range r.Leaks {
-		if (l.Baseline == report.New || l.Baseline == report.Grown) && len(l.NewIn) == 0 {
-			blamed = append(blamed, "no test")
-		}
-		for _, scope := range l.NewIn {
-			blamed = append(blamed, scope.Name)
-		}
-	}
-	slices.Sort(blamed)
-	return slices.Compact(blamed), len(gone)
+// stored gives a report's baseline after a trip through the YAML file.
+func stored(t *testing.T, r *report.Report) *Baseline {
+	t.Helper()
+	return opened(t, fileAfter(t, "", r))
 }
 
+// blamed lists the tests that go beyond a baseline.
+func blamed(b *Baseline, r *report.Report) string {
+	b.Compare(r)
+	var tests []string
+	for _, f := range r.Judged() {
+		if !f.IsTolerated() && len(f.NewIn) == 0 {
+			tests = append(tests, "?")
+		}
+		for _, scope := range f.NewIn {
+			tests = append(tests, scope.Name)
+		}
+	}
+	slices.Sort(tests)
+	return strings.Join(slices.Compact(tests), " ")
+}
+
+func expectBlamed(t *testing.T, what string, b *Baseline, r *report.Report, want string) {
+	t.Helper()
+	reporttest.Expect(t, what+": blamed", blamed(b, r), want)
+}
+
+func words(text string) []string { return strings.Fields(text) }
+
 var (
-	singleton = leak{functions: "make table", tidy: 1, key: "table", unused: true}
+	singleton = leak{functions: "make table", tidy: 1, key: "table"}
 	careless  = leak{functions: "make lose", tidy: 1}
 )
 
 func cached(functions string, key int) leak {
 	return leak{functions: functions, key: fmt.Sprint(functions[:5], key)}
-}
-
-// mixed has each sort of leak that a suite keeps: a singleton, a cache, a library's cache, a helper that
-// leaks, a test that does, and a factory of which all callers leak, one of them into a singleton.
-var mixed = suite{
-	"t.py::a":    {singleton, cached("cache", 1), cached("lib.build lib.gemm", 1)},
-	"t.py::b[1]": {singleton, careless, cached("cache", 1), cached("cache", 2)},
-	"t.py::b[2]": {careless, cached("cache", 2), cached("lib.build lib.axpy", 1), {functions: "factory"}},
-	"t.py::c":    {careless, careless, cached("cache", 3), cached("lib.build lib.axpy", 2)},
-	"t.py::d":    {singleton, {functions: "make", tidy: 1}, {functions: "factory pool", key: "pool", unused: true}},
-	"t.py::e":    {{functions: "factory"}, {functions: "factory pool", key: "pool", unused: true}},
-	"t.py::f":    {cached("cache", 1), cached("lib.build lib.gemm", 1)},
-	"t.py::g":    nil,
-}
-
-// deal shuffles some of the tests over one to four workers.
-func deal(random *rand.Rand, tests []string) [][]string {
-	random.Shuffle(len(tests), func(i, j int) { tests[i], tests[j] = tests[j], tests[i] })
-	if random.IntN(2) == 0 {
-		tests = tests[:1+random.IntN(len(tests))]
-	}
-	workers := make([][]string, 1+random.IntN(4))
-	for _, test := range tests {
-		at := random.IntN(len(workers))
-		workers[at] = append(workers[at], test)
-	}
-	return workers
-}
-
-func TestHoldsInAnyOrderAndFailsOneMoreLeak(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
-		order := mixed.names()
-		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-		b, workers := stored(t, mixed.run(order)), deal(random, mixed.names())
-		if blamed, fixed := verdict(b, mixed.run(workers...)); blamed != nil || fixed > 0 {
-			t.Fatalf("after %v, %v blames %v and has %d fixed", order, workers, blamed, fixed)
-		}
-		tests := slices.Concat(workers...)
-		victim := tests[random.IntN(len(tests))]
-		more := []leak{careless, {functions: "make tidy", tidy: 1}}[random.IntN(2)]
-		if blamed, _ := verdict(b, mixed.with(victim, more).run(workers...)); !slices.Equal(blamed, []string{victim}) {
-			t.Fatalf("after %v, %v with %v in %s blames %v", order, workers, more, victim, blamed)
-		}
-	}
-}
-
-func TestBaselineWrittenWithWorkers(t *testing.T) {
-	s := suite{"a": {singleton, careless}, "b": {singleton, careless}, "c": {singleton}, "d": nil}
-	b := stored(t, s.run([]string{"a", "c"}, []string{"b", "d"}))
-	for name, c := range map[string]struct {
-		r      *report.Report
-		blamed []string
-	}{
-		"one worker":         {s.run([]string{"c", "b", "a", "d"}), nil},
-		"three workers":      {s.run([]string{"c"}, []string{"b"}, []string{"a", "d"}), nil},
-		"a second singleton": {s.with("d", leak{functions: "make table", tidy: 1}).run(s.names()), []string{"d"}},
-	} {
-		if blamed, _ := verdict(b, c.r); !slices.Equal(blamed, c.blamed) {
-			t.Errorf("%s: blames %v, want %v", name, blamed, c.blamed)
-		}
-	}
-}
-
-func TestOneProcessForEachTest(t *testing.T) {
-	s := suite{"a": {singleton, careless}, "b": {singleton, careless}, "c": {singleton}}
-	apart := [][]string{{"a"}, {"b"}, {"c"}}
-	b := stored(t, s.run(apart...))
-	if blamed, _ := verdict(b, s.with("d", singleton).run(append(apart, []string{"d"})...)); blamed != nil {
-		t.Errorf("what every test has is blamed on %v", blamed)
-	}
-	if blamed, _ := verdict(b, s.with("c", careless).run(apart...)); !slices.Equal(blamed, []string{"c"}) {
-		t.Errorf("what only some tests have is blamed on %v", blamed)
-	}
-}
-
-func TestOtherNamesForTheSameTests(t *testing.T) {
-	b := stored(t, suite{"t.py::a[cpu]": {careless}, "t.py::b": {careless}, "t.py::c": nil}.run(
-		[]string{"t.py::a[cpu]", "t.py::b", "t.py::c"}))
-	for name, s := range map[string]suite{
-		"renamed":                     {"t.py::a[cpu]": {careless}, "t.py::z": {careless}, "t.py::c": nil},
-		"a shard on another device":   {"t.py::a[gpu]": {careless}},
-		"a shard from another folder": {"tests/t.py::b": {careless}},
-	} {
-		if blamed, _ := verdict(b, s.run(s.names())); blamed != nil {
-			t.Errorf("%s: blames %v", name, blamed)
-		}
-	}
-}
-
-func TestFixedOnlyIfItsTestsRan(t *testing.T) {
-	b := stored(t, suite{"a": {careless}, "b": {careless}, "c": nil}.run([]string{"a", "b", "c"}))
-	for tests, want := range map[string]int{"a b": 1, "a c": 0, "c": 0} {
-		if _, fixed := verdict(b, suite{}.run(strings.Fields(tests))); fixed != want {
-			t.Errorf("after %s, %d are fixed; want %d", tests, fixed, want)
-		}
-	}
 }

@@ -3,33 +3,86 @@ package baseline
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
-// setAsideUnnamed takes the labels off the findings that may be in the baseline under other names. A baseline knows a
-// finding by the names of its functions, so where those are missing an old finding would pass for a new one.
-func (b *Baseline) setAsideUnnamed(r *report.Report) {
-	now := Namings(r)
+// A baseline knows a finding by the names of its functions. Where a binary has lost or gained its symbols, an old
+// finding would pass for a new one, so the gate must not judge it.
+
+// naming is how much the symbols of one binary tell. 0 means that no stack has the binary.
+type naming uint8
+
+const (
+	noNames naming = iota + 1
+	namesOnly
+	namesAndLines // and so the names of inlined functions
+)
+
+var namingWords = []string{"", "none", "names", "lines"}
+
+// String gives the word in the YAML file.
+func (n naming) String() string { return namingWords[n] }
+
+// UnmarshalText reads that word.
+func (n *naming) UnmarshalText(word []byte) error {
+	at := slices.Index(namingWords, string(word))
+	if at < 0 {
+		return fmt.Errorf("symbols has %.40q: use none, names or lines", word)
+	}
+	*n = naming(at)
+	return nil
+}
+
+// namings returns the best that a report's frames show of each binary, by its file name.
+func namings(r *report.Report) map[string]naming {
+	best := map[string]naming{}
 	for _, f := range r.Judged() {
-		if why := b.whyIncomparable(r, now, f); why != "" {
-			f.Undecided, f.Baseline, f.Was, f.NewIn, r.Fixed = why, "", nil, nil, nil
+		for _, frame := range f.Stack {
+			level := noNames
+			if frame.Line > 0 {
+				level = namesAndLines
+			} else if frame.Function != "" {
+				level = namesOnly
+			}
+			if name := fileName(frame.Module); frames.IsNative(frame) {
+				best[name] = max(best[name], level)
+			}
+		}
+	}
+	return best
+}
+
+// setAsideUnnamed takes the labels off the findings that may be in the baseline under other names.
+func (c *comparison) setAsideUnnamed() {
+	known := map[class]bool{}
+	for _, e := range c.entries {
+		known[e.class] = true
+	}
+	for _, f := range c.judged {
+		if f.IsTolerated() || !known[classOf(f)] {
+			continue
+		}
+		if why := c.whyIncomparable(f); why != "" {
+			f.Undecided, f.Baseline, f.Was, f.NewIn, c.r.Fixed = why, "", nil, nil, nil
 		}
 	}
 }
 
-func (b *Baseline) whyIncomparable(r *report.Report, now map[string]Naming, f *report.Finding) string {
-	if f.IsTolerated() || !b.Has(f) {
-		return ""
-	}
+// whyIncomparable is empty if the binaries of a finding's stack have the symbols that they had for the baseline.
+func (c *comparison) whyIncomparable(f *report.Finding) string {
 	for _, frame := range f.Stack {
-		name := filepath.Base(frame.Module)
-		switch before, problem := b.Symbols[name], r.SymbolsProblem(frame.Module); {
-		case !frames.IsNative(frame) || before == 0 || before == now[name]:
-		case before < now[name]:
+		name := fileName(frame.Module)
+		before, now := c.symbols[name], c.symbolsNow[name]
+		if !frames.IsNative(frame) || before == 0 || before == now {
+			continue
+		}
+		switch problem := c.r.SymbolsProblem(frame.Module); {
+		case before < now:
 			return fmt.Sprintf("the baseline was written without the symbols of %s, "+
-				"so findings in it cannot be compared; write the baseline again", name)
+				"so findings in it cannot be compared; write the baseline again", filepath.Base(frame.Module))
 		case problem != "":
 			return problem + ", so its findings cannot be compared with the baseline; " + report.SymbolsAdvice
 		default:

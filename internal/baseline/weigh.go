@@ -5,136 +5,139 @@ import (
 	"slices"
 )
 
-// This file weighs the claims of one entry against its allowance.
+// This file weighs the findings of one entry against what it allows. They pass if they fit when counted test by test,
+// or when counted process by process. Both ways are needed: two tests that each leak a buffer, on two workers, look
+// just like a singleton, and must still pass when they come to share a worker.
 
-// balance is the outcome.
-type balance struct {
+// outcome is how the findings of an entry compare with it.
+type outcome struct {
 	excess amount
-	// spare is allowance that was not used, and that other entries of the cause may have.
-	spare amount
-	// gone is the part of that which is known not to leak any more.
-	gone amount
-	// suspects are the shares that may be the excess, with what each has too much. They may add up to more.
+	// suspects are the shares that went beyond their own test's allowance, with what each has too much. They may add
+	// up to more than the excess, since one test may use what another has left.
 	suspects []suspect
+	// shrinkage is the allowance of code that ran and no longer needs it.
+	shrinkage amount
 }
 
 type suspect struct {
-	claim *claim
+	*sighting
 	share
 }
 
-func (c *comparison) weigh(e *entry, claims []*claim) balance {
-	var b balance
-	left, aliases := e.allowances(), c.aliases(e, claims)
-	for _, claim := range claims {
-		for _, s := range claim.shares {
-			test := aliases[s.test]
-			over := s.beyond(left[test])
-			left[test] = left[test].beyond(s.amount)
-			s.amount = over
-			if !over.isZero() {
-				b.excess, b.suspects = b.excess.plus(over), append(b.suspects, suspect{claim, s})
+func (c coverage) weigh(e *entry, seen []*sighting) (o outcome) {
+	shares := allShares(seen)
+	if e.limit != counted || e.wasMadeByAnotherTest(shares) {
+		return o
+	}
+
+	// Each share uses its own test's allowance, and then that of any test.
+	left, leftToAny, names := maps.Clone(e.tests), e.anyTest, c.namesIn(e, shares)
+	var beyondOwn []share
+	for _, s := range seen {
+		for _, part := range s.shares {
+			if name, has := names[part.test]; has {
+				part.amount, left[name] = part.beyond(left[name]), left[name].beyond(part.amount)
+			}
+			beyondOwn = append(beyondOwn, part)
+			part.amount, leftToAny = part.beyond(leftToAny), leftToAny.beyond(part.amount)
+			if !part.isZero() {
+				o.excess, o.suspects = o.excess.plus(part.amount), append(o.suspects, suspect{s, part})
 			}
 		}
 	}
-	isAlias := map[string]bool{}
-	for _, test := range aliases {
-		isAlias[test] = true
-	}
+
+	// What a test did not use, another may. But in a shard, a test that did not run keeps its allowance: otherwise
+	// each shard could leak as much as the whole suite.
+	var spare amount
 	for test, unused := range left {
-		didRun := c.ran[test] || c.isSameRun || len(claims) > 0 && len(e.tests) == 0
-		if didRun {
-			b.gone = b.gone.plus(unused)
+		if c.didRun(test) {
+			o.shrinkage = o.shrinkage.plus(unused)
 		}
-		// A test that did not run keeps its allowance, or each shard could leak as much as the whole suite.
-		if didRun || isAlias[test] || test == "" || !c.isShard {
-			b.spare = b.spare.plus(unused)
+		if c.didRun(test) || !c.isShard {
+			spare = spare.plus(unused)
 		}
 	}
-	if !e.eachProcess.isZero() {
-		b.allowEachProcess(e, claims)
+	if c.isWhole || len(e.tests) == 0 {
+		o.shrinkage = o.shrinkage.plus(leftToAny)
 	}
-	return b
+	o.shrinkage = o.shrinkage.beyond(o.excess)
+
+	switch {
+	case e.eachProcess.isZero():
+		o.excess = o.excess.beyond(spare)
+	case e.isCache:
+		o.countByProcess(e, beyondOwn)
+		o.excess = o.excess.beyond(spare)
+	default:
+		// A singleton that two workers made is made once by one. That is no gain, and leaves nothing spare.
+		o.countByProcess(e, shares)
+		o.shrinkage = o.shrinkage.atMost(e.eachProcess.beyond(sum(shares)))
+	}
+	return o
 }
 
-// allowances has the total test by test, with "" for what was made outside any.
-func (e *entry) allowances() map[string]amount {
-	all, outside := maps.Clone(e.tests), e.total
-	for _, part := range e.tests {
-		outside = outside.beyond(part)
+// countByProcess counts what each process has beyond the entry's eachProcess, and keeps that if it is the smaller excess.
+func (o *outcome) countByProcess(e *entry, shares []share) {
+	var excess amount
+	isExcused := map[int]bool{}
+	for process, its := range byProcess(shares) {
+		over := sum(its)
+		switch {
+		case e.programs != nil && !slices.Contains(e.programs, its[0].program):
+		case !e.isCache && over.Count == e.eachProcess.Count && e.hasNoneOfTheTests(its):
+			over = amount{} // a singleton may take its size from its first caller
+		case e.isCache || over.Count >= e.eachProcess.Count:
+			over = over.beyond(e.eachProcess)
+		}
+		excess, isExcused[process] = excess.plus(over), over.isZero()
 	}
-	all[""] = outside
-	return all
+	if excess.isZero() || excess.Count < o.excess.Count {
+		o.excess = excess
+	}
+	if rest := slices.DeleteFunc(slices.Clone(o.suspects), func(s suspect) bool { return isExcused[s.process] }); len(rest) > 0 {
+		o.suspects = rest
+	}
 }
 
-// aliases gives the name in an entry of each test of the claims. One that the entry lacks takes the name of a test
-// of the same function that did not run, unless the entry is for each process: there any test may come first.
-func (c *comparison) aliases(e *entry, claims []*claim) map[string]string {
-	aliases := map[string]string{}
-	if len(e.tests) == 0 {
-		return aliases // all count as made outside any test
-	}
-	for _, claim := range claims {
-		for _, s := range claim.shares {
-			aliases[s.test] = s.test
+// wasMadeByAnotherTest reports whether what a single test made in the baseline has now been made by another instead.
+// It may be a singleton that no later test was seen to use. That is no proof, so the run may still have it only once.
+func (e *entry) wasMadeByAnotherTest(shares []share) bool {
+	return len(e.tests) == 1 && !e.isCache && sum(shares).Count == e.total().Count && e.hasNoneOfTheTests(shares)
+}
+
+// hasNoneOfTheTests reports whether some shares are all of tests, and the entry lists only other tests.
+func (e *entry) hasNoneOfTheTests(shares []share) bool {
+	return len(e.tests) > 0 && !slices.ContainsFunc(shares, func(s share) bool {
+		_, isListed := e.tests[s.test]
+		return isListed || s.test == ""
+	})
+}
+
+// namesIn gives the name under which an entry lists each test of some shares. If it lacks test_blur[gpu], and has
+// test_blur[cpu] which did not run, then that is the name.
+func (c coverage) namesIn(e *entry, shares []share) map[string]string {
+	names, unlisted := map[string]string{}, map[string]bool{}
+	for _, s := range shares {
+		if _, isListed := e.tests[s.test]; isListed {
+			names[s.test] = s.test
+		} else if s.test != "" {
+			unlisted[s.test] = true
 		}
 	}
-	if !e.eachProcess.isZero() && len(e.tests) > 1 && !e.isCache {
-		return aliases
+	// The tests of a singleton's entry are only those that happened to come first.
+	if len(unlisted) == 0 || !e.eachProcess.isZero() && !e.isCache {
+		return names
 	}
 	absent := map[string][]string{}
 	for _, test := range slices.Sorted(maps.Keys(e.tests)) {
-		if !c.ran[test] && aliases[test] == "" {
+		if !c.ran[test] && names[test] == "" {
 			absent[testFunction(test)] = append(absent[testFunction(test)], test)
 		}
 	}
-	for _, test := range slices.Sorted(maps.Keys(aliases)) {
-		_, isKnown := e.tests[test]
-		if others := absent[testFunction(test)]; !isKnown && len(others) > 0 {
-			aliases[test], absent[testFunction(test)] = others[0], others[1:]
+	for _, test := range slices.Sorted(maps.Keys(unlisted)) {
+		if others := absent[testFunction(test)]; len(others) > 0 {
+			names[test], absent[testFunction(test)] = others[0], others[1:]
 		}
 	}
-	return aliases
-}
-
-// allowEachProcess weighs again, process by process, and keeps the smaller excess. Both ways are needed: two tests
-// that leak on two workers look just like a singleton, and yet pass when they come to share a worker.
-func (b *balance) allowEachProcess(e *entry, claims []*claim) {
-	sums, total := byProcess(claims)
-	hasOtherMakers := e.otherMakers(claims)
-	var excess amount
-	for process, sum := range sums {
-		if !e.isCache && sum.Count == e.eachProcess.Count && hasOtherMakers[process] {
-			sums[process] = amount{} // a singleton may take its size from its first caller
-		} else if e.isCache || sum.Count >= e.eachProcess.Count {
-			sums[process] = sum.beyond(e.eachProcess)
-		}
-		excess = excess.plus(sums[process])
-	}
-	if excess.isZero() || excess.Count < b.excess.Count {
-		b.excess = excess
-	}
-	isExcused := func(s suspect) bool { return sums[s.process].isZero() }
-	if rest := slices.DeleteFunc(slices.Clone(b.suspects), isExcused); len(rest) > 0 || b.excess.isZero() {
-		b.suspects = rest
-	}
-	// That fewer workers made a singleton is no gain.
-	unused := e.eachProcess.beyond(total)
-	b.gone = b.gone.atMost(unused)
-	if len(e.tests) > 0 {
-		b.spare = b.spare.atMost(unused)
-	}
-}
-
-// otherMakers says of each process whether its objects were all made by tests that made none in the baseline.
-func (e *entry) otherMakers(claims []*claim) map[int]bool {
-	allOthers := map[int]bool{}
-	for _, c := range claims {
-		for _, s := range c.shares {
-			_, isKnown := e.tests[s.test]
-			soFar, seen := allOthers[s.process]
-			allOthers[s.process] = (soFar || !seen) && len(e.tests) > 0 && s.test != "" && !isKnown
-		}
-	}
-	return allOthers
+	return names
 }

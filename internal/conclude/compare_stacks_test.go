@@ -10,7 +10,7 @@ import (
 
 func judgeAgainst(t *testing.T, old, current *report.Report) { given{baseline: old}.judge(t, current) }
 
-func TestCompareWithinAFamily(t *testing.T) {
+func TestCompareLinesOfOneFunction(t *testing.T) {
 	at := func(fingerprint string, line int, source string, count uint64) *report.Finding {
 		l := reporttest.Leak(fingerprint, count, 0, "main")
 		l.Stack[0].Line, l.Stack[0].Source = line, source
@@ -33,18 +33,13 @@ func TestCompareWithinAFamily(t *testing.T) {
 			[]string{"new", "same"}, nil,
 		},
 		{
-			"no text", reporttest.Leaking(at("h", 20, "", 1)), reporttest.Leaking(at("h", 10, "", 1), at("h-2", 20, "", 1)),
+			"no text", reporttest.Leaking(at("h", 20, "", 1)), reporttest.Leaking(at("h", 10, "", 2), at("h-2", 20, "", 1)),
 			[]string{"new", "same"}, nil,
-		},
-		{
-			"in order", reporttest.Leaking(at("h-10", 20, "", 5), at("h-9", 10, "", 1)),
-			reporttest.Leaking(at("h-9", 11, "", 2), at("h-10", 21, "", 4)), []string{"grown", "shrunk"}, nil,
 		},
 		{
 			"text changed by JSON", reporttest.Leaking(at("h", 10, "\ufffd\ufffd", 1)),
 			reporttest.Leaking(at("h", 10, "x", 1), at("h-2", 11, "\xe9\xe9", 1)), []string{"new", "same"}, nil,
 		},
-		{"another family", reporttest.Leaking(at("h", 10, "a", 1)), reporttest.Leaking(at("g", 10, "a", 1)), []string{"new"}, []string{"h"}},
 		{"fewer but larger", reporttest.Leaking(reporttest.Leak("h", 2, 10)), reporttest.Leaking(reporttest.Leak("h", 1, 11)), []string{"grown"}, nil},
 	} {
 		judgeAgainst(t, c.old, c.current)
@@ -101,7 +96,7 @@ func TestCompareAcrossTailCalls(t *testing.T) {
 		{"the factory's frame is gone", whole[1:], report.Same},
 		{"a frame between is gone", []string{whole[0], whole[2]}, report.Same},
 		{"another line of the caller", []string{"load:x = create()", "main:load()"}, report.New},
-		{"another caller", []string{whole[0], "save:w = make()", "main:load()"}, report.New},
+		{"a renamed caller", []string{whole[0], "save:w = make()", "main:save()"}, report.Same},
 		{"no lines to go by", []string{"load", "main"}, report.New},
 	} {
 		for _, pair := range [][2]*report.Report{

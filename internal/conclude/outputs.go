@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"cltrace/internal/base/plain"
+	"cltrace/internal/baseline"
 	"cltrace/internal/formats"
 	"cltrace/internal/output"
 	"cltrace/report"
@@ -82,7 +83,10 @@ func (p *Plan) Write(r *report.Report, pid int) (wroteFile bool, err error) {
 		if target.Stream == p.setting.Out && format != formats.Text && text.Stream == p.setting.Out {
 			text.Stream = p.setting.Err
 		}
-		if err := p.writeTo(target, format, r, pid); err != nil {
+		if err := p.writeTo(target, format, r, pid); errors.Is(err, baseline.ErrNoVerdict) {
+			fmt.Fprintln(p.setting.Err, plain.Text("cltrace: "+p.options.Outputs[format]+" is left as it was: "+err.Error()))
+			continue
+		} else if err != nil {
 			failures = append(failures, p.cannotWrite(format, err))
 			continue
 		}
@@ -118,6 +122,9 @@ func (p *Plan) writeTo(target output.Target, format string, r *report.Report, pi
 
 func (p *Plan) renderer(format string, r *report.Report, target output.Target) func(io.Writer) error {
 	setting := formats.Setting{Folder: p.setting.Folder, Color: p.colors(target)}
+	if target.IsFile() && !strings.Contains(p.options.Outputs[format], "%p") {
+		setting.Replaced = target.Path
+	}
 	return func(w io.Writer) error { return formats.Named(format).Write(w, r, setting) }
 }
 

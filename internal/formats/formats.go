@@ -28,6 +28,8 @@ const Patch = "patch"
 type Setting struct {
 	Folder string // in which the report is being made
 	Color  bool
+	// Replaced is the path of the file that the output is to replace. It is empty for a stream or a pipe.
+	Replaced string
 }
 
 // Format is a row of the table.
@@ -55,8 +57,8 @@ var Table = []Format{
 		Help: "Write a diff with the releases that C and C++ sources below the current folder lack"},
 	{Name: "gen-suppressions", Write: anywhere(suppress.WriteRules), NeedsRun: true,
 		Help: "Write suppressions that would make this run pass"},
-	{Name: "gen-baseline", Write: anywhere(baseline.Write), NeedsRun: true,
-		Help: "Write this run's findings as a small baseline file, which reviews well in a diff"},
+	{Name: "gen-baseline", Write: writeBaseline, NeedsRun: true,
+		Help: "Write this run's findings as a small baseline file, or update one and keep what did not run"},
 }
 
 // Named returns the row of a name that is in the table.
@@ -71,6 +73,10 @@ func anywhere(write func(io.Writer, *report.Report) error) func(io.Writer, *repo
 
 func writeText(w io.Writer, r *report.Report, s Setting) error {
 	return text.Write(w, r, text.Style{Color: s.Color, Folder: s.Folder})
+}
+
+func writeBaseline(w io.Writer, r *report.Report, s Setting) error {
+	return baseline.Write(w, r, s.Replaced)
 }
 
 func writeSARIF(w io.Writer, r *report.Report, s Setting) error {

@@ -117,7 +117,7 @@ func (p *project) onlyNew(o outcome, line int) {
 	leak := added[0]
 
 	p.equal("marks in the text", strings.Count(o.text, "[new]"), 1)
-	p.contains("the text", o.text, fmt.Sprintf("\n1. app.c:%d: ", line), "1 buffer (77 B) [new]\n",
+	p.contains("the text", o.text, fmt.Sprintf("\napp.c:%d: error: ", line), "1 buffer (77 B) [new]\n",
 		"known from the baseline:")
 
 	var states []string

@@ -10,11 +10,12 @@ import (
 )
 
 // bothBaselines are the flags that compare causes with each kind of file that adopt writes.
-var bothBaselines = []string{"--group-by=cause --baseline=known.json", "--group-by=cause --baseline=known.yaml"}
+var bothBaselines = []string{"--group-by=cause --baseline=known.json", yamlBaseline}
 
 func (p *project) adopt(arguments string) {
 	p.Helper()
-	p.gate("--group-by=cause --gen-baseline=known.yaml", strings.Fields(arguments)...)
+	p.check(os.RemoveAll(p.path("known.yaml")))
+	p.gate(writeYAML, strings.Fields(arguments)...)
 	p.keep("known.json")
 }
 
@@ -133,7 +134,7 @@ func TestCausesSurviveOptimization(t *testing.T) {
 func TestScopesOfTheHeader(t *testing.T) {
 	eachWay(t, "suite.c", func(p *project) {
 		p.build("-O0", "-DSCOPES")
-		o := p.gate("--group-by=cause --gen-baseline=known.yaml", "a-1", "b-2", "b-3")
+		o := p.gate(writeYAML, "a-1", "b-2", "b-3")
 		p.keep("known.json")
 		for _, format := range []string{"text", "sarif", "junit", "html"} {
 			p.contains(format, p.read("out."+format), "1 in a-1", "1 in b-2", "1 in b-3")
@@ -169,8 +170,21 @@ func TestReleasedFilesKeepTheirMeaning(t *testing.T) {
 	p.check(os.CopyFS(p.path("released"), os.DirFS("testdata/released")))
 	const baseline, rules = "--group-by=cause --baseline=released/baseline.json", "--suppressions=released/rules.supp"
 	p.gate(baseline, "a", "b", "c").passes("4 leaks are already in the baseline")
-	swapped := p.gate(baseline, "b", "a", "c").fails("2 new leaks")
-	p.contains("the text", swapped.text, "compares whole stacks")
+	p.gate(baseline, "b", "a", "c").passes("4 leaks are already in the baseline")
+	p.gate(baseline, "a", "b", "c", "b").fails("1 grown leak")
 	p.equal("unused", len(p.gate(rules, "a", "b", "c").passes("5 findings are suppressed").UnusedRules), 0)
 	p.gate(rules, "b", "a", "c").fails("2 leaks")
+}
+
+// The files were written by the second release, for `suite a-1 b-2 b-3 c-4` with -DSCOPES.
+func TestBaselinesOfTheSecondRelease(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, byRun, "suite.c")
+	p.build("-O0", "-DSCOPES")
+	for _, ending := range []string{".json", ".yaml"} {
+		p.write("known"+ending, harness.Read(t, "testdata/released/scopes"+ending))
+	}
+	p.against("c-4 b-3 b-2 a-1", holds("4 leaks are", 0))
+	p.against("b-3", holds("2 leaks are", 0))
+	p.against("a-1 b-2 b-3 c-4 b-3", breaks("1 grown leak"))
 }

@@ -1,0 +1,73 @@
+package baseline
+
+import (
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"cltrace/report"
+	"cltrace/report/reporttest"
+)
+
+func TestASubsetLosesNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 200 {
+		content, workers := fileAfter(t, "", mixed.runAll()), deal(random, mixed.names())
+		b := opened(t, fileAfter(t, content, mixed.run(workers...)))
+		if tests := blamed(b, mixed.runAll()); tests != "" || b.tests != len(mixed) {
+			t.Fatalf("after %v, the whole suite blames %q, and counts as %d tests", workers, tests, b.tests)
+		}
+	}
+}
+
+func TestShardsAddUp(t *testing.T) {
+	s := suite{"a": {careless}, "b": {{functions: "load"}}, "c": {careless}, "d": {{functions: "save"}}}
+	b := opened(t, fileAfter(t, fileAfter(t, "", s.run(words("a b"))), s.run(words("c d"))))
+	expectBlamed(t, "both", b, s.runAll(), "")
+	expectBlamed(t, "one more in a shard", b, s.with("a", careless).run(words("a b")), "a")
+}
+
+func TestAWholeRunWritesTheSameAgainAndDropsWhatIsFixed(t *testing.T) {
+	content := fileAfter(t, "", mixed.runAll())
+	reporttest.Expect(t, "again", fileAfter(t, content, mixed.runAll()), content)
+
+	better := suite{}
+	for test, leaks := range mixed {
+		better[test] = slices.DeleteFunc(slices.Clone(leaks), func(l leak) bool { return l == careless })
+	}
+	reporttest.Expect(t, "after a fix", fileAfter(t, content, better.runAll()), fileAfter(t, "", better.runAll()))
+}
+
+func TestWhatAPersonWroteStays(t *testing.T) {
+	s := suite{"a": {careless}, "b": nil}
+	for _, edit := range []string{"allow: any", "each_process: 1 (64 bytes)"} {
+		content := strings.Replace(fileAfter(t, "", s.runAll()), "    tests:", "    "+edit+"\n    tests:", 1)
+		b := opened(t, fileAfter(t, content, s.runAll()))
+		expectBlamed(t, edit, b, s.with("b", careless).run(words("a"), words("b")), "")
+	}
+	content := strings.Replace(fileAfter(t, "", s.runAll()), "    tests:", "    allow: any\n    tests:", 1)
+	renamed := fileAfter(t, content, suite{"a": {{functions: "make drop", tidy: 1}}, "b": nil}.runAll())
+	if !strings.Contains(renamed, "- drop | make();\n    allow: any\n") || strings.Contains(renamed, "lose") {
+		t.Errorf("after a rename:\n%s", renamed)
+	}
+}
+
+func TestWhatIsNotReplaced(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "known.yaml")
+	write := func(content, verdict string) error {
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return Write(io.Discard, &report.Report{Verdict: verdict}, path)
+	}
+	reporttest.Expect(t, "with no verdict", errors.Is(write(sample, report.Unknown), ErrNoVerdict), true)
+	reporttest.Expect(t, "an empty file", write("", report.Unknown), nil)
+	if err := write(strings.Replace(sample, "kind:", "kinds:", 1), report.Clean); err == nil {
+		t.Error("a baseline with a mistake in it would be replaced")
+	}
+}

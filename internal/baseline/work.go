@@ -1,0 +1,132 @@
+package baseline
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cltrace/internal/frames"
+	"cltrace/report"
+)
+
+// This file tells what work a run did: its tests, its programs, and whether that is all of the baseline's.
+
+// describe makes a baseline with no entries, which has the facts of a run.
+func describe(r *report.Report) *Baseline {
+	b := &Baseline{incomplete: isPartial(r), symbols: namings(r), tests: len(testsRun(r))}
+	if b.tests == 0 {
+		b.commands = hashCommands(r)
+	}
+	return b
+}
+
+// isPartial reports whether a report may lack findings. That of a running process lacks none that it has so far.
+func isPartial(r *report.Report) bool {
+	running := 0
+	for _, process := range r.Processes {
+		if process.Complete && process.End == report.Running {
+			running++ // and has a doubt that says so
+		}
+	}
+	return len(r.Doubts) > running || running == 0 && r.Verdict == report.Unknown
+}
+
+// coverage is how much of a baseline's work a run has done.
+type coverage struct {
+	ran map[string]bool // the run's tests
+	// isShard says that some tests ran, and fewer than for the baseline. In any other run, a test that is missing
+	// is taken to have been renamed or deleted.
+	isShard bool
+	// isWhole says that as many tests ran as for the baseline or, if that had none, the same commands.
+	isWhole bool
+	// namesTests says that the baseline's run had tests. If not, its entries name scopes of cltrace.h, and a report
+	// does not say which of those ran.
+	namesTests bool
+}
+
+func (b *Baseline) coverageBy(r *report.Report) coverage {
+	c := coverage{ran: testsRun(r), namesTests: b.tests > 0}
+	c.isShard = len(c.ran) > 0 && len(c.ran) < b.tests
+	if c.namesTests {
+		c.isWhole = len(c.ran) >= b.tests
+	} else {
+		c.isWhole = b.SameWork || b.commands == hashCommands(r)
+	}
+	return c
+}
+
+func (c coverage) didRun(test string) bool { return c.ran[test] || !c.namesTests && c.isWhole }
+
+// ranAllOf reports whether everything ran that leaked at an entry.
+func (c coverage) ranAllOf(e *entry) bool {
+	for test := range e.tests {
+		if !c.didRun(test) {
+			return false
+		}
+	}
+	return c.isWhole || len(e.tests) > 0 && e.anyTest.isZero() && !e.isCache
+}
+
+// ranSomeOf reports whether anything ran that leaked at an entry, be it under another name.
+func (c coverage) ranSomeOf(e *entry) bool {
+	for test := range e.tests {
+		if c.didRun(test) {
+			return true
+		}
+	}
+	return c.isWhole
+}
+
+func testsRun(r *report.Report) map[string]bool {
+	ran := map[string]bool{}
+	for _, p := range r.Processes {
+		for _, test := range p.Tests {
+			ran[asInJSON(test)] = true
+		}
+	}
+	return ran
+}
+
+// hashCommands is equal for runs of the same programs with the same arguments.
+func hashCommands(r *report.Report) string {
+	var commands []string
+	for _, p := range r.Processes {
+		if len(p.Command) > 0 {
+			program := p.Command[0][strings.LastIndex(p.Command[0], "/")+1:]
+			commands = append(commands, asInJSON(program+" "+strings.Join(p.Command[1:], "\x00")))
+		}
+	}
+	slices.Sort(commands)
+	return frames.Hash(slices.Compact(commands), nil)
+}
+
+// scriptEndings has the interpreters, and how the names of their scripts end.
+var scriptEndings = map[string]string{"python": ".py", "node": ".js", "java": ".jar", "dotnet": ".dll"}
+
+// programOf is the file name of a process's binary, or of its script. pytest and its workers are all "python".
+func programOf(r *report.Report, process int) string {
+	if process < 0 || process >= len(r.Processes) || len(r.Processes[process].Command) == 0 {
+		return ""
+	}
+	command := r.Processes[process].Command
+	name := filepath.Base(command[0])
+	interpreter := strings.TrimRight(name, "0123456789.")
+	if ending, is := scriptEndings[interpreter]; is {
+		name = interpreter
+		first := 1 + slices.IndexFunc(command[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
+		if strings.HasSuffix(command[first], ending) {
+			name = filepath.Base(command[first])
+		}
+	}
+	return asInJSON(name)
+}
+
+// testFunction is a test's name without its file and its parameters. Those vary with the folder in which pytest
+// is started, and with the name of the device.
+func testFunction(test string) string {
+	name, _, _ := strings.Cut(test, "[")
+	if _, inFile, found := strings.Cut(name, "::"); found {
+		return inFile
+	}
+	return name
+}
