@@ -153,7 +153,7 @@ func (t *Table) setValue(kernel *object, index uint32, value uint64, sort record
 	}
 	hasBeenHandle := unbound.set != 0
 	if isKnown || hasBeenHandle || sort == record.ValueRefused {
-		misuse.At = at
+		misuse.At, misuse.Argument.Repeated = at, t.hasUsed(o, at)
 		t.countError(misuse)
 		return binding{set: at}
 	}

@@ -87,6 +87,7 @@ func (t *Table) release(handle uint64, place snapshot.Place) {
 		o.unknownCalls = t.unknowns.returned
 	}
 	o.released = place
+	t.markReleased(o, place, t.position)
 	if o.is(pending) && o.detail > 0 {
 		t.strand(o)
 	}

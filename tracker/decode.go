@@ -51,6 +51,9 @@ func (t *Table) Decode(in *wire.Reader) {
 	if in.Err() == nil && in.Version > 2 {
 		d.readKeeping()
 	}
+	if in.Err() == nil {
+		d.readFates()
+	}
 	if in.Err() != nil {
 		*t = *New()
 	}

@@ -28,6 +28,7 @@ func (t *Table) Encode(w *wire.Writer) {
 	t.pending.Encode(w)
 	w.Uint(uint64(t.unwatched))
 	t.encodeKeeping(w)
+	t.encodeFates(w)
 }
 
 func (t *Table) encodeDefinitions(w *wire.Writer) {

@@ -46,7 +46,7 @@ func (d decoder) readUses() {
 		d.inCallback[handle] = d.Uint()
 	}
 	for range d.Len() {
-		key := useKey{uint32(d.Below(uint64(len(d.sites)))), d.place()}
+		key := useKey{group: uint32(d.Below(uint64(len(d.sites)))), place: d.place()}
 		d.releasedUses[key] = d.Uint()
 	}
 	for r := ref(1); r < d.objects.size && d.Err() == nil; r++ {
@@ -84,12 +84,13 @@ func encodeArgument(w *wire.Writer, a snapshot.Argument) {
 	w.Uints(uint64(a.Position), bit(a.Inside), uint64(a.Index), uint64(a.Set))
 	w.String(a.Kernel)
 	w.String(a.Name)
+	w.Uint(bit(a.Repeated))
 }
 
 func (d decoder) argument() snapshot.Argument {
 	return snapshot.Argument{
 		Position: uint8(d.Below(1 << 8)), Inside: d.Below(2) == 1, Index: d.Uint32(), Set: d.place(),
-		Kernel: d.String(), Name: d.String(),
+		Kernel: d.String(), Name: d.String(), Repeated: d.Version > 2 && d.Bit(),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cltrace/internal/table/snapshot"
+	"cltrace/internal/table/trail"
 )
 
 // useCounts counts objects by their group and their last use.
@@ -13,11 +14,13 @@ type useCounts map[useKey]uint64
 type useKey struct {
 	group uint32
 	place snapshot.Place
+	trail trail.ID // only of owned objects
 }
 
 // noteUse is called for each use of an object that is owned or held.
 func (t *Table) noteUse(o *object, place snapshot.Place) {
-	o.used, o.usedAfter = place, distanceOf(t.position-o.born)
+	t.markUsed(o, place, t.position)
+	o.usedAfter = distanceOf(t.position - o.born)
 	t.noteReuse(o)
 }
 
@@ -42,7 +45,7 @@ func (t *Table) markReused(o *object) {
 // count that have lived for an eighth of the run or more. It also keeps the commonest release cheap.
 func (t *Table) countLastUse(o *object) {
 	if isOld(o, t.position) {
-		t.releasedUses[useKey{o.site, o.used}]++
+		t.releasedUses[useKey{group: o.site, place: o.used}]++
 	}
 }
 
@@ -51,10 +54,10 @@ func isOld(o *object, position uint64) bool { return position-o.born >= position
 func (counts useCounts) sorted() []snapshot.LastUse {
 	var list []snapshot.LastUse
 	for key, count := range counts {
-		list = append(list, snapshot.LastUse{Group: key.group, Place: key.place, Count: count})
+		list = append(list, snapshot.LastUse{Group: key.group, Place: key.place, Trail: key.trail, Count: count})
 	}
 	slices.SortFunc(list, func(a, b snapshot.LastUse) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Place, b.Place))
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Place, b.Place), cmp.Compare(a.Trail, b.Trail))
 	})
 	return list
 }

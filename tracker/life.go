@@ -51,7 +51,7 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 	if p.adopt(o) {
 		o.parent = parent
 		if p.kind == calls.Context {
-			p.used = place // the shim leaves out the use record where it can
+			t.markUsed(p, place, position) // the shim leaves out the use record where it can
 		}
 		t.noteReuse(p)
 	}

@@ -99,6 +99,9 @@ func (t *Table) unmap(u record.Unmap) {
 			best, bestShared = i, shared
 		}
 	}
+	if place, valid := placeOf(u.Site); valid {
+		t.markReleased(t.objects.at(open[best]), place, t.position)
+	}
 	t.letGo(open[best], t.objects.at(open[best]))
 	t.mappings.open[key] = slices.Delete(open, best, best+1)
 	if len(open) == 1 {

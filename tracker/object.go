@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"cltrace/internal/table/snapshot"
+	"cltrace/internal/table/trail"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
 )
@@ -46,6 +47,7 @@ type object struct {
 	detail    uint32
 	extra     uint32
 	used      snapshot.Place // its last use, or 0
+	trail     trail.ID
 	released  snapshot.Place
 	earlier   snapshot.Life
 	usedAfter distance // from its creation to its last use

@@ -73,7 +73,7 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 	_, _, o.route = record.SplitSite(c.Site)
 	o.detail, o.parent = uint32(c.Flags), t.index.lastParent.ref
 	context.children++
-	context.used = place
+	t.markUsed(context, place, position)
 	made := &t.sites[site]
 	made.Made++
 	made.MadeBytes += c.Bytes
@@ -105,6 +105,7 @@ func (t *Table) releaseLast(position uint64, r *record.Release) bool {
 	o.references, o.released, o.unknownCalls = 0, place, t.unknowns.returned
 	o.flags |= gone | diedAgain
 	t.sites[o.site].Released++
+	t.markReleased(o, place, position)
 	t.countRelease(o)
 	t.timeline.Change(o.site, -1, -int64(o.bytes))
 	return true

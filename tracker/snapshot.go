@@ -28,6 +28,7 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 		}),
 	}
 	s.Keeping, s.Holders = t.Keeping(), t.holders
+	s.Trails = slices.Clone(t.trails.Steps)
 	s.Observations = t.observations(s.History)
 	for misuse, count := range t.errors {
 		if misuse.Fault < snapshot.FreedWhilePending { // the report has no words for the others yet
@@ -42,7 +43,8 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 		if o := t.objects.at(r); o.references > 0 && o.born >= since {
 			group := groups.add(t, o)
 			holders.mark(o, group)
-			uses[useKey{group, o.used}]++
+			uses[useKey{group, o.used, o.trail}]++
+			t.addFate(&groups.leaks[group], o)
 			makers.add(group, t.observed.threads.EndOfMaker(o.birth()))
 		}
 	}
@@ -61,7 +63,7 @@ func compareErrors(a, b snapshot.Error) int {
 	}
 	x, y := a.Argument, b.Argument
 	return cmp.Or(cmp.Compare(x.Position, y.Position), cmp.Compare(x.Index, y.Index), cmp.Compare(x.Set, y.Set),
-		cmp.Compare(x.Kernel, y.Kernel), cmp.Compare(x.Name, y.Name),
+		cmp.Compare(x.Kernel, y.Kernel), cmp.Compare(x.Name, y.Name), cmp.Compare(bit(y.Repeated), bit(x.Repeated)),
 		cmp.Compare(a.Command.Place, b.Command.Place), cmp.Compare(a.Command.QueueSite, b.Command.QueueSite),
 		cmp.Compare(a.Again, b.Again))
 }

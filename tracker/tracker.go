@@ -16,6 +16,7 @@ import (
 	model "cltrace/internal/table/pending"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
+	"cltrace/internal/table/trail"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
 )
@@ -34,7 +35,8 @@ type Table struct {
 	signatures   names // values of record.KeyParameters
 	blocks       btree.Map[uint64, ref]
 	inCallback   map[uint64]uint64 // how many running callbacks were given each handle
-	releasedUses useCounts         // by site
+	trails       trail.Book
+	releasedUses useCounts // by site
 
 	sites       []snapshot.Site
 	siteIDs     map[siteKey]uint32
@@ -72,7 +74,7 @@ func New() *Table {
 		modules: map[uint32]snapshot.Module{}, scripts: map[uint32]snapshot.Script{},
 		unknowns: unknowns{names: map[string]bool{}}, mappings: newMappings(), names: newNames(), index: newIndex(0),
 		inherited: inherited{}, extras: extras{all: []*extra{nil}}, arguments: argumentLists{all: make([]arguments, 1)},
-		signatures: newNames(),
+		signatures: newNames(), trails: trail.NewBook(),
 		inCallback: map[uint64]uint64{}, releasedUses: useCounts{}, offences: offences{}, pending: model.New(),
 	}
 	t.objects.add() // 0 stands for no object
@@ -124,10 +126,12 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 		t.keeping.ShutDown(t.now(), t.eachOwned, &t.scopes)
 	case record.TypeLend:
 		t.lend(r.AsLend())
+	case record.TypeOverwritten:
+		return t.applyOverwritten(r.AsOverwritten())
 	case record.TypeLate:
 		return t.applyLate(r.AsLate())
 	case record.TypeCommand:
-		return t.applyCommand(position, r.AsCommand())
+		return t.applyOldCommand(position, r.AsCommand())
 	case record.TypeEnqueued:
 		return t.applyEnqueued(position, r.AsEnqueued(), r.Tail())
 	case record.TypeLearned, record.TypeHostMemory, record.TypeFreed, record.TypeReturned, record.TypeDigest,

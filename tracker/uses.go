@@ -91,7 +91,7 @@ func (o *object) isA(family calls.Kind) bool { return !o.is(gone) && o.kind.Fami
 // judgeUse counts the error that misuseOf finds, if any.
 func (t *Table) judgeUse(o *object, family calls.Kind, place snapshot.Place, argument snapshot.Argument) {
 	if misuse, isWrong := t.misuseOf(o, family, argument); isWrong {
-		misuse.At = place
+		misuse.At, misuse.Argument.Repeated = place, t.hasUsed(o, place)
 		t.countError(misuse)
 	}
 }

@@ -4,6 +4,7 @@ package snapshot
 
 import (
 	"cltrace/internal/table/timeline"
+	"cltrace/internal/table/trail"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
 )
@@ -57,6 +58,7 @@ type Table struct {
 
 	LeakUses     []LastUse // of the owned objects, by index into Leaks
 	ReleasedUses []LastUse // of the released objects that had lived long, by site
+	Trails       trail.Steps
 
 	UnknownFunctions []string                // that may make objects, and are not in the table of calls
 	Unseen           [calls.KindLimit]uint64 // releases of handles that were never seen created
@@ -101,6 +103,8 @@ func (p Place) Call() calls.ID { return calls.ID(p & (1<<callBits - 1)) }
 // Site is a place that makes objects of one kind.
 type Site struct {
 	Place
+	ReleasedBy                Place  // the latest last release of any of its objects, or 0
+	ReleasedAt                uint64 // the position of that
 	Kind                      calls.Kind
 	Made, MadeBytes, Released uint64
 }
@@ -128,6 +132,8 @@ type Leak struct {
 	Scopes                   ScopeCounts // in which the objects were made
 	Late                     Place       // a release that the loader refused because it had shut down, or 0
 	Scanned                  Scanned
+	Newest                   uint64 // the position of the latest creation
+	MappedReleased           Place  // of mappings: the last release of an object that some of them map, or 0
 	Holders                  Holdings
 }
 

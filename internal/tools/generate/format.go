@@ -266,6 +266,7 @@ var records = []record{
 	},
 	{"frees-unseen", "says that the memory of this call, and of later ones, can't be watched", []string{"site"}},
 	{"shutdown", "is where the interpreter, or exit, begins to clean up. Thread is placed as in when", []string{"thread"}},
+	{"overwritten", "is what an enqueue's event variable had in it, which may be any number", []string{"handle", "site"}},
 }
 
 // An enum's values are numbered from 1.

@@ -232,9 +232,10 @@ const (
 	TypeDigest
 	TypeFreesUnseen
 	TypeShutdown
+	TypeOverwritten
 )
 
-var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1, 1}
+var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1, 1, 2}
 
 // Create is a new reference. Flags is memory flags | creation<<32.
 type Create struct{ Handle, Site, Parent, Bytes, Flags, When uint64 }
@@ -657,6 +658,15 @@ type Shutdown struct{ Thread uint64 }
 func (r Record) AsShutdown() Shutdown {
 	f := r[1:][:1]
 	return Shutdown{f[0]}
+}
+
+// Overwritten is what an enqueue's event variable had in it, which may be any number.
+type Overwritten struct{ Handle, Site uint64 }
+
+// AsOverwritten reads the fields of a record of that type.
+func (r Record) AsOverwritten() Overwritten {
+	f := r[1:][:2]
+	return Overwritten{f[0], f[1]}
 }
 
 // Creation marks a create that may find its handle live: a second default device queue.

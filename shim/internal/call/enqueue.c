@@ -1,6 +1,7 @@
 /* Commands: their events, their mappings, and what the program does to wait for them. */
 #include "../base/settings.h"
 #include "../scan/scan.h"
+#include "../base/checkers.h"
 #include "arguments.h"
 #include "blocks.h"
 #include "callbacks.h"
@@ -87,6 +88,9 @@ word on_enqueue(struct call *call) {
             journal_append(&thread->writer, RECORD_UNOWNED, FIELDS(unowned, event_of(call)));
         return result;
     }
+    /* The variable may never have been written, and Valgrind would blame the program for our look at it. */
+    if (!valgrind_may_run && before && before != event_of(call))
+        journal_append(&thread->writer, RECORD_OVERWRITTEN, FIELDS(overwritten, before, call->site));
     word queue = HAS(call, QUEUE) ? ARG(call, QUEUE) : first_of_list(call);
     uint64_t when = journal_when(&thread->writer);
     record_command(call, queue, event_of(call), when);

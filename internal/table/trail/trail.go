@@ -1,0 +1,166 @@
+// Package trail remembers which places have used each object, so that a report can tell a last use in a loop from one
+// that ran once. Objects with the same past share one trail, and so each needs only a number.
+package trail
+
+import (
+	"iter"
+	"slices"
+
+	"cltrace/internal/trace/wire"
+)
+
+// ID names a trail.
+type ID uint32
+
+// The trails that have no steps.
+const (
+	Unused ID = iota
+	Unknown
+)
+
+// Beyond these limits, a trail is Unknown.
+const (
+	maxSteps  = 1 << 16 // of all trails
+	maxPlaces = 256     // of one
+)
+
+// Mark is what a step did.
+type Mark uint8
+
+// The marks.
+const (
+	First       Mark = iota // the place had not used the object before
+	Again                   // it had
+	Overwritten             // the call at the place stored its event over the object's handle
+)
+
+// Step is the end of a trail.
+type Step struct {
+	Before ID
+	Place  uint32
+	Mark   Mark
+	Latest uint64 // the position at which some object last took this step
+}
+
+// Steps has the last step of each trail.
+type Steps []Step
+
+// Last is the zero step for a trail that has none.
+func (s Steps) Last(id ID) Step {
+	if id <= Unknown {
+		return Step{}
+	}
+	return s[id]
+}
+
+// Uses is a trail without an overwrite at its end.
+func (s Steps) Uses(id ID) ID {
+	if last := s.Last(id); last.Mark == Overwritten {
+		return last.Before
+	}
+	return id
+}
+
+// firsts is the part of a trail that has each of its places once. Further steps build on that.
+func (s Steps) firsts(id ID) ID {
+	id = s.Uses(id)
+	if last := s.Last(id); last.Mark == Again {
+		return last.Before
+	}
+	return id
+}
+
+// Places lists the places that have used an object.
+func (s Steps) Places(id ID) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for at := s.firsts(id); at > Unknown && yield(s[at].Place); {
+			at = s[at].Before
+		}
+	}
+}
+
+// Has reports whether a place is known to have used an object.
+func (s Steps) Has(id ID, place uint32) bool {
+	for used := range s.Places(id) {
+		if used == place {
+			return true
+		}
+	}
+	return false
+}
+
+// Book is all the trails of a process.
+type Book struct {
+	Steps
+	uses, overwrites map[uint64]ID // by key
+}
+
+func key(before ID, place uint32) uint64 { return uint64(before)<<32 | uint64(place) }
+
+// NewBook has no steps.
+func NewBook() Book { return Book{make(Steps, Unknown+1), map[uint64]ID{}, map[uint64]ID{}} }
+
+// Use returns the trail of an object that is used at a place.
+func (b *Book) Use(id ID, place uint32, position uint64) ID {
+	if last := &b.Steps[id]; last.Place == place && last.Mark == Again {
+		last.Latest = position
+		return id
+	}
+	return b.useElsewhere(b.firsts(id), place, position)
+}
+
+func (b *Book) useElsewhere(before ID, place uint32, position uint64) ID {
+	if before == Unknown {
+		return Unknown
+	}
+	id, isKnown := b.uses[key(before, place)]
+	switch {
+	case isKnown:
+	case len(b.Steps) >= maxSteps:
+		return Unknown
+	case b.Has(before, place):
+		id = b.add(Step{Before: before, Place: place, Mark: Again})
+	case len(slices.Collect(b.Places(before))) >= maxPlaces:
+		return Unknown
+	default:
+		id = b.add(Step{Before: before, Place: place, Mark: First})
+	}
+	b.Steps[id].Latest = position
+	return id
+}
+
+// Overwrite returns the trail of an event whose handle is written over at a place. A later use takes that back, since
+// the program then has a copy of the handle.
+func (b *Book) Overwrite(id ID, place uint32) ID {
+	id = b.Uses(id)
+	if known, isKnown := b.overwrites[key(id, place)]; isKnown {
+		return known
+	}
+	if len(b.Steps) >= maxSteps {
+		return id
+	}
+	return b.add(Step{Before: id, Place: place, Mark: Overwritten})
+}
+
+func (b *Book) add(step Step) ID {
+	id, index := ID(len(b.Steps)), b.uses
+	if step.Mark == Overwritten {
+		index = b.overwrites
+	}
+	b.Steps, index[key(step.Before, step.Place)] = append(b.Steps, step), id
+	return id
+}
+
+// Encode writes the book into a checkpoint.
+func (b *Book) Encode(w *wire.Writer) {
+	wire.WriteList(w, b.Steps[Unknown+1:], func(s Step) {
+		w.Uints(uint64(s.Before), uint64(s.Place), uint64(s.Mark), s.Latest)
+	})
+}
+
+// Decode fills a new book with what Encode wrote. Place reads a place, and checks it.
+func (b *Book) Decode(in *wire.Reader, place func() uint32) {
+	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
+		b.add(Step{ID(in.Below(uint64(len(b.Steps)))), place(), Mark(in.Below(uint64(Overwritten) + 1)), in.Uint()})
+	}
+}

@@ -1,0 +1,83 @@
+package tracker
+
+import (
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/table/trail"
+	"cltrace/internal/trace/calls"
+	"cltrace/internal/trace/record"
+	"cltrace/internal/trace/wire"
+)
+
+// What advice needs to know of an object: how it was used, and where objects like it were released.
+
+func (t *Table) markUsed(o *object, place snapshot.Place, position uint64) {
+	o.used, o.trail = place, t.trails.Use(o.trail, uint32(place), position)
+}
+
+func (t *Table) markReleased(o *object, place snapshot.Place, position uint64) {
+	site := &t.sites[o.site]
+	site.ReleasedBy, site.ReleasedAt = place, position
+}
+
+func (t *Table) applyOverwritten(r record.Overwritten) bool {
+	place, valid := placeOf(r.Site)
+	if _, o := t.find(r.Handle); valid && o != nil && o.references > 0 && o.kind == calls.Event {
+		o.trail = t.trails.Overwrite(o.trail, uint32(place))
+	}
+	return valid
+}
+
+// applyOldCommand is for the traces before version 3, the oldest of which do not say what uses an event.
+func (t *Table) applyOldCommand(position uint64, c record.Command) bool {
+	valid := t.applyCommand(position, c)
+	if _, event := t.find(c.Event); valid && event != nil {
+		event.trail = trail.Unknown
+	}
+	return valid
+}
+
+// hasUsed reports whether a place used an object, which may since have been released.
+func (t *Table) hasUsed(o *object, place snapshot.Place) bool {
+	return t.trails.Has(o.trail, uint32(place))
+}
+
+// addFate adds an owned object to its group.
+func (t *Table) addFate(leak *snapshot.Leak, o *object) {
+	leak.Newest = max(leak.Newest, o.born)
+	if o.kind != calls.Mapping {
+		return
+	}
+	if _, mapped := t.find(t.extras.peek(o).mapped.object); mapped != nil && mapped.born < o.born && mapped.references == 0 {
+		leak.MappedReleased = mapped.released
+	}
+}
+
+func (t *Table) encodeFates(w *wire.Writer) {
+	t.trails.Encode(w)
+	for _, site := range t.sites {
+		w.Uints(uint64(site.ReleasedBy), site.ReleasedAt)
+	}
+	for r := ref(1); r < t.objects.size; r++ {
+		if o := t.objects.at(r); o.is(inUse) {
+			w.Uint(uint64(o.trail))
+		}
+	}
+}
+
+// readFates leaves every trail unknown in a checkpoint of an older version.
+func (d decoder) readFates() {
+	hasFates := d.Version > 2
+	if hasFates {
+		d.trails.Decode(d.Reader, func() uint32 { return uint32(d.place()) })
+		for i := range d.sites {
+			d.sites[i].ReleasedBy, d.sites[i].ReleasedAt = d.place(), d.Uint()
+		}
+	}
+	for r := ref(1); r < d.objects.size; r++ {
+		if o := d.objects.at(r); o.is(inUse) && hasFates {
+			o.trail = trail.ID(d.Below(uint64(len(d.trails.Steps))))
+		} else if o.is(inUse) {
+			o.trail = trail.Unknown
+		}
+	}
+}
