@@ -125,9 +125,8 @@ func (c *Cause) Stacks() []TitledStack {
 		}
 	}
 	if e := c.Error; e != nil {
-		add("created by "+e.Created.Call, e.Created.Stack)
-		if e.LastRelease != nil {
-			add("last released by "+e.LastRelease.Call, e.LastRelease.Stack)
+		for _, earlier := range e.EarlierCalls() {
+			add(earlier.Title, earlier.Frames)
 		}
 		if life := e.Earlier; life != nil {
 			add("an earlier "+life.Kind+" at this address, created by "+life.Created.Call, life.Created.Stack)

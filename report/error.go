@@ -4,11 +4,45 @@ import "fmt"
 
 // Error is what is known of a misuse.
 type Error struct {
-	Type        string     `json:"type"` // the name of a row of ErrorTypes
-	Created     Reference  `json:"created"`
-	LastRelease *Reference `json:"released,omitempty"` // before the error
+	Type        string     `json:"type"`               // the name of a row of ErrorTypes
+	Created     Reference  `json:"created"`            // for KindHost, the enqueue that was given the memory
+	LastRelease *Reference `json:"released,omitempty"` // before the error; for a use after free, the free
 	Earlier     *Life      `json:"earlier,omitempty"`
 	Argument    *Argument  `json:"argument,omitempty"` // of a use after release
+	Command     *Command   `json:"command,omitempty"`  // that was pending
+}
+
+// Command is one that the program could not know to be complete, when its memory died or changed.
+type Command struct {
+	Use
+	Queue      *Use `json:"queue,omitempty"` // where that was made, if the process made several
+	HasEvent   bool `json:"has_event"`
+	OutOfOrder bool `json:"out_of_order,omitempty"` // its queue is
+	Again      *Use `json:"again,omitempty"`        // the later write that found the source changed
+}
+
+// EarlierCalls lists the calls that led to an error, other than the offending one.
+func (e *Error) EarlierCalls() (calls []TitledStack) {
+	add := func(title, call string, stack Stack) {
+		calls = append(calls, TitledStack{Title: title + " " + call, Frames: stack})
+	}
+	switch c := e.Command; {
+	case e.Type == FreedWhilePending && c != nil:
+		add("with no wait for", c.Call, c.Stack)
+	case c != nil && c.Again != nil:
+		add("other bytes were then found there by", c.Again.Call, c.Again.Stack)
+	case e.Type == UseAfterFree && e.LastRelease != nil:
+		add("after its memory was given to", e.LastRelease.Call, e.LastRelease.Stack)
+	case e.LastRelease != nil:
+		add("after the last release, by", e.LastRelease.Call, e.LastRelease.Stack)
+	}
+	if e.Command == nil || e.Command.Call != e.Created.Call {
+		add("created by", e.Created.Call, e.Created.Stack)
+	}
+	if e.Command != nil && e.Command.Queue != nil {
+		add("the queue to wait for is that of", e.Command.Queue.Call, e.Command.Queue.Stack)
+	}
+	return calls
 }
 
 // Argument is how a call came by a released handle: as one of its own parameters, or as a kernel's argument.

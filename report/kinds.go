@@ -7,12 +7,15 @@ import (
 	"cltrace/internal/trace/calls"
 )
 
-// Kinds lists the kinds of object.
+// KindHost is the kind of an error about the program's own memory.
+const KindHost = "host"
+
+// Kinds lists the kinds of object, and KindHost.
 func Kinds() (names []string) {
 	for kind := calls.Kind(1); kind < calls.KindLimit; kind++ {
 		names = append(names, kind.String())
 	}
-	return names
+	return append(names, KindHost)
 }
 
 // Noun is what an object is called in a sentence. The call that made it may be empty.
@@ -22,6 +25,10 @@ func Noun(kind, call string) string {
 		return "sub-buffer"
 	case call == "clCreateUserEvent":
 		return "user event"
+	case kind == KindHost:
+		return "block of host memory"
+	case kind == "buffer" && strings.HasPrefix(call, "clCreateImage"):
+		return "image"
 	case kind == "device":
 		return "sub-device"
 	case kind == "svm", kind == "usm":

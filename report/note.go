@@ -11,6 +11,7 @@ const (
 	NoteUnknownFunction     = "unknown-function"
 	NoteUnknownHandle       = "unknown-handle"
 	NoteUnseenRelease       = "unseen-release"
+	NoteFreesUnseen         = "frees-unseen"
 	NotePileUp              = "pile-up"
 	NoteResidentMemory      = "resident-memory"
 	NoteUnusedPattern       = "unused-pattern"

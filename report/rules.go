@@ -63,7 +63,7 @@ var ErrorTypes = [snapshot.FaultLimit]ErrorType{
 	snapshot.ReturnedWhilePending: {Rule{ReturnedWhilePending, "Local variable outlived by an OpenCL command",
 		"A transfer was given a local whose function returned before the program knew that the transfer was complete.",
 		"Wait for the transfer before the function returns, or make the call blocking."},
-		"is a local whose function returns while this command may still use it"},
+		"is a local, and its function returns while this command may still use it"},
 	snapshot.ChangedWhilePending: {Rule{ChangedWhilePending, "Source changed under a pending OpenCL write",
 		"The program changed the source of a write, and could not know that the write was complete.",
 		"Wait for the write before the source is changed, or make the call blocking."},

@@ -31,9 +31,7 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 	s.Trails = slices.Clone(t.trails.Steps)
 	s.Observations = t.observations(s.History)
 	for misuse, count := range t.errors {
-		if misuse.Fault < snapshot.FreedWhilePending { // the report has no words for the others yet
-			s.Errors = append(s.Errors, snapshot.Error{Misuse: misuse, Count: count})
-		}
+		s.Errors = append(s.Errors, snapshot.Error{Misuse: misuse, Count: count})
 	}
 	slices.SortFunc(s.Errors, compareErrors)
 

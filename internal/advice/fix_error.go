@@ -9,6 +9,9 @@ import (
 )
 
 func errorFix(e *report.Finding) string {
+	if e.Command != nil {
+		return pendingFix(e)
+	}
 	earlier := "the earlier one"
 	if e.LastRelease != nil {
 		earlier = "the one at " + placeApart(e.LastRelease.Stack, e.Stack)
@@ -21,6 +24,8 @@ func errorFix(e *report.Finding) string {
 		return "retain it before its last release, " + earlier
 	case report.UseAfterRelease:
 		return useFix(e)
+	case report.UseAfterFree:
+		return useAfterFreeFix(e)
 	case report.StrandedUserEvent:
 		return "call clSetUserEventStatus before the last release; a negative status cancels the waiting commands"
 	}

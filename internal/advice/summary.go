@@ -22,6 +22,11 @@ func summary(f *report.Finding) string {
 
 func errorSummary(e *report.Finding) string {
 	object := report.WithArticle(report.Noun(e.Kind, e.Created.Call))
+	if e.Kind == report.KindHost {
+		object = "host memory"
+	} else if e.Type == report.FreedWhilePending && !isBlockOfMemory(e) {
+		object = "the host memory of " + object
+	}
 	text := e.Type + ": " + object + " " + report.ErrorTypeNamed(e.Type).Deed
 	if argument := e.Argument.Words(); argument != "" {
 		text += ", as " + argument

@@ -15,7 +15,7 @@ type errorDraft struct {
 	scopes *scopeTally
 }
 
-// errorKey merges errors of one type along one stack, on objects of one site.
+// errorKey merges errors of one type along one stack, on objects of one site. The host's memory has no site.
 type errorKey struct {
 	fault snapshot.Fault
 	at    referenceKey
@@ -28,7 +28,10 @@ func (b *Analysis) addErrors(p *traced) {
 		drafts[draft.key] = draft
 	}
 	for _, e := range p.Errors {
-		key := errorKey{e.Fault, referenceKey{e.At.Call(), b.stacks.of(p, e.At.Stack())}, b.site(p, e.Life.Site-1)}
+		key := errorKey{fault: e.Fault, at: referenceKey{e.At.Call(), b.stacks.of(p, e.At.Stack())}}
+		if e.Life.Site != 0 {
+			key.site = b.site(p, e.Life.Site-1)
+		}
 		draft := drafts[key]
 		if draft == nil {
 			draft = &errorDraft{Finding: b.newError(p, e, key), key: key}
@@ -40,6 +43,9 @@ func (b *Analysis) addErrors(p *traced) {
 }
 
 func (b *Analysis) newError(p *traced, e snapshot.Error, key errorKey) *report.Finding {
+	if e.Fault.HasCommand() || e.Fault == snapshot.UseAfterFree {
+		return b.newMemoryError(p, e, key)
+	}
 	life := b.life(p, e.Life)
 	out := newFinding(report.ClassError, key.site.kind, key.at.call, key.at.stack)
 	out.Error = &report.Error{Type: report.ErrorTypes[e.Fault].Name, Created: life.Created}

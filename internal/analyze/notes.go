@@ -9,6 +9,7 @@ import (
 // noteSteps each look at one process for one sort of note. Their order is that of the notes.
 var noteSteps = []func(*Analysis, *traced){
 	(*Analysis).noteUntracedRoutes,
+	(*Analysis).noteUnseenFrees,
 	(*Analysis).notePileUps,
 	(*Analysis).noteShortages,
 	(*Analysis).noteFailedBuilds,

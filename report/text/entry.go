@@ -162,10 +162,9 @@ func (t *writer) object(l *report.Finding) {
 func (t *writer) error(v *report.Cause) {
 	e := v.Finding
 	t.call(e.Stack, e.StackCut, "in %s", e.Call)
-	if e.LastRelease != nil {
-		t.mention(e.LastRelease.Stack, "after the last release, by %s", e.LastRelease.Call)
+	for _, earlier := range e.EarlierCalls() {
+		t.mention(earlier.Frames, "%s", earlier.Title)
 	}
-	t.mention(e.Created.Stack, "created by %s", e.Created.Call)
 	if life := e.Earlier; life != nil {
 		t.line(bodyIndent, "", "its address was %s's before, and a stale handle to that may be the cause",
 			report.WithArticle(report.Noun(life.Kind, life.Created.Call)))

@@ -293,10 +293,11 @@ func (d *pageData) holds(holds []report.Hold) []stackData {
 func (d *pageData) misuse(e *report.Finding) findingData {
 	f := d.common("error", "Offending call", e, report.Amount{Count: e.Count})
 	f.fact("Type", e.Type)
-	if e.LastRelease != nil {
-		f.section("Last released", true, d.references(*e.LastRelease))
+	var earlier []stackData
+	for _, call := range e.EarlierCalls() {
+		earlier = append(earlier, d.stack(call.Title, call.Frames))
 	}
-	f.section("Created", true, d.references(e.Created))
+	f.section("Earlier calls", true, earlier)
 	if e.Earlier != nil {
 		f.section("The handle may be that of an earlier "+e.Earlier.Kind+" at the same address", true,
 			d.references(e.Earlier.Created, e.Earlier.Released))

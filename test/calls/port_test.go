@@ -95,6 +95,13 @@ func (p port) test(t *testing.T) {
 			}
 		})
 	})
+	t.Run("frees", func(t *testing.T) {
+		const folder = "../../harmless/testdata/"
+		program := p.compile(t, "frees", folder+"frees.c", p.compile(t, "libbuffers.so", folder+"driver.c", "-shared", "-fPIC"))
+		p.check(t, finds(), program, "storm")
+		result := harness.Run(t, filepath.Join(p.folder, "bin", "cltrace"), "run", "--", program, "faults")
+		harness.Has(t, result.Err, "in free", "in realloc", "in munmap", report.ReturnedWhilePending)
+	})
 	t.Run("header", func(t *testing.T) {
 		got := p.check(t, finds("buffer 1 64 main"), p.compile(t, "header", "header.c", driver))
 		if got != headerAnswers {

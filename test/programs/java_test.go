@@ -43,3 +43,14 @@ func leadsWithCamera(t *testing.T, r *report.Report, _ string) {
 		}
 	}
 }
+
+func TestAFreeHasJavaFrames(t *testing.T) {
+	classes := t.TempDir()
+	harness.Must(t, harness.Command(t, "javac", "-d", classes, "testdata/Upload.java"))
+	methods := harness.Compile(t, "testdata/upload.c", "-shared", "-fPIC", "-lOpenCL")
+	program{
+		command:  []string{"java", "--enable-native-access=ALL-UNNAMED", "-XX:-UsePerfData", "-cp", classes, "Upload", methods},
+		output:   "^freed\n$",
+		findings: []string{"too soon: freed-while-pending of host"},
+	}.test(t)
+}

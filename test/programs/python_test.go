@@ -23,9 +23,10 @@ func TestPyOpenCL(t *testing.T) {
 		"two_lines": {
 			output: "^loaded\n$", findings: []string{"weights: 3 buffer, 3072 B", "biases: 1 buffer, 64 B"},
 		},
-		"threads":     {output: "^joined\n$", findings: []string{"read: 200 event", "write: 200 event"}},
-		"collections": {output: "^collected\n$", findings: []string{"finalizer: 1 buffer, 32 B"}},
-		"hoard":       {output: "^2000\n$", findings: []string{"hoard: growth of buffer"}},
+		"threads":         {output: "^joined\n$", findings: []string{"read: 200 event", "write: 200 event"}},
+		"collections":     {output: "^collected\n$", findings: []string{"finalizer: 1 buffer, 32 B"}},
+		"hoard":           {output: "^2000\n$", findings: []string{"hoard: growth of buffer"}},
+		"temporary_array": {output: "^copied\n$", findings: []string{"last reference: freed-while-pending of buffer"}},
 	} {
 		p.command = pyopencl(name)
 		p.check = func(t *testing.T, r *report.Report, text string) {

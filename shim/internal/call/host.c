@@ -104,7 +104,7 @@ void record_digest(const struct call *call) {
 }
 
 void record_returns(const struct call *call) {
-    for (struct local local; locals_take_returned(call->thread, &call->caller, &local);) {
+    for (struct local local; locals_take_returned(call->thread, &call->caller, call->site, &local);) {
         journal_append(&call->thread->writer, RECORD_RETURNED, FIELDS(returned, local.address, local.site, call->site));
         stop_if_wrong(call);
     }

@@ -36,8 +36,8 @@ static struct item *list_memory(const struct call *call, struct item *out, const
 static __attribute__((noinline)) void record_with_tail(const struct call *call, struct record_enqueued command) {
     bool is_blocking = (uint32_t)ARG(call, BLOCKING);
     struct item items[MAX_ITEMS], *end = items;
-    if (!is_blocking && !HAS(call, KERNEL))
-        end = watch_transfer(call, command.queue, list_memory(call, items, items + MAX_ITEMS - 2));
+    if (is_blocking ? HAS(call, ACCESS) : !HAS(call, KERNEL)) end = list_memory(call, items, items + MAX_ITEMS - 2);
+    if (!is_blocking) end = watch_transfer(call, command.queue, end);
     uint64_t waits = ARG(call, WAITLIST) ? (uint32_t)ARG(call, WAITS) : 0;
     if (waits > MAX_WAITS) {
         record_learned(call->thread, ANY_COMMAND, CL_COMPLETE);

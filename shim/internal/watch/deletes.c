@@ -10,10 +10,10 @@
 #include "starts.h"
 
 /* delete and delete[], each alone and with a size, an alignment or std::nothrow. */
-#define FORMS(X, name)                                                                    \
-    X(name)                                                                               \
-    X(name##m) X(name##RKSt9nothrow_t) X(name##St11align_val_t) X(name##mSt11align_val_t) \
-        X(name##St11align_val_tRKSt9nothrow_t)
+#define FORMS(X, name) \
+    X(name)            \
+    X(name##m)         \
+    X(name##RKSt9nothrow_t) X(name##St11align_val_t) X(name##mSt11align_val_t) X(name##St11align_val_tRKSt9nothrow_t)
 #define EACH_DELETE(X) FORMS(X, _ZdlPv) FORMS(X, _ZdaPv)
 
 typedef void delete_function(void *block, uintptr_t second, uintptr_t third);

@@ -1,16 +1,18 @@
 #include "locals.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "../base/checkers.h"
 #include "../base/system.h"
 #include "../unwind/cursor.h"
 
-enum { MAX_LOCALS = 16, MAX_RETURNS = 16 };
+enum { MAX_LOCALS = 16, MAX_RETURNS = 16, CALLER_BITS = 5 };
 
 struct watched {
     struct local local;
-    uintptr_t sp; /* of the call that was given it */
+    uintptr_t sp;   /* of the call that was given it */
+    bool is_passed; /* by a later stack */
     uint32_t return_count;
     struct check returns[MAX_RETURNS]; /* of its frame and then of the callers */
 };
@@ -18,6 +20,7 @@ struct watched {
 struct locals {
     uint64_t thread; /* a thread's state passes to a new thread, whose stack is another */
     uint32_t count, next_victim;
+    uint64_t callers[1 << CALLER_BITS]; /* hashes of those whose stacks have been compared with all of the locals */
     struct watched all[MAX_LOCALS];
 };
 
@@ -80,7 +83,9 @@ bool locals_add(struct thread *thread, const struct caller *caller, uintptr_t ad
     if (entry || (entry = new_entry(thread))) {
         entry->local = (struct local){address, site};
         entry->sp = caller->sp;
+        entry->is_passed = false;
         entry->return_count = 0;
+        memset(thread->locals->callers, 0, sizeof thread->locals->callers);
         checkers_look_away();
         unwind(caller, bounds, &thread->walk);
         find_returns(&thread->walk, bounds->high, entry);
@@ -91,18 +96,45 @@ bool locals_add(struct thread *thread, const struct caller *caller, uintptr_t ad
     return entry && entry->return_count;
 }
 
-static bool has_returned(const struct watched *entry) {
-    for (const struct check *check = entry->returns; check < entry->returns + entry->return_count; check++)
-        if (*check->at != check->value) return true;
+/* Whether a stack reaches one of a local's callers, and not through the local's own frame. */
+static bool passes_by(const struct walk *walk, uintptr_t stack_end, const struct watched *then) {
+    struct watched now;
+    now.local = then->local;
+    now.return_count = 0;
+    find_returns(walk, stack_end, &now);
+    for (uint32_t i = 0; i < now.return_count; i++)
+        for (uint32_t j = 0; j < then->return_count; j++)
+            if (now.returns[i].at == then->returns[j].at) return j > 0;
     return false;
 }
 
-bool locals_take_returned(struct thread *thread, const struct caller *caller, struct local *out) {
+/* A call with arguments on the stack can leave the old return address in its padding. Only a walk shows that. */
+static void compare_stack(struct thread *thread, const struct caller *caller, uint64_t site) {
+    struct locals *locals = thread->locals;
+    uint64_t hash = (site * HASH_MULTIPLIER + caller->sp) * HASH_MULTIPLIER;
+    uint64_t *known = &locals->callers[hash >> (64 - CALLER_BITS)];
+    if (*known == hash) return;
+    *known = hash;
+    int saved = errno;
+    unwind(caller, &thread->cache.bounds, &thread->walk);
+    for (struct watched *entry = locals->all; entry < locals->all + locals->count; entry++)
+        if (passes_by(&thread->walk, thread->cache.bounds.high, entry)) entry->is_passed = true;
+    errno = saved;
+}
+
+static bool has_returned(const struct watched *entry) {
+    for (const struct check *check = entry->returns; check < entry->returns + entry->return_count; check++)
+        if (*check->at != check->value) return true;
+    return entry->is_passed;
+}
+
+bool locals_take_returned(struct thread *thread, const struct caller *caller, uint64_t site, struct local *out) {
     uint32_t count = count_of(thread), i = 0;
     if (!count || thread->finding) return false;
     struct watched *all = thread->locals->all;
     set_busy(thread, caller->sp);
     checkers_look_away();
+    compare_stack(thread, caller, site);
     while (i < count && !has_returned(&all[i])) i++;
     checkers_look_back();
     if (i < count) {

@@ -1,6 +1,6 @@
 /* Memory in the frames of the calling thread. A return is not seen. It shows later, when the return address of the
- * frame, or of one of its callers, has been overwritten. The stack pointer would not do: the next call can be as deep,
- * and a coroutine's stack can lie inside a frame. */
+ * frame, or of one of its callers, has been overwritten, or a stack passes the frame by. The stack pointer would not
+ * do: the next call can be as deep, and a coroutine's stack can lie inside a frame. */
 #ifndef CLTRACE_LOCALS_H
 #define CLTRACE_LOCALS_H
 
@@ -20,7 +20,7 @@ struct local {
 };
 
 /* Finds a local whose function has returned, and stops watching it. Returns false if there is none. */
-bool locals_take_returned(struct thread *thread, const struct caller *caller, struct local *out);
+bool locals_take_returned(struct thread *thread, const struct caller *caller, uint64_t site, struct local *out);
 
 #pragma GCC visibility pop
 #endif

@@ -40,3 +40,11 @@ cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void *va
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) { return CL_SUCCESS; }
+
+/* It never touches the source. */
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                            const void *source, cl_uint count, const cl_event *events, cl_event *event) {
+    return CL_SUCCESS;
+}
+
+cl_int clFinish(cl_command_queue queue) { return CL_SUCCESS; }

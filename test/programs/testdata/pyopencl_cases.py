@@ -119,5 +119,21 @@ def temporary_argument():
     queue.finish()
 
 
+def temporary_array():
+    context = new_context()
+    queue = cl.CommandQueue(context)
+    target = cl.Buffer(context, cl.mem_flags.READ_WRITE, 4096)
+    gate = cl.UserEvent(context)
+    source = cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=numpy.ones(4096, "u1"))
+    cl.enqueue_copy(queue, target, source, wait_for=[gate])
+    del source  # last reference
+    gate.set_status(cl.command_execution_status.COMPLETE)
+
+    # PyOpenCL's event keeps the array of a transfer, and waits before it lets go.
+    cl.enqueue_copy(queue, target, numpy.ones(4096, "u1"), is_blocking=False)
+    queue.finish()
+    print("copied")
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

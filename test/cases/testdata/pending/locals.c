@@ -37,11 +37,11 @@ static void *worker(void *unused) {
 
 int main(void) {
     set_up();
-    for (volatile int i = 0; i < 3; i++) upload_each(i);
-    read_now(queue);
-
     lend_a_local();
     finish_far_down();
+
+    for (volatile int i = 0; i < 3; i++) upload_each(i);
+    read_now(queue);
 
     pthread_t thread;
     ok(pthread_create(&thread, NULL, worker, NULL));

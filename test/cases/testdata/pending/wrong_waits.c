@@ -1,5 +1,6 @@
 /* Waits that look like enough, and prove nothing of the write. */
 // says: out of order
+// says: the queue to wait for .*new_unordered_queue
 #include "pending.h"
 
 static void CL_CALLBACK tell(cl_event event, cl_int status, void *flag) { raise_flag(flag); }

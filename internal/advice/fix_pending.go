@@ -1,0 +1,57 @@
+package advice
+
+import (
+	"fmt"
+	"regexp"
+
+	"cltrace/internal/frames"
+	"cltrace/internal/trace/calls"
+	"cltrace/report"
+)
+
+var canBlock = regexp.MustCompile(`^clEnqueue(Read|Write|Map)|Memcpy`)
+
+// pendingFix says which wait an error's command lacks, and what else would do.
+func pendingFix(e *report.Finding) string {
+	c := e.Command
+	command, until := "this call", "before its function returns"
+	switch e.Type {
+	case report.FreedWhilePending:
+		command, until = "the "+c.Call+" at "+frames.Lead(c.Stack).Where(), "before this free"
+		if hasPythonOwner(e.Stack) {
+			until = "and keep a reference to the array until then"
+		}
+	case report.ChangedWhilePending:
+		until = "before the source is changed"
+	}
+
+	text := "call clFinish on the queue of " + command
+	if c.HasEvent {
+		text += ", or wait for its event,"
+	}
+	text += " " + until
+	switch {
+	case e.Kind == calls.SVM.String():
+		text += "; or free the block with clEnqueueSVMFree"
+	case e.Kind == calls.USM.String():
+		text += "; or free the block with clMemBlockingFreeINTEL"
+	case e.Kind != report.KindHost:
+		text += "; or " + copyInstead
+	case canBlock.MatchString(c.Call):
+		text += "; or make the call blocking"
+	}
+	if c.OutOfOrder {
+		text += ". The queue is out of order, so a later command's end says nothing of this one"
+	}
+	return text
+}
+
+const copyInstead = "create the object with CL_MEM_COPY_HOST_PTR, which copies the memory at once"
+
+func useAfterFreeFix(e *report.Finding) string {
+	if e.LastRelease == nil {
+		return copyInstead
+	}
+	return fmt.Sprintf("keep the memory, which is freed at %s, until the object's last command is complete; or %s",
+		frames.Lead(e.LastRelease.Stack).Where(), copyInstead)
+}

@@ -1,0 +1,2 @@
+#undef _GNU_SOURCE
+#include "frees.c"
