@@ -15,6 +15,17 @@ type Patch struct {
 	Left    string `json:"left,omitempty"`   // the exits after errors that the edits do not cover
 }
 
+// Note is what the reader should know besides the edits. It is empty if there is nothing, or no patch.
+func (p *Patch) Note() string {
+	switch {
+	case p == nil:
+		return ""
+	case p.Refusal != "":
+		return strings.TrimSuffix("not patched: "+p.Refusal+". "+p.Advice, ". ")
+	}
+	return p.Left
+}
+
 // Edit replaces whole lines of a source. Old and New have their line ends.
 type Edit struct {
 	File string `json:"file"`

@@ -104,7 +104,7 @@ func standingOf(e *report.Cause) string {
 func (t *writer) foldedEntry(e *report.Cause) {
 	t.title(e, true)
 	for _, remark := range e.Remarks {
-		if remark.OfScopes {
+		if remark.OfScopes || remark.Text == e.Patch.Note() {
 			t.line(bodyIndent, dim, "%s", remark.Text)
 		}
 	}

@@ -110,7 +110,9 @@ func (g *generator) statement(handles []handle) []handle {
 	return handles
 }
 
-func (g *generator) kernel() string { return map[bool]string{true: "kernel", false: "shared"}[g.isLocal] }
+func (g *generator) kernel() string {
+	return map[bool]string{true: "kernel", false: "shared"}[g.isLocal]
+}
 
 // nest writes a branch or a loop. After it a handle is valid only if it is on every way through.
 func (g *generator) nest(handles []handle) []handle {

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ const maxDepth = 8
 
 var (
 	exits     = strings.Fields("exit _exit _Exit quick_exit")
-	aborts    = strings.Fields("abort terminate __builtin_trap __builtin_unreachable")
+	aborts    = strings.Fields("abort __builtin_trap __builtin_unreachable")
 	onlyPrint = strings.Fields("printf fprintf sprintf snprintf puts fputs perror fflush free")
 )
 
@@ -55,7 +56,7 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 		}
 		return only(value{}, s)
 	}
-	callees, how := t.callees(n, f.body.function.file), "is passed to "+strings.ReplaceAll(n.child("function").text(), " ", "")
+	callees, how := t.callees(n, f.body.function), "is passed to "+strings.ReplaceAll(n.child("function").text(), " ", "")
 	bodies, err := t.toFollow(callees, arguments, s)
 	if len(bodies) == 0 {
 		if err != nil {
@@ -64,7 +65,7 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 			how += ", which may keep it"
 		}
 		for _, v := range arguments {
-			s = t.mayLaunch(v.place, t.escape(v, s, how))
+			s = t.mayLaunch(v.variable, t.escape(v, s, how))
 		}
 		return only(value{}, t.unseenCode(s))
 	}
@@ -73,6 +74,10 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 		t.active = append(t.active, b.function)
 		ends = append(ends, t.follow(t.enter(b, arguments, s, how+", which may keep it"))...)
 		t.active = t.active[:len(t.active)-1]
+	}
+	// A function that also returns exits only when something has gone wrong.
+	if slices.ContainsFunc(ends, func(o outcome) bool { return o.ending == goesOn }) {
+		ends = slices.DeleteFunc(ends, func(o outcome) bool { return o.ending == exited && o.fault == noFault })
 	}
 	return ends
 }
@@ -115,12 +120,12 @@ func (t *tracker) enter(b *body, arguments []value, s state, how string) (*frame
 		}
 		switch {
 		case param == nil, mentions(b.function.initializers, param.name), t.isOurs(v, s) && !param.holdsHandles():
-			s = t.mayLaunch(v.place, t.escape(v, s, how))
+			s = t.escape(v, s, how)
 		case param.isReference:
 			f.bound[param] = v
 		case param.isAssigned, v.kind == content && (isPassedTwice && t.isTracked(v) || t.known(v, s).isFact && !t.isOurs(v, s)):
 			// The parameter and the caller's place may come to differ, so it is a variable of its own.
-			s = t.store(value{kind: content, place: place{param, 0}}, v, t.mayLaunch(v.place, t.read(v, s)))
+			s = t.store(value{kind: content, place: place{param, 0}}, v, t.read(v, s))
 		default:
 			v.isCopy = v.isCopy || v.kind == content
 			f.bound[param], s = v, t.read(v, s)
@@ -141,7 +146,7 @@ type factory struct {
 }
 
 // creation returns what an expression makes. It is a call of OpenCL's, or of functions that pass such a result on.
-func (p *prover) creation(n *node, in *file, kind calls.Kind) factory {
+func (p *prover) creation(n *node, in *function, kind calls.Kind) factory {
 	if call, isOpenCL := openCL(n.bare()); isOpenCL {
 		return factory{call.creates() && call.Kind.Family() == kind, failed}
 	}
@@ -164,7 +169,7 @@ func (f factory) and(other factory) factory {
 
 func (p *prover) factory(fn *function, kind calls.Kind) factory {
 	bodies, _ := p.bodies(fn)
-	all := factory{len(bodies) > 0 && !mentions(fn.heading, "&"), failed}
+	all := factory{len(bodies) > 0 && p.returnsHandle(fn, kind), failed}
 	for _, b := range bodies {
 		for _, at := range b.steps {
 			if at.kind == returning && at.expression != nil && all.makes {
@@ -175,6 +180,13 @@ func (p *prover) factory(fn *function, kind calls.Kind) factory {
 	return all
 }
 
+// returnsHandle tells a function whose result is a plain handle from one that returns it in a class.
+func (p *prover) returnsHandle(fn *function, kind calls.Kind) bool {
+	all, _ := builds(slices.Concat(fn.heading, fn.initializers), p.unitOf(fn.file).macros)
+	plain := regexp.MustCompile(`\b` + families[rank(kind)].typeName + `($| \w)`)
+	return len(all) > 0 && !slices.ContainsFunc(all, func(b build) bool { return !plain.MatchString(spell(b.tokens)) })
+}
+
 // result returns what one return statement gives the caller.
 func (p *prover) result(b *body, n *node, kind calls.Kind) factory {
 	if number, isConstant := n.constant(); isConstant {
@@ -182,7 +194,7 @@ func (p *prover) result(b *body, n *node, kind calls.Kind) factory {
 	}
 	v := n.variable
 	if v == nil {
-		return p.creation(n, b.function.file, kind)
+		return p.creation(n, b.function, kind)
 	}
 	if !v.isLocal || v.isReference || v.isArray || !v.holdsHandles() {
 		return factory{}

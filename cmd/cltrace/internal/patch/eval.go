@@ -1,6 +1,9 @@
 package patch
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // eval evaluates an expression and reads its value.
 func (t *tracker) eval(f *frame, n *node, s state) []outcome {
@@ -69,7 +72,7 @@ func (t *tracker) locate(f *frame, n *node, s state) []outcome {
 				return t.assign(f, target, n.child("right"), s)
 			}
 			return then(t.eval(f, n.child("right"), s), func(v value, s state) []outcome {
-				v, s = t.combine(n.operator()[:1], target, v, t.read(target, s))
+				v, s = t.combine(strings.TrimSuffix(n.operator(), "="), target, v, t.read(target, s))
 				return only(target, t.store(target, v, s))
 			})
 		})
@@ -90,7 +93,7 @@ func (t *tracker) unfollowed(f *frame, n *node, s state) state {
 				named = value{place: place{v, anyIndex}}
 			}
 			named.kind = address
-			s = t.mayLaunch(named.place, t.escape(named, s, "is used in a way that cltrace does not follow"))
+			s = t.escape(named, s, "is used in a way that cltrace does not follow")
 		}
 	}
 	if n.contains("call_expression", "new_expression", "delete_expression") {
@@ -240,7 +243,7 @@ func (t *tracker) assign(f *frame, target value, source *node, s state) []outcom
 		if target.kind != content || target.place != t.place || target.isCopy {
 			return only(target, t.store(target, v, s))
 		}
-		maker := t.creation(source, f.body.function.file, t.kind)
+		maker := t.creation(source, f.body.function, t.kind)
 		if !maker.makes {
 			return only(target, t.store(target, v, s))
 		}

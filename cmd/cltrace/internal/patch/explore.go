@@ -144,7 +144,7 @@ func (t *tracker) edges(from visit) []edge {
 				s = t.escape(m.value, s, "is returned through a copy")
 			}
 			if t.body.function.name != "main" {
-				s = t.mayLaunch(place{}, s)
+				s = t.mayLaunch(nil, s)
 			}
 		}
 		if m.to == nil || !m.to.scope.has(t.variable) {

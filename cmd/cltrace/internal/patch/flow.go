@@ -58,9 +58,9 @@ var onlyKeywordsOfCpp = strings.Fields("catch class delete explicit friend names
 	"public template this throw try typename using virtual")
 
 func (p *program) parseBodies(fn *function) (bodies []*body, err error) {
-	f, u := fn.file, p.unitOf(fn.file)
+	f := fn.file
 	heading := []token{{text: "void"}, {text: "f"}}
-	all, err := builds(slices.Concat(heading, f.tokensIn(fn.params), f.tokensIn(fn.block)), u.macros)
+	all, err := builds(slices.Concat(heading, f.tokensIn(fn.params), f.tokensIn(fn.block)), p.unitOf(f).macros.before(f, fn.block.start))
 	if err != nil {
 		return nil, err
 	}
@@ -252,7 +252,10 @@ func (b *builder) compound(n *node, end *step) {
 		b.reach(handlers)
 		b.jump(outer.catch)
 		for _, clause := range n.children[1:] {
-			b.tail = handlers
+			b.tail, b.scope = handlers, outer.scope
+			if caught := clause.child("parameters").last(); caught.child("declarator") != nil {
+				b.declare(caught, caught.child("declarator"))
+			}
 			b.statement(clause.child("body"))
 			b.jump(end)
 		}
@@ -347,10 +350,10 @@ func (b *builder) branch(owner, statement *node) {
 // block adds the statements between two braces, with a gap before each and one at the end.
 func (b *builder) block(n *node) {
 	var previous *node
-	var open *gap // the last one, which has yet to learn of the next
+	var open *gap // the last one, whose end is not yet known
 	addGap := func(next *node) {
 		if g := b.between(n, previous, next); g != nil {
-			open.precedes(g, b.body.function.file)
+			open.endsWith(previous, b.body.function.file)
 			open = g
 			b.addGap(g)
 		}
@@ -389,6 +392,9 @@ func (b *builder) declaration(n *node) {
 	for _, declarator := range n.children {
 		if declarator.field != "declarator" {
 			continue
+		}
+		if declarator.is("parenthesized_declarator") {
+			b.fail(n, "a declaration that may be a call")
 		}
 		v, initializer := b.declare(n, declarator), declarator.child("value")
 		if initializer == nil {

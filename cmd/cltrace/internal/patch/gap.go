@@ -1,10 +1,6 @@
 package patch
 
-import (
-	"slices"
-
-	"cltrace/internal/trace/calls"
-)
+import "cltrace/internal/trace/calls"
 
 type gapForm uint8
 
@@ -23,8 +19,7 @@ type spot struct {
 // gap is a place in the source where a statement can be put in.
 type gap struct {
 	spot
-	// end is that of the lone statement. In a block it is the offset of the next gap, or 0 if it is not known
-	// that both are always compiled.
+	// end is that of the statement that follows, with the check of its status. It is 0 if that differs between builds.
 	end int
 	// model is on a line whose indentation to follow: a neighbour's in a block, and else that of the if or the loop.
 	model int
@@ -47,10 +42,11 @@ func (b *builder) between(block, previous, next *node) *gap {
 	if next != nil {
 		index = next.first
 	}
-	if !b.isApart(index) || next.text() == ";" || b.checksStatus(next) {
+	f, offset := b.body.function.file, b.body.tokens[index].start
+	if !b.isApart(index) || next.text() == ";" || b.checksStatus(next) || f.tokens[f.index(offset)-1].directive() == "pragma" {
 		return nil
 	}
-	g := &gap{spot: spot{inBlock, b.body.tokens[index].start}, inSwitch: block.parent.is("switch_statement")}
+	g := &gap{spot: spot{inBlock, offset}, inSwitch: block.parent.is("switch_statement")}
 	if g.model = g.offset; previous != nil && (next == nil || next.is("labeled_statement", "case_statement")) {
 		g.model = previous.span().start
 		return g
@@ -63,10 +59,10 @@ func (b *builder) between(block, previous, next *node) *gap {
 	return g
 }
 
-// precedes tells a gap of the next one in its block.
-func (g *gap) precedes(next *gap, f *file) {
-	if g != nil && !f.hasDirective(span{g.offset, next.offset}) {
-		g.end = next.offset
+// endsWith tells a gap of the last statement before the next gap of its block.
+func (g *gap) endsWith(last *node, f *file) {
+	if g != nil && last != nil && last.span().end > g.offset && !f.hasDirective(span{g.offset, last.span().end}) {
+		g.end = last.span().end
 	}
 }
 
@@ -92,7 +88,7 @@ func (b *builder) braceless(owner, statement *node) *gap {
 func (b *builder) isSimple(statement *node) bool {
 	first, whole := statement.first, statement.span()
 	isOneMacro := statement.tokens[0].end >= statement.tokens[max(0, len(statement.tokens)-2)].end && len(statement.tokens) > 2
-	return (isOneMacro || slices.Contains(simpleStatements, statement.kind)) &&
+	return (isOneMacro || statement.is(simpleStatements...)) &&
 		b.isApart(first) && b.isApart(first+len(statement.tokens)) && b.isApart(first-1) &&
 		!b.body.function.file.hasDirective(span{b.body.tokens[first-1].start, whole.end})
 }
@@ -105,7 +101,7 @@ var simpleStatements = []string{
 func (b *builder) missingElse(n *node) *gap {
 	f, then, whole := b.body.function.file, n.child("consequence"), n.span()
 	isBlock := then.is("compound_statement") && b.isApart(then.first+len(then.tokens)-1)
-	if !n.parent.is("compound_statement") || !isBlock && !b.isSimple(then) || !b.isApart(n.first+1) ||
+	if !n.parent.is("compound_statement") || !isBlock && !(b.isSimple(then) && then.is(simpleStatements...)) || !b.isApart(n.first+1) ||
 		f.hasDirective(whole) || f.nextLine(whole.end) == 0 {
 		return nil
 	}

@@ -78,6 +78,7 @@ func (t *tracker) store(target, v value, s state) state {
 	known, to := t.known(v, s), target.variable
 	switch {
 	case target.kind != content:
+		s.forget(func(v *variable) bool { return !v.isLocal })
 		return t.escapeIfOurs(v, s, "is stored elsewhere")
 	case target.isCopy && t.isOurs(target, s):
 		t.refuse("is passed to a function that changes its copy")
@@ -169,17 +170,10 @@ func (p *prover) isPrivateKernel(kernel place) bool {
 	return p.private[kernel]
 }
 
-// mayLaunch finds the fault in launching a kernel that has a released argument. With no place it may be any kernel
-// that is not private.
-func (t *tracker) mayLaunch(kernel place, s state) state {
-	if s.stale == 0 {
-		return s
-	}
-	isPrivate := t.isPrivateKernel(kernel)
-	isLaunched := func(b borrower) bool {
-		return b.isKernel && b.variable == kernel.variable || t.isPublic(b) && !isPrivate
-	}
-	if t.borrowing(isLaunched)&s.stale != 0 {
+// mayLaunch finds the fault in launching a kernel that has a released argument. That is the kernel in a variable, if
+// one is given, and any that has other names.
+func (t *tracker) mayLaunch(kernel *variable, s state) state {
+	if s.stale != 0 && s.stale&t.borrowing(func(b borrower) bool { return b.isKernel && b.variable == kernel || t.isPublic(b) }) != 0 {
 		s.fault = stillArgument
 	}
 	return s
@@ -188,5 +182,5 @@ func (t *tracker) mayLaunch(kernel place, s state) state {
 // unseenCode is the effect of a function that is not followed, apart from that on its arguments.
 func (t *tracker) unseenCode(s state) state {
 	s.forget(func(v *variable) bool { return !v.isLocal })
-	return t.mayLaunch(place{}, s)
+	return t.mayLaunch(nil, s)
 }

@@ -34,8 +34,6 @@ func rank(kind calls.Kind) int {
 	return slices.IndexFunc(families, func(f family) bool { return f.kind == kind })
 }
 
-func isOpenCLType(name string) bool { return strings.HasPrefix(name, "cl_") }
-
 func isHandleType(name string) bool {
 	return slices.ContainsFunc(families, func(f family) bool { return f.typeName == name })
 }
@@ -187,7 +185,7 @@ func (t *tracker) useKernel(c apiCall, arguments []value, s state) state {
 	}
 	for _, parameter := range calls.Handles[c.id] {
 		if i := int(parameter.Position) - 1; i < len(arguments) && (parameter.Launched || c.is(calls.OpClone)) {
-			if s = t.mayLaunch(arguments[i].place, s); c.is(calls.OpClone, calls.OpRecord) {
+			if s = t.mayLaunch(arguments[i].variable, s); c.is(calls.OpClone, calls.OpRecord) {
 				s = t.pass(s, t.borrowing(func(b borrower) bool { return b.isKernel }), borrower{})
 			}
 			return s
@@ -195,7 +193,7 @@ func (t *tracker) useKernel(c apiCall, arguments []value, s state) state {
 	}
 	if c.is(calls.OpQuery) && t.kind != calls.Event && t.isQueried() || c.callsBack(arguments) ||
 		strings.HasPrefix(c.Name, "clEnqueueCommandBuffer") || strings.HasPrefix(c.Name, "clEnqueueRecording") {
-		return t.mayLaunch(place{}, s)
+		return t.mayLaunch(nil, s)
 	}
 	return s
 }

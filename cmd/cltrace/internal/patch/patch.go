@@ -54,8 +54,8 @@ func Propose(r *report.Report, folder, output string) {
 		if output != "" {
 			p.work = 0
 		}
-		if c.Patch = p.patch(c); output != "" {
-			c.Remarks = append(c.Remarks, remarks(c.Patch)...)
+		if c.Patch = p.patch(c); output != "" && c.Patch.Note() != "" {
+			c.Remarks = append(c.Remarks, report.Remark{Text: c.Patch.Note()})
 		}
 		if i < len(r.Listed) {
 			r.Patches.Tried++
@@ -65,16 +65,6 @@ func Propose(r *report.Report, folder, output string) {
 	if p != nil {
 		r.Patches.Diff = diff(p.folder, p.all)
 	}
-}
-
-func remarks(p *report.Patch) []report.Remark {
-	switch {
-	case p.Refusal != "":
-		return []report.Remark{{Text: strings.TrimSuffix("not patched: "+p.Refusal+". "+p.Advice, ". ")}}
-	case p.Left != "":
-		return []report.Remark{{Text: p.Left}}
-	}
-	return nil
 }
 
 func isSource(f *report.Frame) bool { return f.Language == "" && report.IsCOrCpp(f.File) }

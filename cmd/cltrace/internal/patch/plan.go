@@ -48,10 +48,27 @@ func (p *prover) planFor(at place, kind calls.Kind) (*planner, error) {
 			}
 		}
 	}
+	if runsInParallel(pl.function, v.name) {
+		return nil, fmt.Errorf("%s is used after a #pragma omp, so several threads may share it", v.name)
+	}
 	pl.findGaps(v.name, same)
 	var err error
 	pl.before, err = pl.explore(nil)
 	return pl, err
+}
+
+// runsInParallel reports whether a function has a name before a directive of OpenMP, and in the block that follows.
+func runsInParallel(fn *function, name string) bool {
+	tokens := fn.file.tokensIn(span{fn.params.start, fn.block.end})
+	for i, t := range tokens {
+		if t.directive() == "pragma" && mentions(t.words, "omp") && mentions(tokens[:i], name) {
+			open := slices.IndexFunc(tokens[i:], func(t token) bool { return t.text == "{" })
+			if open < 0 && mentions(tokens[i:], name) || open >= 0 && mentions(tokens[i:closer(tokens, i+open)], name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // findGaps keeps the gaps at which, in each build, either the name means the variable or nothing is compiled.
@@ -239,7 +256,7 @@ func (pl *planner) explain(current *plan, withErrors bool, limit int) error {
 	}
 	switch p.fault {
 	case notOwned:
-		return errors.New(lost + ", but on some other path it has no reference of its own there")
+		return errors.New(lost + ", but on another path, or in another build, it has no reference there")
 	case stillMapped:
 		return errors.New(lost + ", but may still be mapped there")
 	case stillArgument:

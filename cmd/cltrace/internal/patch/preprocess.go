@@ -3,6 +3,7 @@ package patch
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -35,21 +36,51 @@ func (u *macroUse) has(name string) bool { return u != nil && (u.name == name ||
 // builtIn has the macros of system headers that decide which way a function goes. NDEBUG may turn assert off.
 var builtIn = lex("#define assert(x) ((void)(NDEBUG || (x) || (abort(), 0)))")
 
-// learn takes in a file's definitions. A typedef for a type of OpenCL counts as one.
+// learn takes in a file's definitions. A typedef for a handle counts as one.
 func (all macros) learn(tokens []token) {
 	for i, t := range tokens {
 		switch {
 		case t.directive() == "define" && len(t.words) > 1:
-			all.add(t.words[1].text, defined(t.words[1:]))
-		case t.text == "typedef" && i+3 < len(tokens) && tokens[i+3].text == ";" && isOpenCLType(tokens[i+1].text):
+			// A short value under #ifndef is only a default, and the compiler may have been given another.
+			m, name := defined(t.words[1:]), t.words[1].text
+			if isDefault := i > 0 && mentions(tokens[i-1].words, name) && strings.HasPrefix(tokens[i-1].directive(), "if"); !isDefault ||
+				m.takesArguments || len(m.body) > 3 {
+				all.add(name, m)
+			}
+		case t.text == "typedef" && i+3 < len(tokens) && tokens[i+3].text == ";" && isHandleType(tokens[i+1].text):
 			all.add(tokens[i+2].text, &macro{body: tokens[i+1 : i+2]})
 		}
 	}
 }
 
+// learnFunctions adds the option of leaving a name as it is, where some builds declare a function instead.
+func (all macros) learnFunctions(tokens []token) {
+	for i := 1; i+1 < len(tokens); i++ {
+		options, before := all[tokens[i].text], tokens[i-1]
+		isDeclared := tokens[i+1].text == "(" && before.isName() && !mentions(tokens[i-1:i], "return", "else", "do", "case", "throw") &&
+			all[before.text] == nil
+		if len(options) > 0 && isDeclared && !slices.Contains(options, nil) {
+			all[tokens[i].text] = append(options, nil)
+		}
+	}
+}
+
+// before returns the macros without those that a file has undefined by the time it reaches an offset.
+func (all macros) before(f *file, offset int) macros {
+	undefined := map[string]bool{}
+	for _, t := range f.tokens[:f.index(offset)] {
+		if len(t.words) > 1 && (t.directive() == "undef" || t.directive() == "define") {
+			undefined[t.words[1].text] = t.directive() == "undef"
+		}
+	}
+	left := maps.Clone(all)
+	maps.DeleteFunc(left, func(name string, _ []*macro) bool { return undefined[name] })
+	return left
+}
+
 func (all macros) add(name string, m *macro) {
 	isSame := func(old *macro) bool {
-		return old.takesArguments == m.takesArguments && slices.Equal(old.params, m.params) && spell(old.body) == spell(m.body)
+		return old != nil && old.takesArguments == m.takesArguments && slices.Equal(old.params, m.params) && spell(old.body) == spell(m.body)
 	}
 	if !slices.ContainsFunc(all[name], isSame) {
 		all[name] = append(all[name], m)
@@ -177,7 +208,7 @@ func (p *preprocessor) conditionals(tokens []token) (b build, err error) {
 func (p *preprocessor) definition(t token) *macro {
 	options := p.macros[t.text]
 	namesSomething := func(m *macro) bool {
-		return m.takesArguments || len(m.body) == 0 || slices.ContainsFunc(m.body, token.isName)
+		return m == nil || m.takesArguments || len(m.body) == 0 || slices.ContainsFunc(m.body, token.isName)
 	}
 	switch {
 	case len(options) == 0 || t.within.has(t.text):

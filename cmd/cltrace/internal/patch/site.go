@@ -69,7 +69,7 @@ func (p *prover) climb(sites func(depth int) (site, error), depth int, kind call
 		}
 	}
 	if len(pl.before.losses) == 0 {
-		return nil, &refusal{reason: fmt.Errorf("%s %w", pl.name, errNotLost), name: pl.name}
+		return nil, &refusal{reason: fmt.Errorf("%s %w", pl.name, errNotLost), advice: "Mend that failure first"}
 	}
 	key := pl.trackers[0].place
 	solved, known := p.plans[key]
@@ -117,7 +117,7 @@ func (p *prover) destination(at site, kind calls.Kind, from *delivery) (target *
 				continue
 			}
 			for n := range s.expression.all() {
-				found := p.receiver(n, at.file, kind, from)
+				found := p.receiver(n, b.function, kind, from)
 				switch {
 				case found == nil:
 				case target == nil:
@@ -140,7 +140,7 @@ func (p *prover) destination(at site, kind calls.Kind, from *delivery) (target *
 }
 
 // receiver returns what takes a new handle from a call, or nil if the node makes none.
-func (p *prover) receiver(n *node, in *file, kind calls.Kind, from *delivery) *node {
+func (p *prover) receiver(n *node, in *function, kind calls.Kind, from *delivery) *node {
 	call, isOpenCL := openCL(n)
 	name, _ := n.callee()
 	argument := asResult
@@ -210,7 +210,7 @@ func (p *prover) holder(target *node, b *body, kind calls.Kind) (place, error) {
 		return place{}, &refusal{reason: fmt.Errorf(format, arguments...), name: name}
 	}
 	switch {
-	case target.is("call_expression") && p.creation(target, b.function.file, kind).makes:
+	case target.is("call_expression") && p.creation(target, b.function, kind).makes:
 		return place{}, &refusal{
 			reason: errors.New("the handle is not kept in a variable"),
 			advice: "Keep it in one, and pass that to " + families[rank(kind)].release + " after its last use",
@@ -220,9 +220,9 @@ func (p *prover) holder(target *node, b *body, kind calls.Kind) (place, error) {
 	case !v.isLocal:
 		return place{}, &refusal{
 			reason: fmt.Errorf("%s outlives %s, so other code may use it", name, b.function.name), name: name,
-			advice: p.besideSiblings(name, kind, b.function),
+			advice: p.besideSiblings(name, kind, b.function.file),
 		}
-	case !v.isPlainHandle():
+	case !v.isPlainHandle(), v.typeName == "auto" && !p.creation(v.declared.parent.child("value"), b.function, kind).makes:
 		return why("%s is a %s and not a plain handle", name, v.typeName)
 	case !isConstant:
 		return why("the index of %s is not a constant", name)
@@ -236,40 +236,3 @@ var spaceAtSign = regexp.MustCompile(` ?([^\w ]) ?`)
 func written(n *node) string {
 	return strings.ReplaceAll(spaceAtSign.ReplaceAllString(n.text(), "$1"), ",", ", ")
 }
-
-// besideSiblings advises on a global or a member. Its release most likely belongs in the function that releases
-// the most others of its sort, though that cannot be proved.
-func (p *prover) besideSiblings(name string, kind calls.Kind, maker *function) string {
-	var best *function
-	var most, offset int
-	for _, fn := range maker.file.functions {
-		if !strings.Contains(fn.file.text[fn.block.start:fn.block.end], "clRelease") {
-			continue
-		}
-		bodies, _ := p.bodies(fn)
-		count, at := 0, 0
-		for _, b := range bodies[:min(1, len(bodies))] {
-			for _, s := range b.steps {
-				for n := range s.expression.all() {
-					call, isOpenCL := openCL(n)
-					if !isOpenCL || !call.is(calls.OpRelease) || n.arguments()[0].find(namesLocal) != nil {
-						continue
-					}
-					if count++; at == 0 || call.Kind == kind {
-						at = s.offset
-					}
-				}
-			}
-		}
-		if count > most {
-			best, most, offset = fn, count, at
-		}
-	}
-	if best == nil {
-		return ""
-	}
-	return fmt.Sprintf("Call %s(%s) beside its siblings in %s, at %s",
-		families[rank(kind)].release, name, best.name, best.file.where(offset))
-}
-
-func namesLocal(n *node) bool { return n.variable != nil && n.variable.isLocal }

@@ -82,7 +82,7 @@ func (n *node) wrapped() *node {
 	case n.is("call_expression") && len(n.arguments()) == 1:
 		// The grammar takes static_cast<cl_mem>(x) and (cl_mem)(x) for calls.
 		name := n.child("function").bare().tokens[0].text
-		if isOpenCLType(name) || slices.Contains([]string{"static_cast", "reinterpret_cast", "const_cast"}, name) {
+		if isHandleType(name) || slices.Contains([]string{"static_cast", "reinterpret_cast", "const_cast"}, name) {
 			return n.arguments()[0]
 		}
 	}

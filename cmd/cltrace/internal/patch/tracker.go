@@ -113,6 +113,8 @@ func (t *tracker) leave(f *frame, at *step, s state) (moves []move) {
 	for _, o := range outcomes {
 		next := at.next
 		switch {
+		case o.ending == exited && at.onError && o.fault == noFault:
+			continue
 		case o.ending == exited:
 			next = []*step{nil}
 		case o.ending == thrown:

@@ -24,7 +24,7 @@ type variable struct {
 
 // holdsHandles tells a plain handle from a class, whose destructor may release what it is given.
 func (v *variable) holdsHandles() bool {
-	if isOpenCLType(v.typeName) || v.typeName == "auto" || v.typeName == "void" {
+	if isHandleType(v.typeName) || v.typeName == "auto" && !v.isAssigned || v.typeName == "void" {
 		return true
 	}
 	if v.body == nil {
@@ -71,6 +71,10 @@ func (b *builder) declare(declaration, declarator *node) *variable {
 			v.isReference, inner = true, n.last()
 		case "parenthesized_declarator":
 			inner = n.last()
+		case "structured_binding_declarator":
+			for _, name := range n.children {
+				b.scope = &scope{&variable{name: name.text(), declared: name}, b.scope}
+			}
 		case "array_declarator":
 			v.isPointer, v.isArray = v.isPointer || v.isArray, true
 			if _, isFixed := n.child("size").constant(); !isFixed {

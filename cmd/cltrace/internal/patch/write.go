@@ -209,13 +209,9 @@ func (w *writer) put(g *gap, part int, guard, statement string) {
 
 // putAfter writes a statement after the one that follows a gap, and after the check of its status.
 func (w *writer) putAfter(g *gap, guard, statement string) {
-	end := g.end
-	if g.form == inBlock {
-		end = w.endBefore(g.end)
-	}
-	if line := w.nextLine(end); line != 0 && (g.form == inBlock || w.nextLine(w.endBefore(g.offset)) != 0) {
+	if line := w.nextLine(g.end); line != 0 && (g.form == inBlock || w.nextLine(w.endBefore(g.offset)) != 0) {
 		w.add(g, line, partLateRelease, w.asLine(w.indentAt(g.offset), guard, statement))
 	} else {
-		w.add(g, end, partLateRelease, " "+asWords(guard, statement))
+		w.add(g, g.end, partLateRelease, " "+asWords(guard, statement))
 	}
 }
