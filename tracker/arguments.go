@@ -34,6 +34,11 @@ type argumentLists struct {
 	all      []arguments
 	free     []uint32
 	suspects suspects
+	recorded map[uint32]map[recordedArgument]bool // for command buffers, by their places in all
+}
+
+func newArgumentLists() argumentLists {
+	return argumentLists{all: make([]arguments, 1), recorded: map[uint32]map[recordedArgument]bool{}}
 }
 
 // of returns a kernel's arguments for writing. The pointer is good until the next call.
@@ -251,6 +256,7 @@ func (t *Table) dropArguments(kernel *object) {
 	}
 	*list = arguments{bound: list.bound[:0]}
 	delete(t.arguments.suspects, kernel.arguments)
+	t.dropRecorded(kernel.arguments)
 	t.arguments.free = append(t.arguments.free, kernel.arguments)
 	kernel.arguments = 0
 }

@@ -82,9 +82,21 @@ func (t *Table) sync(handle uint64) {
 // await counts the commands that wait for each user event.
 func (t *Table) await(events []uint64, change int32) {
 	for _, handle := range events {
-		if _, o := t.find(handle); o != nil && o.is(pending) && (change > 0 || o.detail > 0) {
-			o.detail += uint32(change)
+		switch _, o := t.find(handle); {
+		case o == nil || !o.is(pending):
+		case change > 0:
+			o.detail++
+			t.waiters.isInUse = true
+		default:
+			t.stopWaitingFor(o)
 		}
+	}
+}
+
+// stopWaitingFor takes back the wait of a command that was refused or cancelled.
+func (t *Table) stopWaitingFor(userEvent *object) {
+	if userEvent.detail -= min(userEvent.detail, 1); userEvent.detail == 0 {
+		t.unstrand(userEvent)
 	}
 }
 
@@ -106,7 +118,7 @@ func (t *Table) strand(o *object) {
 	t.countError(strandedAs(o))
 }
 
-// unstrand withdraws the error: the program still had a way to reach the event.
+// unstrand withdraws the error: the program still had a way to reach the event, or nothing waits for it any more.
 func (t *Table) unstrand(o *object) {
 	if o.is(stranded) {
 		o.flags &^= stranded

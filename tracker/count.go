@@ -32,6 +32,7 @@ func (o *object) isCountedBy(place snapshot.Place) bool {
 // retain has a shortcut, repeatSteps, which must do the same.
 func (t *Table) retain(handle uint64, place snapshot.Place) {
 	_, o := t.find(handle)
+	t.countIf(t.wrongRetain(o, place))
 	if !o.isCountedBy(place) {
 		t.doubt(handle, o, familyOf(place), place, 1)
 		t.inherited.note(handle, place, 1)
@@ -39,9 +40,6 @@ func (t *Table) retain(handle uint64, place snapshot.Place) {
 	}
 	if o.is(gone) && t.unknownCalledSince(o) {
 		return
-	}
-	if o.is(gone) && !t.isExempt(o, familyOf(place)) {
-		t.offences[place] = place
 	}
 	o.flags &^= revived | overReleased
 	history := &t.extras.of(o).history
@@ -57,6 +55,23 @@ func (t *Table) retain(handle uint64, place snapshot.Place) {
 	history.add(place)
 }
 
+// wrongRetain judges a retain as it would any use. The record at the handle's address may be nil.
+func (t *Table) wrongRetain(o *object, place snapshot.Place) (snapshot.Misuse, bool) {
+	if o == nil || o.isA(familyOf(place)) || t.TraceVersion < 3 {
+		return snapshot.Misuse{}, false
+	}
+	misuse, isWrong := t.misuseOf(o, familyOf(place), snapshot.Argument{})
+	misuse.Fault, misuse.At = snapshot.RetainAfterRelease, place
+	return misuse, isWrong
+}
+
+// countRefusedRetain counts a retain that passed for right, until the driver refused it or died in it.
+func (t *Table) countRefusedRetain(o *object, place snapshot.Place, life, earlier snapshot.Life) {
+	if _, wasCounted := t.wrongRetain(o, place); !wasCounted {
+		t.errors[snapshot.Misuse{Fault: snapshot.RetainAfterRelease, At: place, Life: life, Earlier: earlier}]++
+	}
+}
+
 // release has two shortcuts, releaseLast and repeatSteps, which must do the same.
 func (t *Table) release(handle uint64, place snapshot.Place) {
 	r, o := t.find(handle)
@@ -67,6 +82,9 @@ func (t *Table) release(handle uint64, place snapshot.Place) {
 		return
 	}
 	o.flags &^= revived | overReleased
+	if o.references == 0 {
+		t.forgiveSecondFree(r, o)
+	}
 	if o.references == 0 {
 		o.flags |= overReleased
 		if family := familyOf(place); t.mayBeAnother(o, family) {
@@ -121,7 +139,7 @@ func (t *Table) refuse(handle uint64, place snapshot.Place) {
 	if !o.isCountedBy(place) {
 		t.inherited.note(handle, place, -1)
 		if !isRelease && o != nil && t.wasOf(o.earlier, familyOf(place)) {
-			t.errors[snapshot.Misuse{Fault: snapshot.RetainAfterRelease, At: place, Life: o.earlier}]++
+			t.countRefusedRetain(o, place, o.earlier, snapshot.Life{})
 		}
 		return
 	}
@@ -136,8 +154,8 @@ func (t *Table) refuse(handle uint64, place snapshot.Place) {
 		o.references++
 	case o.is(revived):
 		o.flags &^= revived
-		t.errors[snapshot.Misuse{Fault: snapshot.RetainAfterRelease, At: place, Life: o.life(), Earlier: o.earlier}]++
 		t.letGo(r, o)
+		t.countRefusedRetain(o, place, o.life(), o.earlier)
 	default:
 		t.disown(handle)
 	}

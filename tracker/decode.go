@@ -20,6 +20,7 @@ type decoder struct {
 // Decode replaces the table with one that Encode wrote. If that fails, the table is empty.
 func (t *Table) Decode(in *wire.Reader) {
 	*t = *New()
+	t.TraceVersion = in.Version
 	d := decoder{in, t}
 	d.readDefinitions()
 	t.names.decode(in)
@@ -45,6 +46,8 @@ func (t *Table) Decode(in *wire.Reader) {
 	}
 	if in.Err() == nil && in.Version > 2 {
 		d.readEnding()
+		d.readWaiters()
+		d.readRecorded()
 		t.pending.Decode(in, len(t.sites))
 		t.unwatched = d.place()
 	}

@@ -25,6 +25,8 @@ func (t *Table) Encode(w *wire.Writer) {
 	t.scopes.Encode(w, encodeMisuse)
 	t.observed.encode(w)
 	t.encodeEnding(w)
+	t.waiters.encode(w)
+	t.encodeRecorded(w)
 	t.pending.Encode(w)
 	w.Uint(uint64(t.unwatched))
 	t.encodeKeeping(w)

@@ -13,13 +13,19 @@ func (t *Table) isExempt(o *object, family calls.Kind) bool {
 		t.isHeldByCallback(o)
 }
 
-// isHeldByCallback reports whether a running callback was given the object, or one that keeps it alive.
+// isHeldByCallback reports whether a running callback was given the object, or one that may keep it alive.
 func (t *Table) isHeldByCallback(o *object) bool {
 	for handle := range t.inCallback {
-		for _, held := t.search(handle); held != nil; held = t.parentOf(held) {
-			if held.handle == o.handle {
-				return true
-			}
+		_, held := t.search(handle)
+		for held != nil && held.handle != o.handle && held.parent != 0 {
+			held = t.parentOf(held)
+		}
+		// A callback may run long after its object's release, when the record of that or of a parent is forgotten.
+		// And no gone context remembers its sub-devices.
+		isUnknown := held == nil || held.is(unowned)
+		if held != nil && held.handle == o.handle || o.kind == calls.Device ||
+			isUnknown && (o.kind == calls.Queue || o.kind == calls.Context || o.kind == calls.Buffer) {
+			return true
 		}
 	}
 	return false

@@ -8,3 +8,6 @@ func SameState(a, b *Table) bool {
 	x.index.last, x.index.lastParent, x.position = y.index.last, y.index.lastParent, y.position
 	return reflect.DeepEqual(x, y)
 }
+
+// Waiters counts what is kept in case a user event is cancelled.
+func (t *Table) Waiters() int { return len(t.waiters.list) + len(t.waiters.cancelled) }

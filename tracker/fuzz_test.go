@@ -20,7 +20,7 @@ import (
 // few enough values that records meet one another.
 func applyBytes(p *program, script []byte) {
 	for len(script) >= 2 {
-		what, length := record.Type(script[0]%40), min(len(script)-2, 1+int(script[1]%8))
+		what, length := record.Type(script[0]%64), min(len(script)-2, 1+int(script[1]%8))
 		fields := make([]uint64, length)
 		for i, b := range script[2 : 2+length] {
 			switch {

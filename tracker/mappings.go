@@ -102,8 +102,14 @@ func (t *Table) unmap(u record.Unmap) {
 	if place, valid := placeOf(u.Site); valid {
 		t.markReleased(t.objects.at(open[best]), place, t.position)
 	}
-	t.letGo(open[best], t.objects.at(open[best]))
-	t.mappings.open[key] = slices.Delete(open, best, best+1)
+	t.closeMapping(key, best)
+}
+
+// closeMapping closes one of those that are open with a key.
+func (t *Table) closeMapping(key mapKey, index int) {
+	open := t.mappings.open[key]
+	t.letGo(open[index], t.objects.at(open[index]))
+	t.mappings.open[key] = slices.Delete(open, index, index+1)
 	if len(open) == 1 {
 		t.closeMappings(key)
 	}

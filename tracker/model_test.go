@@ -185,17 +185,17 @@ func (m *model) own(t *thing) {
 func (m *model) retain(handle uint64, place snapshot.Place, refused bool) {
 	t := m.counted(handle, place)
 	if t == nil {
-		if earlier, is := m.stale(handle, place); is && refused {
+		if earlier, is := m.stale(handle, place); is && (refused || !m.isExempt(m.byHandle[handle])) {
 			m.errors[misuse{fault: snapshot.RetainAfterRelease, at: place, life: earlier}]++
 		}
 		return
 	}
+	if t.references == 0 && refused || t.gone && t.released != 0 && !m.isExempt(t) {
+		m.errors[misuse{snapshot.RetainAfterRelease, place, t.life, t.earlier}]++
+	}
 	m.own(t)
 	if refused {
 		t.references--
-		if t.references == 0 {
-			m.errors[misuse{snapshot.RetainAfterRelease, place, t.life, t.earlier}]++
-		}
 		m.settle()
 	}
 }
@@ -281,7 +281,9 @@ func (m *model) unmap(object, pointer uint64) {
 
 func (m *model) await(handle uint64, change int) {
 	if t := m.byHandle[handle]; t != nil && t.pending {
-		t.waiters = max(0, t.waiters+change)
+		if t.waiters = max(0, t.waiters+change); t.waiters == 0 {
+			m.unstrand(t)
+		}
 	}
 }
 

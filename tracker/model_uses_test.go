@@ -17,13 +17,17 @@ func (m *model) use(handle uint64, family calls.Kind, place snapshot.Place) *thi
 	return m.useThing(t, family, place)
 }
 
-func (m *model) useThing(t *thing, family calls.Kind, place snapshot.Place) *thing {
+func (m *model) isExempt(t *thing) bool {
 	isMapped := slices.ContainsFunc(m.alive, func(other *thing) bool { return other.object == t.handle })
+	return t.unowned || t.keptByDriver || isMapped
+}
+
+func (m *model) useThing(t *thing, family calls.Kind, place snapshot.Place) *thing {
 	switch sameKind := t.kind.Family() == family; {
 	case sameKind && !t.gone:
 		t.used = place
 		return t
-	case t.unowned || t.keptByDriver || isMapped:
+	case m.isExempt(t):
 	case sameKind && t.released != 0:
 		m.errors[misuse{snapshot.UseAfterRelease, place, t.life, t.earlier}]++
 	case !sameKind && t.earlier.kind.Family() == family:

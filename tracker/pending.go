@@ -118,6 +118,9 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 		return false
 	}
 	place, _ := placeOf(e.Site)
+	if t.waiters.isInUse && itemWords < len(tail) {
+		t.addWaiter(waiter{queue: e.Queue, event: t.identify(e.Event)}, tail[itemWords:])
+	}
 	blocks := e.Traits&(1<<record.TraitBlocking) != 0
 	if blocks {
 		t.sync(e.Queue)

@@ -23,6 +23,9 @@ import (
 
 // Table is the state of one process.
 type Table struct {
+	// TraceVersion is the format of the records. Those of an older one tell less, so fewer things are errors there.
+	TraceVersion uint64
+
 	objects  slab
 	index    index
 	extras   extras
@@ -34,6 +37,7 @@ type Table struct {
 	arguments    argumentLists
 	signatures   names // values of record.KeyParameters
 	blocks       btree.Map[uint64, ref]
+	waiters      waiters
 	inCallback   map[uint64]uint64 // how many running callbacks were given each handle
 	trails       trail.Book
 	releasedUses useCounts // by site
@@ -73,8 +77,8 @@ func New() *Table {
 		siteIDs: map[siteKey]uint32{}, errors: map[snapshot.Misuse]uint64{}, pileUps: map[uint32]snapshot.PileUp{},
 		modules: map[uint32]snapshot.Module{}, scripts: map[uint32]snapshot.Script{},
 		unknowns: unknowns{names: map[string]bool{}}, mappings: newMappings(), names: newNames(), index: newIndex(0),
-		inherited: inherited{}, extras: extras{all: []*extra{nil}}, arguments: argumentLists{all: make([]arguments, 1)},
-		signatures: newNames(), trails: trail.NewBook(),
+		inherited: inherited{}, extras: extras{all: []*extra{nil}}, arguments: newArgumentLists(),
+		signatures: newNames(), trails: trail.NewBook(), waiters: newWaiters(), TraceVersion: record.Version,
 		inCallback: map[uint64]uint64{}, releasedUses: useCounts{}, offences: offences{}, pending: model.New(),
 	}
 	t.objects.add() // 0 stands for no object
@@ -158,6 +162,12 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 		t.waited(r.AsSync().Handle)
 	case record.TypeComplete:
 		t.complete(r.AsComplete().Handle)
+	case record.TypeCancel:
+		t.cancel(r.AsCancel().Handle)
+	case record.TypeCancellable:
+		return t.applyCancellable(r.AsCancellable(), r.Tail())
+	case record.TypeRecordedLaunch:
+		t.applyRecordedLaunch(r.AsRecordedLaunch())
 	case record.TypeDetail:
 		detail := r.AsDetail()
 		t.describe(detail.Handle, record.Key(detail.Key), r.Text(detail.Bytes))

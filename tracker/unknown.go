@@ -42,8 +42,7 @@ func (t *Table) applyUnknownCall(c record.UnknownCall) {
 // handle, so that what its record says proves nothing.
 func (t *Table) mayBeAnother(o *object, family calls.Kind) bool {
 	// Traces of version 1 have the names of unknown commands, but not their calls.
-	lacksCalls := t.unknowns.hasCommand && t.unknowns.underWay == 0 && t.unknowns.returned == 0
-	if o.is(uncounted) || family == calls.Event && lacksCalls {
+	if o.is(uncounted) || family == calls.Event && t.unknowns.hasCommand && t.TraceVersion == 1 {
 		return true
 	}
 	return o.references == 0 && t.unknownCalledSince(o)

@@ -27,7 +27,9 @@ func (t *Table) applyUse(site uint64, handles []uint64) bool {
 		if parameter.Launched {
 			t.useArguments(o, place)
 		}
-		if call.Operation == calls.OpRecord && o.kind != calls.CommandBuffer {
+		if o.kind == calls.CommandBuffer {
+			t.useCommandBuffer(o, place)
+		} else if call.Operation == calls.OpRecord {
 			t.markKeptByDriver(o) // the command buffer keeps it alive
 		}
 	}
@@ -119,7 +121,6 @@ func (t *Table) countError(misuse snapshot.Misuse) {
 type offences map[snapshot.Place]snapshot.Place
 
 // TakeOffence reports whether a call from a record's site has shown an error since this was last asked, and its place.
-// That includes the retain of a dead handle, which is an error only if the driver then refuses it or crashes.
 func (t *Table) TakeOffence(site uint64) (snapshot.Place, bool) {
 	place, _ := placeOf(site)
 	at, offends := t.offences[place]

@@ -239,3 +239,54 @@ func TestUsedBlocksAndKernelsTakeUnder200Bytes(t *testing.T) {
 		p.expect(objects + 1)
 	}
 }
+
+func TestACallbackMayUseTheQueueOfAForgottenEvent(t *testing.T) {
+	const queue, event = 0x100, 0x200
+	p := newProgram(t)
+	p.create(queue, at(1, "clCreateCommandQueue"), 0, 0)
+	p.write(record.TypeCommand, queue, site(at(2, "clEnqueueMarker")), event, 0, 0)
+	p.count(record.TypeRelease, event, at(3, "clReleaseEvent"))
+	for handle := range uint64(deadKept + 1) {
+		p.cycle(aBuffer + handle*16)
+	}
+	p.count(record.TypeRelease, queue, at(4, "clReleaseCommandQueue"))
+	p.write(record.TypeLend, event, uint64(record.LoanCallbackBegins))
+	p.write(record.TypeUse, site(at(5, "clFlush")), queue)
+	p.write(record.TypeLend, event, uint64(record.LoanCallbackEnds))
+	p.expect(0)
+	p.write(record.TypeUse, site(at(5, "clFlush")), queue)
+	p.expect(0, snapshot.UseAfterRelease)
+}
+
+func TestACommandBufferUsesItsKernelsArguments(t *testing.T) {
+	const commands = 0x100
+	run := func(p *program) { p.write(record.TypeUse, site(at(5, "clEnqueueCommandBufferKHR")), commands) }
+	p := newKernelProgram(t)
+	p.create(commands, at(2, "clCreateCommandBufferKHR"), 0, 0)
+	p.create(aBuffer, made, 0, 64)
+	p.set(3, aBuffer, record.ValueUnsure)
+	p.write(record.TypeRecordedLaunch, commands, aKernel)
+	p.set(4, 0, record.ValueUnsure)
+	run(p)
+	p.count(record.TypeRelease, aBuffer, released)
+	p.create(aBuffer, made, 0, 64)
+	p.reload()
+	p.expect(3)
+	run(p)
+	p.expect(3, snapshot.UseAfterRelease)
+
+	p.write(record.TypeUse, site(at(6, "clUpdateMutableCommandsKHR")), commands)
+	run(p)
+	if e := p.table.Snapshot(0).Errors[0]; e.Count != 1 || e.Argument.Set.Stack() != 3 {
+		t.Errorf("the error is %+v", e)
+	}
+}
+
+// The first version has no record of a callback, in which such a retain is right.
+func TestARetainThatSucceedsIsNoErrorInOldTraces(t *testing.T) {
+	p := newProgram(t)
+	p.table.TraceVersion = 1
+	p.cycle(aBuffer)
+	p.count(record.TypeRetain, aBuffer, at(3, "clRetainMemObject"))
+	p.expect(1)
+}

@@ -120,7 +120,7 @@ func (t *Table) Explain(a record.Activity) (snapshot.Call, bool) {
 		return snapshot.Call{}, false
 	}
 	call := snapshot.Call{
-		Place: place, Millis: a.Millis, InCallback: a.InCallback, RunsCallback: a.RunsCallback,
+		Place: place, Millis: a.Millis, InCallback: a.InCallback, RunsCallback: a.RunsCallback, IsOwn: a.IsOwn,
 		Bad: t.observed.ending.Doubted(place, calls.None),
 	}
 	awaited := a.Awaited[:]

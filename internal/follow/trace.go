@@ -43,6 +43,7 @@ func Open(folder string) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
+	table.TraceVersion = reader.Header.Version
 	return &Trace{Folder: folder, Table: table, reader: reader}, nil
 }
 

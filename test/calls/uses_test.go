@@ -29,6 +29,7 @@ func TestUsesAfterReleaseOnPoCL(t *testing.T) {
 		"pointer_into_freed_block":           finds("use-after-release svm refused_launch"),
 		"copy_from_freed_block":              finds("use-after-release svm copy_from_freed_block"),
 		"callback_is_no_excuse_outside_it":   finds("use-after-release event callback_is_no_excuse_outside_it"),
+		"run_recorded_stale_argument":        finds("use-after-release buffer run_recorded_stale_argument"),
 		"record_stale_buffer":                finds("use-after-release buffer record_stale_buffer"),
 	}, func(t *testing.T, words string, w want) {
 		w.check(t, append([]string{usesProgram(t)}, strings.Fields(words)...)...)

@@ -76,7 +76,7 @@ func (e *Ending) AddFailure(failed snapshot.FailedCall) {
 // Encode writes it all into a checkpoint.
 func (e *Ending) Encode(w *wire.Writer) {
 	wire.WriteList(w, e.InCall, func(c snapshot.Call) {
-		w.Uints(uint64(c.Place), c.Millis, wire.Bit(c.InCallback), wire.Bit(c.RunsCallback))
+		w.Uints(uint64(c.Place), c.Millis, wire.Bit(c.InCallback), wire.Bit(c.RunsCallback), wire.Bit(c.IsOwn))
 		wire.WriteOptional(w, c.Bad, func(bad snapshot.BadHandle) { encodeBad(w, bad) })
 		wire.WriteList(w, c.UserEvents, func(site uint32) { w.Uint(uint64(site)) })
 		wire.WriteOptional(w, c.Launch, func(l snapshot.Launch) {
@@ -104,7 +104,7 @@ func encodeBad(w *wire.Writer, bad snapshot.BadHandle) {
 func (e *Ending) Decode(d Decoder) {
 	e.InCall = wire.ReadList(d.Reader, func() snapshot.Call {
 		return snapshot.Call{
-			Place: d.Place(), Millis: d.Uint(), InCallback: d.Bit(), RunsCallback: d.Bit(),
+			Place: d.Place(), Millis: d.Uint(), InCallback: d.Bit(), RunsCallback: d.Bit(), IsOwn: d.Bit(),
 			Bad: wire.ReadOptional(d.Reader, d.bad), UserEvents: wire.ReadList(d.Reader, d.Site),
 			Launch: wire.ReadOptional(d.Reader, func() snapshot.Launch {
 				return snapshot.Launch{Place: d.Place(), Count: d.Uint(), Kernel: d.String()}

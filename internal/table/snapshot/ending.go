@@ -13,6 +13,7 @@ type Call struct {
 	Millis uint64 // how long it has been seen waiting; 0 if it was too young to be seen
 	// InCallback says that a callback made the call, and RunsCallback that the call is waiting for one to return.
 	InCallback, RunsCallback bool
+	IsOwn                    bool // cltrace made the call itself, and it has no stack
 	Bad                      *BadHandle
 	// UserEvents has the sites of the user events with no status that hold up the queue that it waits on.
 	UserEvents []uint32

@@ -30,6 +30,7 @@ var constants = []constant{
 	{"module-shift", 48, "is where a frame has its module"},
 	{"tag-shift", 32, "is where a create's flags have their creation, and an argument's index its sort of value"},
 	{"in-callback", 1 << 62, "is set in a slot's callback while one is running"},
+	{"own-call", 1 << 43, "is set in a slot's calling for a call that cltrace makes itself. It lies above any call's number"},
 	{"bytes-shift", 8, "is where a command's item has its bytes"},
 	{"first-ring-words", 1 << 13, "is the size of a ring that has yet to grow. Twice as much is allocated"},
 	{"ring-growth-step", 4, "divides a ring's size when there is no room for it"},
@@ -267,6 +268,12 @@ var records = []record{
 	{"frees-unseen", "says that the memory of this call, and of later ones, can't be watched", []string{"site"}},
 	{"shutdown", "is where the interpreter, or exit, begins to clean up. Thread is placed as in when", []string{"thread"}},
 	{"overwritten", "is what an enqueue's event variable had in it, which may be any number", []string{"handle", "site"}},
+	{"cancel", "comes before the complete of a user event whose status is an error", []string{"handle"}},
+	{
+		"cancellable", "follows a command that frees a block or opens a mapping, in a program with user events. " +
+			"Object is as in map, and the tail is the wait list", []string{"queue", "site", "object", "pointer"},
+	},
+	{"recorded-launch", "says that a command buffer has taken a kernel with its arguments", []string{"commands", "kernel"}},
 }
 
 // An enum's values are numbered from 1.

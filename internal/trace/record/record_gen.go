@@ -41,6 +41,8 @@ const (
 	TagShift = 0x20
 	// InCallback is set in a slot's callback while one is running.
 	InCallback = 0x4000000000000000
+	// OwnCall is set in a slot's calling for a call that cltrace makes itself. It lies above any call's number.
+	OwnCall = 0x80000000000
 	// BytesShift is where a command's item has its bytes.
 	BytesShift = 0x8
 	// FirstRingWords is the size of a ring that has yet to grow. Twice as much is allocated.
@@ -233,9 +235,12 @@ const (
 	TypeFreesUnseen
 	TypeShutdown
 	TypeOverwritten
+	TypeCancel
+	TypeCancellable
+	TypeRecordedLaunch
 )
 
-var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1, 1, 2}
+var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1, 1, 2, 1, 4, 2}
 
 // Create is a new reference. Flags is memory flags | creation<<32.
 type Create struct{ Handle, Site, Parent, Bytes, Flags, When uint64 }
@@ -667,6 +672,33 @@ type Overwritten struct{ Handle, Site uint64 }
 func (r Record) AsOverwritten() Overwritten {
 	f := r[1:][:2]
 	return Overwritten{f[0], f[1]}
+}
+
+// Cancel comes before the complete of a user event whose status is an error.
+type Cancel struct{ Handle uint64 }
+
+// AsCancel reads the fields of a record of that type.
+func (r Record) AsCancel() Cancel {
+	f := r[1:][:1]
+	return Cancel{f[0]}
+}
+
+// Cancellable follows a command that frees a block or opens a mapping, in a program with user events. Object is as in map, and the tail is the wait list.
+type Cancellable struct{ Queue, Site, Object, Pointer uint64 }
+
+// AsCancellable reads the fields of a record of that type.
+func (r Record) AsCancellable() Cancellable {
+	f := r[1:][:4]
+	return Cancellable{f[0], f[1], f[2], f[3]}
+}
+
+// RecordedLaunch says that a command buffer has taken a kernel with its arguments.
+type RecordedLaunch struct{ Commands, Kernel uint64 }
+
+// AsRecordedLaunch reads the fields of a record of that type.
+func (r Record) AsRecordedLaunch() RecordedLaunch {
+	f := r[1:][:2]
+	return RecordedLaunch{f[0], f[1]}
 }
 
 // Creation marks a create that may find its handle live: a second default device queue.

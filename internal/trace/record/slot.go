@@ -37,6 +37,7 @@ type Activity struct {
 	Awaited [3]uint64 // handles, or 0
 	// InCallback says that a callback made the call, and RunsCallback that the call is waiting for one to return.
 	InCallback, RunsCallback bool
+	IsOwn                    bool // cltrace made the call itself
 }
 
 // Activity returns the call that the slot's thread is in, as of a header's WatchedAt.
@@ -52,5 +53,6 @@ func (s *Slot) Activity(watchedAt uint64) (a Activity, isInCall bool) {
 	if siteIn(s.Waiter) == a.Site {
 		a.Awaited = s.Awaited
 	}
+	a.Site, a.IsOwn = a.Site&^OwnCall, a.Site&OwnCall != 0
 	return a, s.Calling != 0
 }

@@ -40,20 +40,6 @@ const char *libc_module_path(const struct dl_phdr_info *module) { return module-
 const struct link_map *libc_module_list(void) { return _r_debug.r_map; }
 
 /* The function is looked up, because the glibc that we are built with may be older than the one that we run on. */
-uint64_t libc_heap_in_use(void) {
-    struct heap_counts { /* struct mallinfo2 */
-        size_t others[4], mapped, unused[2], in_arenas, more[2];
-    };
-    static struct heap_counts (*count)(void);
-    static bool has_looked;
-    if (!PEEK(has_looked)) {
-        PUBLISH(count, loaded_find("mallinfo2"));
-        PUBLISH(has_looked, true);
-    }
-    struct heap_counts heap = count ? count() : (struct heap_counts){0};
-    return heap.in_arenas + heap.mapped;
-}
-
 static void at_main_threads_end(void *unused) {
     (void)unused;
     first_handler(0);
@@ -112,8 +98,6 @@ const char *libc_module_path(const struct dl_phdr_info *module) {
 }
 
 const struct link_map *libc_module_list(void) { return NULL; }
-
-uint64_t libc_heap_in_use(void) { return 0; }
 
 /* These libraries tell no handler the status, so it is taken from main and from exit. As a layer alone we see neither,
  * and cannot come last either, so the handler is not called. */

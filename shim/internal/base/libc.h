@@ -38,9 +38,6 @@ const char *libc_module_path(const struct dl_phdr_info *module);
 /* glibc's list of modules, which can be read without calling anything. It is NULL with the others. */
 const struct link_map *libc_module_list(void);
 
-/* The bytes that malloc has handed out, with no system call. It is 0 unless this is glibc 2.33 or later. */
-uint64_t libc_heap_in_use(void);
-
 /* Keeps this thread from being cancelled, and returns the state to restore. Bionic has no cancellation. */
 int libc_hold_cancellation(void);
 void libc_restore_cancellation(int state);

@@ -45,6 +45,21 @@ static void record_frees(struct call *call, enum record_type type) {
     stop_if_wrong(call);
 }
 
+static void record_cancellable(const struct call *call, word object, word pointer) {
+    size_t waits = ARG(call, WAITLIST) ? (uint32_t)ARG(call, WAITS) : 0;
+    journal_append_long(
+        &call->thread->writer, RECORD_CANCELLABLE, FIELDS(cancellable, ARG(call, QUEUE), call->site, object, pointer),
+        (const void *)ARG(call, WAITLIST), (waits < MAX_WAITS ? waits : MAX_WAITS) * sizeof(word), NULL, 0);
+}
+
+/* A free or a map counts from its enqueue, but does not happen if a user event cancels the command. */
+static void record_what_may_be_cancelled(const struct call *call, word mapped) {
+    const word *pointers = (const word *)ARG(call, LIST);
+    if (call->row->operation == OP_MAP) record_cancellable(call, ARG(call, OBJECT), mapped);
+    if (call->row->operation != OP_ENQUEUE_FREE || ARG(call, CALLBACK) || !pointers) return;
+    for (uint32_t i = 0; i < (uint32_t)ARG(call, COUNT); i++) record_cancellable(call, 0, pointers[i]);
+}
+
 static word event_of(const struct call *call) { return ARG(call, EVENT) ? *(const word *)ARG(call, EVENT) : 0; }
 
 static void record_sync(const struct call *call, word handle) {
@@ -94,10 +109,10 @@ word on_enqueue(struct call *call) {
     word queue = HAS(call, QUEUE) ? ARG(call, QUEUE) : first_of_list(call);
     uint64_t when = journal_when(&thread->writer);
     record_command(call, queue, event_of(call), when);
+    word mapped = HAS(call, POINTER) ? ARG(call, POINTER) : result;
     if (call->row->operation == OP_MAP)
-        journal_append(
-            &thread->writer, RECORD_MAP,
-            FIELDS(map, ARG(call, OBJECT), call->site, HAS(call, POINTER) ? ARG(call, POINTER) : result, queue, when));
+        journal_append(&thread->writer, RECORD_MAP, FIELDS(map, ARG(call, OBJECT), call->site, mapped, queue, when));
+    if (UNLIKELY(PEEK(has_user_events))) record_what_may_be_cancelled(call, mapped);
     if (call->row->operation == OP_UNMAP)
         journal_append(&thread->writer, RECORD_UNMAP, FIELDS(unmap, ARG(call, OBJECT), call->site, ARG(call, POINTER)));
     commands_since_wait = (uint32_t)ARG(call, BLOCKING) ? 0 : commands_since_wait + 1;
@@ -120,6 +135,7 @@ word on_wait(struct call *call) {
 word on_complete(struct call *call) {
     int32_t status = (int32_t)ARG(call, STATUS);
     if (!begin_using(call) || status > CL_COMPLETE) return forward_for_status(call);
+    if (status < CL_COMPLETE) journal_append(&call->thread->writer, RECORD_CANCEL, FIELDS(cancel, ARG(call, OBJECT)));
     journal_append(&call->thread->writer, RECORD_COMPLETE, FIELDS(complete, ARG(call, OBJECT)));
     if (status < CL_COMPLETE) record_learned(call->thread, ANY_COMMAND, status);
     return forward_for_status(call);

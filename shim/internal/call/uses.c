@@ -80,5 +80,9 @@ word on_record(struct call *call) {
         memcpy(&newer.arguments[at + 1], &call->arguments[at], (call->row->arity - at) * sizeof(word));
     }
     record_uses(&newer);
-    return forward_for_status(call);
+    word status = forward_for_status(call);
+    if ((int32_t)status == CL_SUCCESS && HAS(call, KERNEL))
+        journal_append(&call->thread->writer, RECORD_RECORDED_LAUNCH,
+                       FIELDS(recorded_launch, call->arguments[1], ARG(call, KERNEL)));
+    return status;
 }

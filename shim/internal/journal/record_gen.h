@@ -23,6 +23,7 @@
 #define TRACE_MODULE_SHIFT UINT64_C(0x30) /* is where a frame has its module */
 #define TRACE_TAG_SHIFT UINT64_C(0x20) /* is where a create's flags have their creation, and an argument's index its sort of value */
 #define TRACE_IN_CALLBACK UINT64_C(0x4000000000000000) /* is set in a slot's callback while one is running */
+#define TRACE_OWN_CALL UINT64_C(0x80000000000) /* is set in a slot's calling for a call that cltrace makes itself. It lies above any call's number */
 #define TRACE_BYTES_SHIFT UINT64_C(0x8) /* is where a command's item has its bytes */
 #define TRACE_FIRST_RING_WORDS UINT64_C(0x2000) /* is the size of a ring that has yet to grow. Twice as much is allocated */
 #define TRACE_RING_GROWTH_STEP UINT64_C(0x4) /* divides a ring's size when there is no room for it */
@@ -135,7 +136,7 @@ struct owed {
     uint64_t route;
 };
 
-enum record_type { RECORD_NONE, RECORD_CREATE, RECORD_UNOWNED, RECORD_RETAIN, RECORD_RELEASE, RECORD_REFUSED, RECORD_DISOWN, RECORD_HOLD, RECORD_COMMAND, RECORD_AWAIT, RECORD_SYNC, RECORD_COMPLETE, RECORD_MAP, RECORD_UNMAP, RECORD_DETAIL, RECORD_STACK, RECORD_MODULE, RECORD_SCRIPT, RECORD_RESIDENT, RECORD_UNKNOWN_FUNCTION, RECORD_UNKNOWN_CALL, RECORD_USE, RECORD_USE_LIST, RECORD_USE_POINTER, RECORD_ARGUMENT, RECORD_LEND, RECORD_LATE, RECORD_SCOPE, RECORD_NO_MEMORY, RECORD_BUILD_FAILURE, RECORD_WATCHED, RECORD_DESTROYED, RECORD_DEVICE_MEMORY, RECORD_MEASUREMENT, RECORD_THREAD_END, RECORD_BAD_ARGUMENTS, RECORD_FAILURE, RECORD_QUEUE_AWAIT, RECORD_DRIVER, RECORD_FAULT, RECORD_ENQUEUED, RECORD_LEARNED, RECORD_HOST_MEMORY, RECORD_FREED, RECORD_RETURNED, RECORD_DIGEST, RECORD_FREES_UNSEEN, RECORD_SHUTDOWN, RECORD_OVERWRITTEN };
+enum record_type { RECORD_NONE, RECORD_CREATE, RECORD_UNOWNED, RECORD_RETAIN, RECORD_RELEASE, RECORD_REFUSED, RECORD_DISOWN, RECORD_HOLD, RECORD_COMMAND, RECORD_AWAIT, RECORD_SYNC, RECORD_COMPLETE, RECORD_MAP, RECORD_UNMAP, RECORD_DETAIL, RECORD_STACK, RECORD_MODULE, RECORD_SCRIPT, RECORD_RESIDENT, RECORD_UNKNOWN_FUNCTION, RECORD_UNKNOWN_CALL, RECORD_USE, RECORD_USE_LIST, RECORD_USE_POINTER, RECORD_ARGUMENT, RECORD_LEND, RECORD_LATE, RECORD_SCOPE, RECORD_NO_MEMORY, RECORD_BUILD_FAILURE, RECORD_WATCHED, RECORD_DESTROYED, RECORD_DEVICE_MEMORY, RECORD_MEASUREMENT, RECORD_THREAD_END, RECORD_BAD_ARGUMENTS, RECORD_FAILURE, RECORD_QUEUE_AWAIT, RECORD_DRIVER, RECORD_FAULT, RECORD_ENQUEUED, RECORD_LEARNED, RECORD_HOST_MEMORY, RECORD_FREED, RECORD_RETURNED, RECORD_DIGEST, RECORD_FREES_UNSEEN, RECORD_SHUTDOWN, RECORD_OVERWRITTEN, RECORD_CANCEL, RECORD_CANCELLABLE, RECORD_RECORDED_LAUNCH };
 
 /* This is a new reference. Flags is memory flags | creation<<32. */
 struct record_create { uint64_t handle, site, parent, bytes, flags, when; };
@@ -280,6 +281,15 @@ struct record_shutdown { uint64_t thread; };
 
 /* This is what an enqueue's event variable had in it, which may be any number. */
 struct record_overwritten { uint64_t handle, site; };
+
+/* This comes before the complete of a user event whose status is an error. */
+struct record_cancel { uint64_t handle; };
+
+/* This follows a command that frees a block or opens a mapping, in a program with user events. Object is as in map, and the tail is the wait list. */
+struct record_cancellable { uint64_t queue, site, object, pointer; };
+
+/* This says that a command buffer has taken a kernel with its arguments. */
+struct record_recorded_launch { uint64_t commands, kernel; };
 
 /* This marks a create that may find its handle live: a second default device queue. */
 enum record_creation { CREATION_NONE, CREATION_SHARED };

@@ -143,6 +143,24 @@ SCENARIO(record_stale_buffer) {
     finish();
 }
 
+/* The kernel's argument is another by the time that the command buffer runs. */
+SCENARIO(run_recorded_stale_argument) {
+    start(NULL);
+    cl_command_queue other = new_queue(context);
+    cl_command_buffer_khr commands = extension(clCreateCommandBufferKHR)(1, &other, NULL, NULL);
+    cl_mem buffer = new_buffer(context, 8);
+    set_buffer(buffer);
+    ok(extension(clCommandNDRangeKernelKHR)(commands, NULL, NULL, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL, NULL));
+    ok(extension(clFinalizeCommandBufferKHR)(commands));
+    set_buffer(NULL);
+    make_stale(buffer);
+    ok(extension(clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, NULL));
+    ok(clFinish(other));
+    ok(extension(clReleaseCommandBufferKHR)(commands));
+    ok(clReleaseCommandQueue(other));
+    finish();
+}
+
 static void upload(cl_mem buffer) { ok(clEnqueueFillBuffer(queue, buffer, "", 1, 0, 8, 0, NULL, NULL)); }
 
 SCENARIO(last_uses) {

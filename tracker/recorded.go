@@ -1,0 +1,101 @@
+package tracker
+
+// A command buffer keeps its kernels alive, but not their arguments. So each run of it uses the objects that those were
+// set to when the kernel was recorded.
+
+import (
+	"maps"
+	"slices"
+
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/calls"
+	"cltrace/internal/trace/record"
+	"cltrace/internal/trace/wire"
+)
+
+var (
+	runCommands    = calls.Named("clEnqueueCommandBufferKHR")
+	updateCommands = calls.Named("clUpdateMutableCommandsKHR")
+)
+
+// recordedArgument pins its object's record, as a binding does.
+type recordedArgument struct {
+	object ref
+	snapshot.Argument
+}
+
+func (t *Table) applyRecordedLaunch(l record.RecordedLaunch) {
+	_, commands := t.existing(l.Commands)
+	_, kernel := t.existing(l.Kernel)
+	if commands == nil || kernel == nil || commands.kind != calls.CommandBuffer || kernel.kind != calls.Kernel {
+		return
+	}
+	for index, b := range t.arguments.all[kernel.arguments].bound {
+		if b.object != 0 {
+			t.addRecorded(commands, recordedArgument{b.object, t.kernelArgument(kernel, uint32(index), b.set)})
+		}
+	}
+}
+
+func (t *Table) addRecorded(commands *object, a recordedArgument) {
+	t.arguments.of(commands) // gives it a place
+	if t.arguments.recorded[commands.arguments] == nil {
+		t.arguments.recorded[commands.arguments] = map[recordedArgument]bool{}
+	}
+	if set := t.arguments.recorded[commands.arguments]; !set[a] {
+		set[a] = true
+		t.pin(a.object)
+	}
+}
+
+// useCommandBuffer is told of each call that is given one.
+func (t *Table) useCommandBuffer(commands *object, place snapshot.Place) {
+	switch place.Call() {
+	case updateCommands:
+		t.dropArguments(commands) // we do not read which of them it replaces
+	case runCommands:
+		for a := range t.arguments.recorded[commands.arguments] {
+			if o := t.objects.at(a.object); o.is(gone) {
+				t.judgeUse(o, o.kind.Family(), place, a.Argument)
+			} else {
+				t.noteUse(o, place)
+			}
+		}
+	}
+}
+
+func (t *Table) dropRecorded(list uint32) {
+	for a := range t.arguments.recorded[list] {
+		t.unpin(a.object)
+	}
+	delete(t.arguments.recorded, list)
+}
+
+func (t *Table) commandBuffers(yield func(*object) bool) {
+	for r := ref(1); r < t.objects.size; r++ {
+		if o := t.objects.at(r); o.isA(calls.CommandBuffer) && !yield(o) {
+			return
+		}
+	}
+}
+
+func (t *Table) encodeRecorded(w *wire.Writer) {
+	for commands := range t.commandBuffers {
+		wire.WriteList(w, slices.Collect(maps.Keys(t.arguments.recorded[commands.arguments])), func(a recordedArgument) {
+			w.Uint(uint64(a.object))
+			encodeArgument(w, a.Argument)
+		})
+	}
+}
+
+func (d decoder) readRecorded() {
+	for commands := range d.commandBuffers {
+		for n := d.Len(); n > 0 && d.Err() == nil; n-- {
+			a := recordedArgument{ref(d.Below(uint64(d.objects.size))), d.argument()}
+			if !canBeArgument(d.objects.at(a.object).kind) {
+				d.Fail("a recorded kernel's argument is no object")
+			}
+			d.addRecorded(commands, a)
+		}
+	}
+}
