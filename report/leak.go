@@ -32,10 +32,12 @@ type Leak struct {
 	Early bool `json:"early,omitempty"`
 	// OnePerThread says that each object came from a thread of its own, and that those have ended.
 	OnePerThread bool `json:"one_per_thread,omitempty"`
-	// LiveAtCrash says that the objects were merely live when their processes crashed.
+	// Live says that the objects' processes were cut short, and so might yet have released them.
+	Live bool `json:"live,omitempty"`
+	// LiveAtCrash says that those processes all crashed.
 	LiveAtCrash bool `json:"live_at_crash,omitempty"`
-	// Live says that the program might yet have released the objects; see Report.MarkLive.
-	Live bool `json:"-"`
+	// SetAside is true of live objects, unless the gate has been told to judge them.
+	SetAside bool `json:"-"`
 	// Unconfirmed is set for the findings of Report.Unconfirmed.
 	Unconfirmed bool `json:"-"`
 
@@ -86,12 +88,11 @@ func (f *Finding) Sizes() string {
 	return strings.Join(parts, " and ")
 }
 
-// MarkLive finds the leaks whose processes are all still running, or have all crashed.
-func (r *Report) MarkLive() {
-	for _, f := range r.Leaks {
-		f.Live = f.LiveAtCrash || r.EndedBy(f, Running) && !r.EndedBy(f, Exited, Killed, Abrupt)
-	}
-}
+// IsLive may be asked of a finding that is no leak.
+func (l *Leak) IsLive() bool { return l != nil && l.Live }
+
+// IsSetAside may be asked of any finding too.
+func (l *Leak) IsSetAside() bool { return l != nil && l.SetAside }
 
 // NumberHeld gives each hold the index of its objects in Held.
 func (r *Report) NumberHeld() {

@@ -33,7 +33,7 @@ func (r *Report) Link() error {
 			return err
 		}
 	}
-	r.MarkLive()
+	r.addLive()
 	r.addModulesToNotes()
 	return nil
 }
@@ -112,6 +112,18 @@ func (r *Report) follow(f *Finding) error {
 		f.Holds[i].Of = r.Held[hold.Held]
 	}
 	return nil
+}
+
+// addLive sets aside the live objects that the stored report's gate did not judge. Version 0.1.0 did not say which
+// processes were cut short, nor what was live.
+func (r *Report) addLive() {
+	isMarked := slices.ContainsFunc(r.Processes, func(p Process) bool { return p.CutShort })
+	for _, f := range r.Leaks {
+		if !isMarked {
+			f.Live = f.LiveAtCrash || r.EndedBy(f, Running) && !r.EndedBy(f, Exited, Killed, Abrupt)
+		}
+		f.SetAside = f.Live && !f.Fails && f.Baseline == ""
+	}
 }
 
 // addModulesToNotes migrates the notes on symbols of version 0.1.0, which have these fields only in their message.

@@ -23,6 +23,10 @@ const (
 	NoteBuildFailed         = "build-failed"
 	NoteReleasedByCollector = "released-by-collector"
 	NoteCrash               = "crash"
+	NoteFailedCall          = "failed-call"
+	NoteInvalidHandle       = "invalid-handle"
+	NoteUsedAfterFork       = "used-after-fork"
+	NoteWaitsForUserEvent   = "waits-for-user-event"
 )
 
 // Note is an observation that does not affect the gate.
@@ -30,10 +34,12 @@ type Note struct {
 	Type    string `json:"type"`
 	Message string `json:"message"` // further lines, if it has any, give details or advice
 	PID     int    `json:"pid,omitempty"`
-	Stack   Stack  `json:"stack"` // of the call to blame; for NoteReleasedButQueued, of the creation
+	Stack   Stack  `json:"stack"` // of the call to blame; for NoteReleasedButQueued and NoteWaitsForUserEvent, of the creation
 	// Module is the binary that a note on symbols is about, and Problem is what is wrong with it: "is missing".
 	Module  string `json:"module,omitempty"`
 	Problem string `json:"problem,omitempty"`
+	// InEnding says that one of Report.Endings tells it.
+	InEnding bool `json:"-"`
 	// Facts gives the Message, once the places are known. It is nil in a note that came with its message.
 	Facts Facts `json:"-"`
 }
@@ -48,6 +54,11 @@ func (n Note) IsSerious() bool {
 type Facts interface {
 	// Words takes where the note's stack leads, such as "blur.c:12".
 	Words(at string) string
+}
+
+// OtherNotes lists the notes that no ending tells.
+func (r *Report) OtherNotes() []Note {
+	return slices.DeleteFunc(slices.Clone(r.Notes), func(n Note) bool { return n.InEnding })
 }
 
 // DropNotes takes out the notes of some types, which a step is about to give again.

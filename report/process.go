@@ -33,8 +33,18 @@ type Process struct {
 	Crashed bool `json:"crashed,omitempty"`
 	// Tests has those of pytest, GoogleTest or CTest that called OpenCL, in the order in which they ran.
 	Tests []string `json:"tests,omitempty"`
-	// InCall has the OpenCL calls that were under way when the process ended without its exit handlers.
-	InCall []Use `json:"in_call,omitempty"`
+	// InCall has the OpenCL calls that have not returned, the oldest first.
+	InCall []Call `json:"in_call,omitempty"`
+	Status int    `json:"status,omitempty"` // with which it exited, where known
+	// Descendant is false for the run's command, or its first process.
+	Descendant bool `json:"descendant,omitempty"`
+	// CutShort says that it is running, or that it ended without its exit handlers while it owned a context or a queue.
+	CutShort bool `json:"cut_short,omitempty"`
+	// DuringExit says that it has been stuck, or was stopped, after main returned or exit was called.
+	DuringExit bool   `json:"during_exit,omitempty"`
+	Fault      *Fault `json:"fault,omitempty"`
+	// InFlight has, after a crash, the latest launch of each queue that had not been waited for.
+	InFlight []*Launch `json:"in_flight,omitempty"`
 }
 
 // Title names a process in a sentence: "./camera (pid 4312)".

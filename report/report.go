@@ -25,7 +25,8 @@ type Report struct {
 	Schema  int    `json:"schema"`
 	Version string `json:"version"` // of cltrace
 	Verdict string `json:"verdict"`
-	Reason  string `json:"reason"` // why the gate passed or failed, in a line
+	Reason  string `json:"reason"`           // why the gate passed or failed, in a line
+	Status  int    `json:"status,omitempty"` // of the command of `cltrace run`: 128+N for signal N
 	// Doubts are the reasons why this run cannot be called clean.
 	Doubts    []string  `json:"doubts"`
 	Processes []Process `json:"processes"`
@@ -51,8 +52,12 @@ type Report struct {
 	Listed []*Cause `json:"-"`
 	// ListedUnconfirmed and ListedFixed are the same for Unconfirmed and Fixed.
 	ListedUnconfirmed, ListedFixed []*Cause `json:"-"`
-	// Crash sums up the processes that crashed. It is nil if none did.
-	Crash *Crash `json:"-"`
+	// Endings tell of the processes that came to a bad end, or are inside calls. The formats open with them, unless
+	// there is a Sequel.
+	Endings []*Ending `json:"-"`
+	// Sequel is the first ending as the consequence of a leak that kept growing: "then it was killed by SIGKILL".
+	// The formats then put it after their headline, and the endings after the findings.
+	Sequel string `json:"-"`
 	// Patches is set by the command alone, since the library has no parser.
 	Patches Patches `json:"-"`
 	// Hints say how to get a better report.

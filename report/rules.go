@@ -35,6 +35,7 @@ const (
 
 	RuleLive        = "live"
 	RuleUnconfirmed = "unconfirmed"
+	RuleEnding      = "ending"
 	RuleBudget      = "budget"
 )
 
@@ -97,8 +98,8 @@ func Rules() []Rule {
 			"The program still owned a reference to the object when its process ended.",
 			"Release the object once for its creation and once for each retain. If it is meant to live for good, " +
 				"add a leak: rule to the file given to --suppressions."},
-		{RuleLive, "OpenCL object live in a running process",
-			"The program owned a reference to the object when the report was made, so it may be no leak.",
+		{RuleLive, "OpenCL object live in a process that was cut short",
+			"The program owned a reference to the object when it was stopped or reported on, so it may be no leak.",
 			"To see which objects pile up, take two reports with --json and run cltrace diff."},
 	}
 	for _, row := range ErrorTypes {
@@ -117,5 +118,8 @@ func Rules() []Rule {
 		Rule{NoteCrash, "A traced process crashed",
 			"A process died of a fault. The objects that were live then are not known to be leaks.",
 			"Look at the call that it died in, and at any use after release in the same run."},
+		Rule{RuleEnding, "A traced process did not end well",
+			"A process was killed, failed, skipped its exit handlers, or is still inside an OpenCL call.",
+			"Look at the call that it was in, and at the last calls that failed."},
 	)
 }

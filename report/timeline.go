@@ -1,5 +1,10 @@
 package report
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Peak is the moment with the most live bytes.
 type Peak struct {
 	Amount
@@ -7,12 +12,30 @@ type Peak struct {
 	Sites   []PeakSite `json:"sites"` // the largest few; Amount has the total
 }
 
-// PeakSite is one site's part of the peak.
+// PeakSite is one cause's part of the peak, or of what was live when memory ran out.
 type PeakSite struct {
 	Kind string `json:"kind"`
 	Call string `json:"call"`
 	Amount
-	Stack Stack `json:"stack"`
+	Stack   Stack  `json:"stack"` // of its largest site
+	Place   *Frame `json:"place,omitempty"`
+	Callers Stack  `json:"callers,omitempty"` // of the place, as in a Cause
+}
+
+// From names the callers, to follow the place: ", from a.c:3, b.c:9 and 2 more".
+func (s PeakSite) From() string {
+	const named = 3
+	var names []string
+	for _, caller := range s.Callers[:min(len(s.Callers), named)] {
+		names = append(names, caller.Title())
+	}
+	switch rest := len(s.Callers) - named; {
+	case len(names) == 0:
+		return ""
+	case rest > 0:
+		return fmt.Sprintf(", from %s and %d more", strings.Join(names, ", "), rest)
+	}
+	return ", from " + strings.Join(names, ", ")
 }
 
 // Timeline is a process's history. Its arrays all have one entry per point.

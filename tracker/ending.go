@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"cltrace/internal/table/observe"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
@@ -80,7 +81,8 @@ func (t *Table) contextsOf(handles []uint64) (picked []snapshot.InContext) {
 			context = t.contextOf(o)
 		}
 		if context != nil && !slices.Contains(contexts, context) {
-			contexts, picked = append(contexts, context), append(picked, snapshot.InContext{Object: o.site, Context: context.site})
+			contexts = append(contexts, context)
+			picked = append(picked, snapshot.InContext{Object: o.site, Context: context.site})
 		}
 	}
 	return picked
@@ -108,14 +110,16 @@ func (t *Table) encodeEnding(w *wire.Writer) {
 	t.observed.ending.Encode(w)
 	t.encodeBacklogs(w)
 	w.Uint(t.observed.lastCommand)
-	drivers := slices.DeleteFunc(slices.Collect(maps.Keys(t.modules)), func(id uint32) bool { return !t.modules[id].IsDriver })
+	observe.EncodeContexts(w, t.observed.keepers)
+	isOther := func(id uint32) bool { return !t.modules[id].IsDriver }
+	drivers := slices.DeleteFunc(slices.Collect(maps.Keys(t.modules)), isOther)
 	wire.WriteList(w, drivers, func(id uint32) { w.Uint(uint64(id)) })
 }
 
 func (d decoder) readEnding() {
 	d.observed.ending.Decode(d.forObservers())
 	d.readBacklogs()
-	d.observed.lastCommand = d.Uint()
+	d.observed.lastCommand, d.observed.keepers = d.Uint(), d.forObservers().Contexts()
 	for _, id := range wire.ReadList(d.Reader, d.Uint32) {
 		d.markDriver(id)
 	}

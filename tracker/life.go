@@ -39,6 +39,8 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 	case family == calls.SVM:
 		o.detail = uint32(c.Flags)
 		t.listBlock(r, o)
+	case family == calls.Context:
+		t.findKeeper(o.site)
 	case call.Operation == calls.OpClone && p != nil:
 		t.copyArguments(o, p)
 		parent, p = p.parent, t.objects.at(p.parent)
@@ -114,10 +116,10 @@ func (t *Table) replace(r ref, o *object) {
 	if o.references > 0 {
 		t.replaced++
 		t.sites[o.site].Released++
-		t.timeline.Change(o.site, -1, 0)
+		t.timeline.Change(o.site, o.heldWeight()-1, 0)
 		o.references = 0
 	}
-	t.destroy(r, o, 0)
+	t.destroy(r, o, -o.heldWeight())
 }
 
 // markUnowned keeps a dead record from being mistaken for the new object at its address.
@@ -170,7 +172,7 @@ func (t *Table) letGo(r ref, o *object) {
 	t.countLastUse(o)
 	t.countRelease(o)
 	if o.children > 0 {
-		t.timeline.Change(o.site, -1, 0)
+		t.timeline.Change(o.site, o.heldWeight()-1, 0)
 	} else {
 		t.destroy(r, o, -1)
 	}
@@ -218,7 +220,7 @@ func (t *Table) abandon(parent ref) {
 	if p := t.objects.at(parent); p.is(gone) {
 		t.rememberDead(parent, p) // it could not be forgotten while it had children
 	} else {
-		t.destroy(parent, p, 0)
+		t.destroy(parent, p, -p.heldWeight())
 	}
 }
 
@@ -228,7 +230,7 @@ func (t *Table) revive(o *object) {
 	t.sites[o.site].Released--
 	t.unstrand(o)
 	if !o.is(gone) {
-		t.timeline.Change(o.site, 1, 0)
+		t.timeline.Change(o.site, 1-o.heldWeight(), 0)
 		return
 	}
 	o.flags &^= gone

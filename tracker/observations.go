@@ -15,6 +15,7 @@ import (
 type observations struct {
 	ending      observe.Ending
 	lastCommand uint64 // its position
+	keepers     []snapshot.InContext
 	failures    observe.Failures
 	queued      undestroyed
 	readings    observe.Readings
@@ -33,7 +34,9 @@ func (t *Table) observe(position uint64, r record.Record) bool {
 		return t.applyFailure(position, r.AsFailure(), r.Tail())
 	case record.TypeFault:
 		fault := r.AsFault()
-		t.observed.ending.Fault = &snapshot.Signal{Number: fault.Signal, Stack: uint32(fault.Stack % record.MaxID), Stray: fault.Stray != 0}
+		t.observed.ending.Fault = &snapshot.Signal{
+			Number: fault.Signal, Stack: uint32(fault.Stack % record.MaxID), Stray: fault.Stray != 0,
+		}
 	case record.TypeDriver:
 		t.markDriver(uint32(r.AsDriver().Module))
 	case record.TypeMeasurement:
@@ -53,17 +56,11 @@ func (t *Table) observe(position uint64, r record.Record) bool {
 
 func (t *Table) observations(h *timeline.History) snapshot.Observations {
 	o := &t.observed
-	var places []snapshot.Place
-	for _, call := range o.ending.InCall {
-		if !slices.Contains(places, call.Place) {
-			places = append(places, call.Place)
-		}
-	}
 	return snapshot.Observations{
-		InCall:       places,
 		Calls:        slices.Clone(o.ending.InCall),
 		InFlight:     t.inFlight(),
 		FailedCalls:  t.failedCalls(),
+		Keepers:      slices.Clone(o.keepers),
 		Fault:        o.ending.Fault,
 		Shortages:    slices.Clone(o.failures.Shortages),
 		FailedBuilds: slices.Clone(o.failures.Builds),

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,10 @@ verdict, and otherwise 0.`,
 		}
 		plan.Baseline.SameWork = true
 		plan.Propose = nil // diff has no --patch to mention
+		// What piles up between two reports of a running process is live, and is what the user asks about.
+		if o.FailOn == nil && slices.ContainsFunc(current.Processes, func(p report.Process) bool { return p.End == report.Running }) {
+			plan.Policy.FailOn = []string{report.ClassLeak, report.ClassError, report.RuleLive}
+		}
 		plan.JudgeAgain(current)
 		if err := write(plan, current, os.Getpid()); err != nil {
 			return err

@@ -102,6 +102,7 @@ func run(o *options.Options, command, environment []string) error {
 		log.Warn("cannot store why the run has no verdict", zap.Error(err))
 	}
 	stop := showProgress("reading symbols")
+	plan.CommandStatus = result.Status
 	judged := plan.Judge(result.Processes, result.Doubts)
 	stop()
 	status := plan.Status(judged)

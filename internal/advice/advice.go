@@ -25,7 +25,8 @@ func Word(r *report.Report) {
 			r.Notes[i].Message = n.Facts.Words(frames.Lead(n.Stack).Brief())
 		}
 	}
-	r.Crash, r.Hints = crash(r), hints(r)
+	wordEndings(r)
+	r.Hints = hints(r)
 }
 
 func fix(r *report.Report, f *report.Finding) string {

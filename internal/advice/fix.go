@@ -100,8 +100,8 @@ func makingScript(stack report.Stack) (*report.Frame, bool) {
 
 // leakFix says what to do at the leak's place.
 func leakFix(r *report.Report, l *report.Finding) string {
-	if l.LiveAtCrash {
-		return "none yet: the process crashed before it could clean up. Mend the crash, and run it again"
+	if l.Live {
+		return ""
 	}
 	if l.LateRelease != nil {
 		return "release it before main returns, or link the library that releases it with the loader, " +
@@ -117,6 +117,8 @@ func leakFix(r *report.Report, l *report.Finding) string {
 	inner, isBuffer := callees(l.Stack), l.Kind == calls.Buffer.String()
 	script, isScripts := makingScript(l.Stack)
 	switch {
+	case isHoard(r, l):
+		return growthFix(l)
 	case !isBuffer && isUnder(l, openCVSingleton):
 		return "OpenCV keeps this until exit: hide it with --suppressions " + builtin.OpenCV
 	case isBuffer && isUnder(l, openCVMatrix):

@@ -17,7 +17,7 @@ func hints(r *report.Report) []string {
 	if r.Listing.ByStack {
 		return nil
 	}
-	_, _, entries := r.SplitMerelyLive()
+	_, _, entries := r.SplitLive()
 	entries = slices.DeleteFunc(entries, (*report.Cause).IsKnown)
 	return slices.DeleteFunc(slices.Concat(symbolHints(r, entries), []string{scanHint(r, entries), contextHint(r, entries)}),
 		func(hint string) bool { return hint == "" })

@@ -30,12 +30,13 @@ type Analysis struct {
 // traced is one process while its findings are being merged.
 type traced struct {
 	*snapshot.Process
-	index   int
-	ctest   string               // the name of the CTest test that the whole process belongs to
-	frames  map[uint64][]frameID // by the words of its raw stacks
-	siteIDs []siteID             // by the tracker's number
-	words   []uint64             // a buffer
-	levels  []timeline.Level     // a buffer
+	index    int
+	cutShort bool                 // as the snapshot says
+	ctest    string               // the name of the CTest test that the whole process belongs to
+	frames   map[uint64][]frameID // by the words of its raw stacks
+	siteIDs  []siteID             // by the tracker's number
+	words    []uint64             // a buffer
+	levels   []timeline.Level     // a buffer
 }
 
 // Snapshots finds what some processes leak, misuse and pile up.
@@ -48,6 +49,7 @@ func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analy
 	b.nameTests()
 	b.markTrampolines()
 	for _, p := range b.processes {
+		b.addEnding(p)
 		b.addLeaks(p)
 		b.addErrors(p)
 		b.addGrowth(p)
@@ -62,16 +64,15 @@ func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analy
 	b.finishLeaks()
 	b.finishErrors()
 	b.finishGrowth()
-	b.addCrashes()
+	b.doubtEndings()
 	b.noteSymbols()
 	b.digestSources()
-	r.MarkLive()
 	r.Frames, r.Sites = b.stacks.all, b.listSites
 	return b
 }
 
 func (b *Analysis) addProcess(process *snapshot.Process) {
-	p := &traced{Process: process, index: len(b.processes), frames: map[uint64][]frameID{}}
+	p := &traced{Process: process, index: len(b.processes), cutShort: process.CutShort(), frames: map[uint64][]frameID{}}
 	out := report.Process{
 		PID: p.PID, Command: p.Command, Complete: p.Incomplete == "", Host: p.Host, Rank: p.Rank, End: endOf(process),
 		Signal: p.Signal, Seconds: seconds(p.Millis), Created: map[string]uint64{},

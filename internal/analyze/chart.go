@@ -33,9 +33,9 @@ func listedCauses(r *report.Report) causeList {
 }
 
 // of returns the position of the cause in which a site's leak or growth is listed.
-func (list causeList) of(s *site) (position int, found bool) {
-	if s != nil && s.leak != nil {
-		position, found = list[s.leak.Finding]
+func (list causeList) of(p *traced, s *site) (position int, found bool) {
+	if leak := p.leakOf(s); leak != nil {
+		position, found = list[leak.Finding]
 	}
 	if s != nil && s.growth != nil && !found {
 		position, found = list[s.growth.Finding]
@@ -44,15 +44,17 @@ func (list causeList) of(s *site) (position int, found bool) {
 }
 
 // Chart gives each process's timeline a line for each listed cause, and then for the largest sites that have none.
+// It also divides each peak among causes.
 func (b *Analysis) Chart() {
 	listed := listedCauses(b.Report)
 	for _, p := range b.processes {
 		if p.History == nil {
 			continue
 		}
+		b.dividePeak(p)
 		ofCause, others, one := map[int][]uint32{}, largest{limit: sitesCharted}, p.newSeries(0, nil)
 		for numbers := range p.eachSite() {
-			if position, found := listed.of(b.sites[p.siteIDs[numbers[0]]]); found {
+			if position, found := listed.of(p, b.sites[p.siteIDs[numbers[0]]]); found {
 				ofCause[position] = append(ofCause[position], numbers...)
 			} else {
 				p.sumLevels(&one, numbers)

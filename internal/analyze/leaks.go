@@ -44,13 +44,29 @@ func references(t *tally.Of[referenceKey], keys []referenceKey) []report.Referen
 }
 
 // isSure reports whether what the table calls owned is known to be.
-func (p *traced) isSure() bool { return p.Incomplete == "" && !p.Outlived }
+func (p *traced) isSure() bool { return p.Incomplete == "" && (!p.Outlived || p.Running) }
+
+// draftAt returns where a site keeps the finding for a process's objects.
+func (p *traced) draftAt(s *site) **leakDraft {
+	switch {
+	case !p.isSure():
+		return &s.unconfirmed
+	case p.cutShort:
+		return &s.cutShort
+	}
+	return &s.leak
+}
+
+// leakOf returns that finding, or nil if the site is nil or has none.
+func (p *traced) leakOf(s *site) *leakDraft {
+	if s == nil {
+		return nil
+	}
+	return *p.draftAt(s)
+}
 
 func (b *Analysis) leakAt(p *traced, s *site) *leakDraft {
-	draft := &s.leak
-	if !p.isSure() {
-		draft = &s.unconfirmed
-	}
+	draft := p.draftAt(s)
 	if *draft == nil {
 		f := newFinding(report.ClassLeak, s.kind, s.call, s.stack)
 		f.Leak = &report.Leak{Unconfirmed: !p.isSure()}

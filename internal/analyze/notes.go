@@ -10,6 +10,9 @@ import (
 var noteSteps = []func(*Analysis, *traced){
 	(*Analysis).noteUntracedRoutes,
 	(*Analysis).noteUnseenFrees,
+	(*Analysis).noteFork,
+	(*Analysis).noteUserEvents,
+	(*Analysis).noteFailedCalls,
 	(*Analysis).notePileUps,
 	(*Analysis).noteShortages,
 	(*Analysis).noteFailedBuilds,

@@ -7,6 +7,7 @@ import (
 	"cltrace/internal/notes"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
+	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
@@ -29,21 +30,16 @@ func (b *Analysis) noteShortages(p *traced) {
 	for _, key := range counts.Keys() {
 		s := first[key]
 		b.note(p, report.NoteAllocationFailed, key.stack.shown(), notes.Shortage{
-			Call: key.call.String(), Times: counts.Count(key), Status: s.Status, Size: s.Size, Seconds: seconds(s.Millis),
+			Call: key.call.String(), Times: counts.Count(key), Status: calls.Status(s.Status), Size: s.Size, Seconds: seconds(s.Millis),
 			Live: report.Amount(s.Live), Queued: s.Queued, Device: s.Memory[timeline.Device], Largest: b.largestAt(p, s),
 		})
 	}
 }
 
 // largestAt lists the largest sites that were live at a shortage.
-func (b *Analysis) largestAt(p *traced, s snapshot.Shortage) (largest []notes.Objects) {
-	positions := map[*site]int{}
+func (b *Analysis) largestAt(p *traced, s snapshot.Shortage) (largest []*report.Finding) {
 	for _, level := range s.Largest {
-		at := b.site(p, level.Site)
-		if _, known := positions[at]; !known {
-			positions[at], largest = len(largest), append(largest, at.objects(report.Amount{}))
-		}
-		largest[positions[at]].Add(level.Count, level.Bytes)
+		largest = append(largest, b.site(p, level.Site).part(report.Amount(level.Level)))
 	}
 	return largest
 }

@@ -25,8 +25,8 @@ func (b *Analysis) MarkRising() {
 	for _, p := range b.processes {
 		sites := map[cause.Key][]uint32{}
 		for i, id := range p.siteIDs {
-			if s := b.sites[id]; s != nil && s.leak != nil && s.growth == nil && keys[s.leak.Finding] != nil {
-				key := *keys[s.leak.Finding]
+			if s := b.sites[id]; p.leakOf(s) != nil && s.growth == nil && keys[p.leakOf(s).Finding] != nil {
+				key := *keys[p.leakOf(s).Finding]
 				sites[key] = append(sites[key], uint32(i))
 			}
 		}
@@ -66,12 +66,12 @@ func (b *Analysis) markLateLeaks(p *traced) {
 		halfway = slices.IndexFunc(h.Created, func(created uint64) bool { return created > half }) - 1
 	}
 	for number, id := range p.siteIDs {
-		s := b.sites[id]
-		if s == nil || s.leak == nil {
+		leak := p.leakOf(b.sites[id])
+		if leak == nil {
 			continue
 		}
 		if halfway < 0 || p.levelsOf(uint32(number))[halfway].Count < p.Sites[number].Made {
-			s.leak.isLate = true
+			leak.isLate = true
 		}
 	}
 }

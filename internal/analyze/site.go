@@ -23,13 +23,14 @@ type site struct {
 	tidyFrames     int // see Finding.TidyFrames
 	// These are nil until the site has a finding of that sort.
 	leak, unconfirmed *leakDraft
+	cutShort          *leakDraft // what processes that were cut short still owned
 	growth            *growthDraft
 	held              *report.Held
 }
 
 // hasFinding may be asked of a nil site, which no step has had a reason to make.
 func (s *site) hasFinding() bool {
-	return s != nil && (s.leak != nil || s.unconfirmed != nil || s.growth != nil)
+	return s != nil && (s.leak != nil || s.cutShort != nil || s.unconfirmed != nil || s.growth != nil)
 }
 
 func (b *Analysis) identifySites(p *traced) {

@@ -40,7 +40,7 @@ func (b *Analysis) appendSites(sites []report.Site, p *traced, listed causeList)
 		}
 		if live[s] != nil {
 			row.Leak = b.leakAt(p, s).Finding
-			if position, found := listed.of(s); found {
+			if position, found := listed.of(p, s); found {
 				row.Cause = b.Report.Listed[position]
 				row.Growing = row.Growing || row.Leak.Rising
 			}

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"slices"
 
+	"cltrace/internal/cause"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
-const sitesAtPeak = 10
+const (
+	causesAtPeak = 10
+	sitesAtPeak  = 200 // the largest, of which those are made up
+)
 
 // largest keeps the few largest of many sites, each by the tracker's numbers for it.
 type largest struct {
@@ -52,24 +56,37 @@ func (b *Analysis) addTimeline(p *traced) {
 	}
 
 	var ofKind [calls.KindLimit][]uint32
-	atPeak := largest{limit: sitesAtPeak}
 	for numbers := range p.eachSite() {
 		kind := p.siteIDs[numbers[0]].kind
 		ofKind[kind] = append(ofKind[kind], numbers...)
-		if share := p.shareOfPeak(numbers); share != (report.Amount{}) {
-			atPeak.offer(share, numbers)
-		}
 	}
 	for kind, numbers := range ofKind {
 		if numbers != nil {
 			out.Timeline.Kinds = append(out.Timeline.Kinds, p.newSeries(calls.Kind(kind), numbers))
 		}
 	}
-	for _, part := range atPeak.sites {
-		s := b.site(p, part.numbers[0])
-		out.Peak.Sites = append(out.Peak.Sites,
-			report.PeakSite{Kind: s.kind.String(), Call: s.call.String(), Amount: part.Amount, Stack: s.stack.shown()})
+}
+
+func (b *Analysis) dividePeak(p *traced) {
+	atPeak := largest{limit: sitesAtPeak}
+	for numbers := range p.eachSite() {
+		if share := p.shareOfPeak(numbers); share != (report.Amount{}) {
+			atPeak.offer(share, numbers)
+		}
 	}
+	var sites []*report.Finding
+	for _, part := range atPeak.sites {
+		sites = append(sites, b.site(p, part.numbers[0]).part(part.Amount))
+	}
+	parts := cause.Parts(sites)
+	b.Report.Processes[p.index].Peak.Sites = parts[:min(len(parts), causesAtPeak)]
+}
+
+// part is some of a site's objects, as cause.Parts takes them.
+func (s *site) part(amount report.Amount) *report.Finding {
+	f := newFinding("", s.kind, s.call, s.stack)
+	f.Amount, f.TidyFrames = amount, s.tidyFrames
+	return f
 }
 
 func (p *traced) newSeries(kind calls.Kind, numbers []uint32) report.Series {

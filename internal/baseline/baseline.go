@@ -110,6 +110,9 @@ func Load(path string) (b *Baseline, err error) {
 
 // Of makes a baseline of an earlier report. Its entries are learnt by Compare, which knows how findings are grouped.
 func Of(stored *report.Report) *Baseline {
+	for _, f := range stored.Leaks {
+		f.SetAside = false // a later report of the same running process is compared with these
+	}
 	cause.Place(stored.All())
 	b := describe(stored)
 	b.stored = stored

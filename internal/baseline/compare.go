@@ -37,7 +37,9 @@ func (b *Baseline) newComparison(r *report.Report) *comparison {
 	return c
 }
 
-func isJudged(f *report.Finding) bool { return !f.Hidden && f.Rule() != report.RuleUnconfirmed }
+func isJudged(f *report.Finding) bool {
+	return !f.Hidden && !f.IsSetAside() && f.Rule() != report.RuleUnconfirmed
+}
 
 func judgedIn(r *report.Report) []*report.Finding {
 	return slices.DeleteFunc(r.All(), func(f *report.Finding) bool { return !isJudged(f) })

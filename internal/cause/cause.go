@@ -29,6 +29,7 @@ type Key struct {
 	start      string // the frames up to the innermost line of the user's
 	place      uint32
 	holder     string // of growth, instead of the two above
+	isLive     bool // set only while findings are grouped, to keep live objects apart from leaks
 }
 
 // KeyOf leaves out the frames between the user's innermost line and the place. A recursive function that tidies up on
@@ -89,6 +90,7 @@ func (g *grouping) byCause(findings []*report.Finding) (causes []*report.Cause) 
 	causeOf := map[Key]*report.Cause{}
 	for _, f := range findings {
 		key := KeyOf(f, g.numbers)
+		key.isLive = f.IsLive()
 		if causeOf[key] == nil {
 			causeOf[key] = &report.Cause{}
 			causes = append(causes, causeOf[key])

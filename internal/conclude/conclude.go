@@ -46,6 +46,7 @@ type Setting struct {
 // Plan is options whose files have been read.
 type Plan struct {
 	Steps
+	CommandStatus int // of the command of `cltrace run`, once that has ended
 	// Propose adds patches to a report that is about to be written. It is nil in the library, which has no parser.
 	Propose func(r *report.Report, folder, output string)
 
@@ -97,6 +98,7 @@ func (p *Plan) Judge(processes []*snapshot.Process, doubts []string) *report.Rep
 	resolver := symbols.New(p.options.DebugDirs).WithDownloads(p.setting.Download)
 	defer resolver.Close()
 	found := analyze.Snapshots(processes, resolver)
+	found.Report.Status = p.CommandStatus
 	found.Report.Doubts = append(found.Report.Doubts, doubts...)
 	if r := found.Report; r.MadeNothing() && len(r.Doubts) == 0 && !p.options.AllowNoOpenCL {
 		r.AddDoubt("no OpenCL object was made, so nothing was checked: the machine may have no driver, or the " +

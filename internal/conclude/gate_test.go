@@ -76,7 +76,10 @@ func TestJudge(t *testing.T) {
 			"growth warns", given{}, &report.Report{Growth: reporttest.Mixed().Growth}, "",
 			"The gate passed: 1 growing site is a warning (add growth to --fail-on to make it fail).",
 		},
-		{"live is not leaked", given{}, running(), "a", "The gate failed: 1 live site."},
+		{
+			"live is not leaked", given{}, running(), "", "The gate passed: no leaks and no errors; " +
+				"not judged: 1 object live in 1 process cut short (add live to --fail-on to judge them).",
+		},
 		{"findings beat doubts", given{}, doubtful(two()), "ab", "The gate failed: 2 leaks."},
 		{
 			"unconfirmed", given{}, doubtful(&report.Report{Unconfirmed: two().Leaks}), "",

@@ -31,6 +31,7 @@ func (s *Steps) Run(found *analyze.Analysis) *report.Report {
 		r.Notes = append(r.Notes, unusedPatterns...)
 	}
 	found.MarkRising()
+	found.MarkLive()
 	s.judge(r)
 	found.Chart()
 	return r
@@ -63,6 +64,7 @@ func (s *Steps) place(r *report.Report) (unusedPatterns []report.Note) {
 
 func (s *Steps) judge(r *report.Report) {
 	s.Policy.RequireLaunches(r)
+	s.Policy.SetLiveAside(r)
 	suppress.Mark(s.Rules, r)
 	if s.Baseline != nil {
 		s.Baseline.Compare(r)

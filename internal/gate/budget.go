@@ -45,7 +45,7 @@ func (p *Policy) leakUsage(total report.Amount) string {
 func leakedSince(r *report.Report) (total report.Amount) {
 	claims := map[*report.Held]report.Amount{}
 	for _, leak := range report.Shown(r.Leaks) {
-		if leak.IsTolerated() {
+		if leak.IsTolerated() || leak.SetAside {
 			continue
 		}
 		total.Add(excess(leak.Count, leak.Allowed.Count), excess(leak.Bytes, leak.Allowed.Bytes))

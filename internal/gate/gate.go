@@ -10,22 +10,29 @@ import (
 
 // Policy is what a run must meet to pass.
 type Policy struct {
-	FailOn []string // of "leak", "error", "growth" and "lost"; nil means the first two
+	FailOn []string // of "leak", "error", "growth", "lost" and "live"; nil means the first two
 	// A budget that is given is enforced, whatever FailOn says.
 	MaxLeakedObjects, MaxLeakedBytes, MaxPeakBytes *uint64
 	// MinLaunches is how many kernels must have run for the run to be called clean.
 	MinLaunches uint64
 }
 
+// SetLiveAside keeps live objects from the baseline, the budgets and the gate, unless FailOn names them.
+func (p *Policy) SetLiveAside(r *report.Report) {
+	for _, f := range r.Leaks {
+		f.SetAside = f.Live && !p.failsOn(report.RuleLive)
+	}
+}
+
 // MarkFailing sets each finding's Fails. One that would fail and cannot be judged gives a doubt instead.
 func (p *Policy) MarkFailing(r *report.Report) {
 	isOverBudget := len(p.leakOverruns(r)) > 0
 	for _, f := range r.Judged() {
-		counts := p.failsOn(f.Class) || p.failsAsLost(f)
+		counts := p.failsOn(f.Class) || p.failsAsLost(f) || f.IsLive()
 		if f.Class == report.ClassLeak && p.hasLeakBudget() {
 			counts = isOverBudget
 		}
-		f.Fails = counts && !f.IsTolerated()
+		f.Fails = counts && !f.IsTolerated() && !f.IsSetAside()
 		if f.Fails && f.Undecided != "" {
 			f.Fails = false
 			r.AddDoubt(f.Undecided)
@@ -56,7 +63,7 @@ func (p *Policy) GiveVerdict(r *report.Report) {
 
 func (p *Policy) failsOn(class string) bool {
 	if p.FailOn == nil {
-		return class != report.ClassGrowth
+		return class == report.ClassLeak || class == report.ClassError
 	}
 	return slices.Contains(p.FailOn, class)
 }

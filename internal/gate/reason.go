@@ -24,7 +24,8 @@ func noVerdict(doubts []string) string {
 type excuse int
 
 const (
-	inBaseline excuse = iota
+	notJudged excuse = iota
+	inBaseline
 	withinBudget
 	keptNotLost
 	onlyAWarning
@@ -32,6 +33,8 @@ const (
 
 func (p *Policy) excuseOf(f *report.Finding) excuse {
 	switch {
+	case f.IsSetAside():
+		return notJudged
 	case f.IsTolerated():
 		return inBaseline
 	case f.Class == report.ClassLeak && p.hasLeakBudget():
@@ -80,6 +83,9 @@ func (p *Policy) passed(r *report.Report) string {
 	if len(excuses) == 0 {
 		excuses = []string{"no leaks and no errors"}
 	}
+	if live := excused(notJudged); len(live) > 0 {
+		excuses = append(excuses, unjudged(live))
+	}
 	if p.MaxPeakBytes != nil {
 		var peak uint64
 		for _, process := range r.Processes {
@@ -89,6 +95,20 @@ func (p *Policy) passed(r *report.Report) string {
 			fmt.Sprintf("the peak of %s is within the budget of %s", plain.Bytes(peak), plain.Bytes(*p.MaxPeakBytes)))
 	}
 	return "The gate passed: " + strings.Join(excuses, "; ") + "."
+}
+
+// unjudged says what a run that passes has left out.
+func unjudged(live []*report.Cause) string {
+	var objects uint64
+	processes := map[int]bool{}
+	for _, c := range live {
+		objects += c.Count
+		for _, share := range c.Shares {
+			processes[share.Process] = true
+		}
+	}
+	return fmt.Sprintf("not judged: %s live in %s cut short (add live to --fail-on to judge them)",
+		plain.Count(objects, "object"), plain.Count(len(processes), "process"))
 }
 
 // tally words how many causes there are of each class: "2 leaks and 1 error", or with changes "1 new leak".
@@ -132,7 +152,7 @@ func listedWith(r *report.Report, is func(*report.Finding) bool) (picked []*repo
 
 var classOrder = []string{report.ClassLeak, report.ClassError, report.ClassGrowth}
 
-// nounFor does not call a leak what a running process may yet release.
+// nounFor does not call a leak what a process that was cut short might yet have released.
 func nounFor(c *report.Cause) string {
 	switch c.Rule() {
 	case report.ClassGrowth:

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"cltrace/internal/base/plain"
+	"cltrace/internal/cause"
+	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
@@ -13,29 +15,21 @@ const (
 	logLinesShown  = 8
 )
 
-var shortageNames = map[int32]string{
-	0:   "no pointer",
-	-4:  "CL_MEM_OBJECT_ALLOCATION_FAILURE",
-	-5:  "CL_OUT_OF_RESOURCES",
-	-6:  "CL_OUT_OF_HOST_MEMORY",
-	-61: "CL_INVALID_BUFFER_SIZE",
-}
-
 // Shortage is a call that failed for want of memory, and what the process had the first time.
 type Shortage struct {
 	Call           string
 	Times          uint64
-	Status         int32
+	Status         calls.Status
 	Size           uint64 // that was asked for, if the call has one
 	Seconds        float64
 	Live           report.Amount
-	Queued, Device uint64 // bytes
-	Largest        []Objects
+	Queued, Device uint64            // bytes
+	Largest        []*report.Finding // as cause.Parts takes them
 }
 
 // Words implements report.Facts.
 func (n Shortage) Words(at string) string {
-	text := fmt.Sprintf("%s at %s failed%s, giving %s", n.Call, at, times(n.Times), shortageNames[n.Status])
+	text := fmt.Sprintf("%s at %s failed%s, giving %s", n.Call, at, times(n.Times), n.Status)
 	if n.Size > 0 {
 		text += " for " + plain.Bytes(n.Size)
 	}
@@ -46,8 +40,9 @@ func (n Shortage) Words(at string) string {
 	if n.Device > 0 {
 		text += "; " + plain.Bytes(n.Device) + " of the device's memory was in use"
 	}
-	for _, objects := range n.Largest[:min(len(n.Largest), liveSitesNamed)] {
-		text += "\n  " + objects.words()
+	parts := cause.Parts(n.Largest)
+	for _, part := range parts[:min(len(parts), liveSitesNamed)] {
+		text += "\n  " + part.Words(report.Noun(part.Kind, part.Call)) + " made at " + part.Place.Brief() + part.From()
 	}
 	return text
 }

@@ -40,6 +40,14 @@ func (o Objects) withoutBytes() Objects {
 
 func where(stack report.Stack) string { return frames.Lead(stack).Brief() }
 
+// whereFrom adds the caller, in case the line is a helper's.
+func whereFrom(stack report.Stack) string {
+	if at := frames.CallerIndex(stack, frames.LeadIndex(stack)); at >= 0 && stack[at].Line > 0 {
+		return where(stack) + " (from " + stack[at].Brief() + ")"
+	}
+	return where(stack)
+}
+
 // times is " 3 times", and nothing for once.
 func times(count uint64) string {
 	if count == 1 {

@@ -24,14 +24,17 @@ type UnknownHandles []report.NameCount
 func (n UnknownHandles) Words(string) string {
 	var parts []string
 	for _, family := range n {
-		noun := report.Noun(family.Name, "")
-		if family.Name == calls.Buffer.String() {
-			noun = "memory object"
-		}
-		parts = append(parts, plain.Count(family.Count, noun))
+		parts = append(parts, plain.Count(family.Count, familyNoun(family.Name)))
 	}
 	return "the program released " + strings.Join(parts, ", ") + " that cltrace never saw created, " +
 		"so it may be making objects by a route that is not traced"
+}
+
+func familyNoun(family string) string {
+	if family == calls.Buffer.String() {
+		return "memory object"
+	}
+	return report.Noun(family, "")
 }
 
 // UnseenReleases is how many live objects had their address given to a new one.

@@ -81,7 +81,7 @@ var Table = slices.Concat(outputs(), listingOptions, []Option{
 		Help: "The status for a failed gate (default 23). Under bare LD_PRELOAD the status changes only if this is set",
 		set:  setExitCode},
 	{Name: "fail-on", Value: "LIST", Scope: writing,
-		Help: "What fails the gate, of leak, lost, error and growth; or none (default leak,error). " +
+		Help: "What fails the gate, of leak, lost, error, growth and live; or none (default leak,error). " +
 			"lost implies --scan", set: setFailOn},
 	{Name: "suppressions", Value: "FILE", Scope: writing, List: true,
 		Help: "Hide what these rules match. " + builtin.OpenCV + " names the rules for OpenCV's singletons",
@@ -221,7 +221,7 @@ func setFailOn(o *Options, value string) error {
 		return nil
 	}
 	for item := range strings.SplitSeq(value, ",") {
-		class, err := oneOf(item, "leak", "error", "growth", "lost")
+		class, err := oneOf(item, "leak", "error", "growth", "lost", "live")
 		if err != nil {
 			return err
 		}

@@ -84,10 +84,10 @@ func Write(w io.Writer, r *report.Report) error {
 		}
 	}
 
-	_, _, all := r.SplitMerelyLive()
-	if r.Crash != nil {
-		add(crashCase(r.Crash))
+	for _, e := range r.Endings {
+		add(endingCase(r, e))
 	}
+	all := r.Results()
 	room := stackBytes
 	for _, e := range all {
 		stacks := stacksText(e.Stacks())
@@ -165,14 +165,20 @@ func scopeCases(entries []*report.Cause) (cases []testCase) {
 	return cases
 }
 
-func crashCase(crash *report.Crash) testCase {
-	text := plain.Text(crash.Text)
-	outcome := &caseOutcome{Message: text, Text: text + "\n" + stacksText(crash.Stacks)}
-	if !crash.Fails {
-		return testCase{Name: "no crash", Skipped: outcome}
+// endingCase is an error if the command failed. Otherwise it may have been meant, as by a death test.
+func endingCase(r *report.Report, e *report.Ending) testCase {
+	var body strings.Builder
+	for line := range strings.SplitSeq(e.Text(), "\n") {
+		fmt.Fprintln(&body, plain.Text(line))
 	}
-	outcome.Type = report.NoteCrash
-	return testCase{Name: "no crash", Failure: outcome}
+	c := testCase{Name: fmt.Sprintf("ends well [%s]", e.ID)}
+	outcome := &caseOutcome{Message: plain.Text(e.Title), Text: body.String() + stacksText(e.Stacks())}
+	if r.ProgramFailed() {
+		c.Error, outcome.Type = outcome, e.Rule()
+	} else {
+		c.Skipped = outcome
+	}
+	return c
 }
 
 func stacksText(stacks []report.TitledStack) string {

@@ -164,11 +164,10 @@ func (s *writer) addResults() (total int) {
 	if s.Report.FailsOnBudget() {
 		s.add(s.result(report.RuleBudget, "error", s.Reason, report.RuleBudget, s.peakStacks(), &report.Frame{}))
 	}
-	_, _, entries := s.SplitMerelyLive()
-	if crash := s.Crash; crash != nil {
-		level := map[bool]string{true: "error", false: "warning"}[crash.Fails]
-		s.add(s.result(report.NoteCrash, level, crash.Text+".", crash.ID, crash.Stacks, &report.Frame{}))
+	for _, e := range s.Endings[:min(len(s.Endings), maxResults/2)] {
+		s.add(s.result(e.Rule(), "warning", e.Text(), e.ID, e.Stacks(), &report.Frame{}))
 	}
+	entries := s.Results()
 	total = len(s.results) + len(entries)
 	for _, fails := range []bool{true, false} {
 		for _, e := range entries {

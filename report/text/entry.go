@@ -38,7 +38,7 @@ func (t *writer) entry(e *report.Cause) {
 
 // remedy writes the remarks on a finding, in which processes it happened, and how to fix it.
 func (t *writer) remedy(v *report.Cause) {
-	f, isLeak := v.Finding, v.Leak != nil
+	f := v.Finding
 	for _, remark := range v.Remarks {
 		if len(remark.Stack) > 0 {
 			remark.Text += " " + t.where(remark.Stack)
@@ -47,11 +47,7 @@ func (t *writer) remedy(v *report.Cause) {
 	}
 	if all := t.report.Processes; len(all) > 1 {
 		some(t, bodyIndent, f.Shares, historyShown, func(share report.Share) {
-			text := fmt.Sprintf("%s in %s", plain.Number(share.Count), all[share.Process].Title())
-			if how := fate(&all[share.Process]); isLeak && how != "" && !endsAsGoDoes(&all[share.Process], f) {
-				text += ", " + how
-			}
-			t.line(bodyIndent, "", "%s", text)
+			t.line(bodyIndent, "", "%s in %s", plain.Number(share.Count), all[share.Process].Title())
 		})
 	}
 	t.fix(v)

@@ -44,7 +44,7 @@ type writer struct {
 	report      *report.Report
 	leaks       []*report.Finding // that are not hidden
 	entries     []*report.Cause
-	merelyLive  []*report.Cause // at a crash. They are not among the entries
+	live        []*report.Cause // and set aside. They are not among the entries
 	liveTotal   report.Amount   // of those
 	place       *report.Frame   // of the entry being written
 	isLesser    bool            // that entry stands below worse ones in a long report, and so is kept short
@@ -79,24 +79,27 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 		heldShown: map[*report.Held]bool{},
 	}
 	findings := len(r.Listed) + len(r.ListedUnconfirmed)
-	remarks := len(r.Fixed) + len(r.Notes) + len(r.Suppressed) + len(r.UnusedRules)
+	remarks := len(r.Fixed) + len(r.OtherNotes()) + len(r.Suppressed) + len(r.UnusedRules)
+	if r.Sequel == "" {
+		t.endings()
+	}
 	if findings+remarks == 0 &&
 		len(r.Doubts) <= 1 && r.Verdict != report.Findings {
 		t.oneLine()
 		t.peak()
 		return t.Flush()
 	}
-	t.merelyLive, t.liveTotal, t.entries = r.SplitMerelyLive()
-	t.crashes()
-	if len(t.entries) > 0 || len(r.Crashed()) == 0 {
+	t.live, t.liveTotal, t.entries = r.SplitLive()
+	t.leaks = slices.DeleteFunc(t.leaks, func(f *report.Finding) bool { return f.SetAside })
+	if len(t.entries) > 0 || len(r.Endings) == 0 {
 		t.line(0, bold, "cltrace: %s", t.headline())
 	}
-	if len(t.leaks) > 0 && t.allRunning() {
-		t.line(0, "", "Live objects may yet be released. To see which pile up, "+
-			"take two reports with --json and run `cltrace diff`.")
-	}
 	t.findings()
-	t.liveAtCrash()
+	if r.Sequel != "" {
+		t.WriteString("\n")
+		t.endings()
+	}
+	t.foldLive()
 	t.peak()
 	t.remarks()
 	t.WriteString("\n")
@@ -129,25 +132,6 @@ func (t *writer) subject() string {
 	return t.report.Processes[0].Title()
 }
 
-// fate says how a process's end bears on what it still owned.
-func fate(p *report.Process) string {
-	switch p.End {
-	case report.Running:
-		return "live"
-	case report.Killed:
-		return "still held when killed by " + p.Signal
-	case report.Abrupt:
-		return "still held when killed, or at _exit or exec"
-	}
-	return ""
-}
-
-// endsAsGoDoes reports whether an abrupt end is only Go's way of returning from main.
-func endsAsGoDoes(p *report.Process, f *report.Finding) bool {
-	isRuntime := func(frame *report.Frame) bool { return strings.HasPrefix(frame.Function, "runtime.") }
-	return p.End == report.Abrupt && slices.ContainsFunc(f.Stack, isRuntime)
-}
-
 func (t *writer) allRunning() bool {
 	return len(t.report.Processes) > 0 && !slices.ContainsFunc(t.report.Processes, func(p report.Process) bool {
 		return p.End != report.Running
@@ -155,17 +139,21 @@ func (t *writer) allRunning() bool {
 }
 
 func (t *writer) headline() string {
-	r, allRunning := t.report, t.allRunning()
+	r := t.report
 	var parts []string
 	entries := map[string]int{}
 	for _, e := range t.entries {
-		entries[e.Class]++
+		if e.IsLive() {
+			entries[report.RuleLive]++
+		} else {
+			entries[e.Class]++
+		}
 	}
-	switch leaks := entries[report.ClassLeak]; {
-	case leaks > 0 && allRunning:
-		parts = append(parts, plain.Count(leaks, "site")+" with live objects")
-	case leaks > 0:
+	if leaks := entries[report.ClassLeak]; leaks > 0 {
 		parts = append(parts, plain.Count(leaks, "leak"))
+	}
+	if live := entries[report.RuleLive]; live > 0 {
+		parts = append(parts, plain.Count(live, "site")+" with live objects")
 	}
 	if errors := entries[report.ClassError]; errors > 0 {
 		parts = append(parts, plain.Count(errors, "error"))
@@ -183,13 +171,11 @@ func (t *writer) headline() string {
 		parts = append(parts, "no leaks")
 	}
 	text := strings.Join(parts, ", ") + " in " + t.subject()
-	if len(t.leaks) == 0 || len(t.merelyLive) > 0 {
-		return text
+	if len(t.leaks) > 0 {
+		text += ": " + t.totals()
 	}
-	text += ": " + t.totals()
-	if len(r.Processes) == 1 && !allRunning && fate(&r.Processes[0]) != "" &&
-		!endsAsGoDoes(&r.Processes[0], t.leaks[0]) {
-		text += ", " + fate(&r.Processes[0])
+	if r.Sequel != "" {
+		text += "; " + r.Sequel
 	}
 	return text
 }
@@ -197,14 +183,18 @@ func (t *writer) headline() string {
 func (t *writer) totals() string {
 	var kinds tally.Of[string]
 	sum := report.Finding{Leak: &report.Leak{}}
+	claimed := map[*report.Held]uint64{}
 	for _, leak := range t.leaks {
+		for _, hold := range leak.Holds {
+			claimed[hold.Of] += hold.Bytes
+		}
 		kinds.Add(leak.Noun(), leak.Count)
 		sum.Bytes += leak.Bytes
 		sum.HostBytes += leak.HostBytes
 		sum.ImportedBytes += leak.ImportedBytes
 	}
 	for _, held := range t.report.Held {
-		sum.Bytes += held.Bytes
+		sum.Bytes += min(held.Bytes, claimed[held])
 	}
 	var parts []string
 	for _, kind := range kinds.LargestFirst() {
@@ -239,7 +229,7 @@ func (t *writer) peak() {
 		if site.Bytes > 0 {
 			// The bytes include those of held objects and the count does not, so it is left out.
 			t.line(2, "", "%s in %ss made %s",
-				plain.Bytes(site.Bytes), report.Noun(site.Kind, site.Call), t.where(site.Stack))
+				plain.Bytes(site.Bytes), report.Noun(site.Kind, site.Call), t.wherePart(site))
 		}
 	}
 	if rest > 0 {
@@ -257,8 +247,7 @@ func (t *writer) remarks() {
 		t.line(2, "", "%s hid %s: %s", t.rule(s), plain.Count(s.Findings, "finding"), s.Words("object"))
 	})
 	section(t, "rules that hid nothing", r.UnusedRules, func(s report.Suppression) { t.line(2, "", "%s", t.rule(s)) })
-	rest := slices.DeleteFunc(slices.Clone(r.Notes), func(n report.Note) bool { return n.Type == report.NoteCrash })
-	section(t, "notes", rest, t.note)
+	section(t, "notes", r.OtherNotes(), t.note)
 	section(t, "hints", r.Hints, func(hint string) { t.line(2, dim, "%s", hint) })
 	if r.Verdict != report.Unknown || len(r.Doubts) > 1 {
 		section(t, "not known", r.Doubts, func(doubt string) { t.line(2, yellow, "%s", doubt) })

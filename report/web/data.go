@@ -17,6 +17,8 @@ import (
 // Stacks refer to Frames by index, because large reports repeat most frames.
 type pageData struct {
 	Frames    []frameData   `json:"frames"`
+	Endings   []endingData  `json:"endings"`
+	IsSequel  bool          `json:"endingIsSequel"`
 	Findings  []findingData `json:"findings"`
 	Processes []processData `json:"processes"`
 	Warnings  []stackData   `json:"warnings"` // the serious notes, which stand at the top
@@ -80,6 +82,10 @@ type processData struct {
 
 func newPageData(r *report.Report, entries []*report.Cause) *pageData {
 	d := &pageData{report: r, frameIndex: map[*report.Frame]int{}}
+	d.IsSequel = r.Sequel != ""
+	for _, e := range r.Endings {
+		d.Endings = append(d.Endings, d.ending(e))
+	}
 	for _, e := range entries {
 		d.Findings = append(d.Findings, d.entry(e))
 	}
@@ -98,7 +104,7 @@ func newPageData(r *report.Report, entries []*report.Cause) *pageData {
 	for _, p := range r.Processes {
 		d.Processes = append(d.Processes, d.process(p))
 	}
-	for _, n := range r.Notes {
+	for _, n := range r.OtherNotes() {
 		if note := d.stack(r.NoteInALine(n), n.Stack); n.IsSerious() {
 			d.Warnings = append(d.Warnings, note)
 		} else {
@@ -343,7 +349,7 @@ func (d *pageData) process(p report.Process) processData {
 	out.Timeline.Kinds, out.Timeline.Sites = plainSeries(p.Timeline.Kinds), plainSeries(p.Timeline.Sites)
 	rest := p.Peak.Amount
 	for _, s := range p.Peak.Sites {
-		out.PeakSites = append(out.PeakSites, d.stack(s.Words(report.Noun(s.Kind, s.Call))+" from "+s.Call, s.Stack))
+		out.PeakSites = append(out.PeakSites, d.stack(s.Words(report.Noun(s.Kind, s.Call))+" from "+s.Call+s.From(), s.Stack))
 		rest.Count -= min(rest.Count, s.Count)
 		rest.Bytes -= min(rest.Bytes, s.Bytes)
 	}

@@ -89,7 +89,7 @@ function listFindings(id) {
   byId("matches").textContent = tests.length > 0 ? `${number(found.length)} of ${total}` : total;
   byId("list").replaceChildren();
   const wanted = found.findIndex((finding) => finding.id === id);
-  paged(byId("list"), found, (finding, i) => findingView(finding, i === Math.max(wanted, 0)), 0, wanted);
+  paged(byId("list"), found, (finding, i) => findingView(finding, i === wanted || (wanted < 0 && i === 0 && finding.class !== "live")), 0, wanted);
   const entry = byId("list").children[wanted];
   entry?.scrollIntoView();
   entry?.firstChild.focus();

@@ -17,7 +17,20 @@ if (data.warnings.length > 0) {
   byId("warnings").hidden = false;
   paged(byId("warnings"), data.warnings, (note) => stackView(note));
 }
+
+function showEndings() {
+  show("endings", data.endings, (section) => section.append(paged(el("div"), data.endings, (ending) => el("div", {},
+    el("h3", {}, ending.title),
+    ending.details.map((detail) => stackView(detail, true)),
+    ending.fix && el("p", { class: "fix" }, el("b", {}, "Fix "), ending.fix)))));
+}
+
+if (!data.endingIsSequel) showEndings();
 show("findings", data.findings, showFindings);
+if (data.endingIsSequel) {
+  byId("findings").after(byId("endings"));
+  showEndings();
+}
 show("timeline", data.processes, showTimeline);
 show("notes", data.notes, (section) => section.append(paged(el("div"), data.notes, (note) => stackView(note))));
 show("processes", data.processes, (section) => {

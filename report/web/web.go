@@ -38,7 +38,8 @@ func Write(w io.Writer, r *report.Report) error {
 		return err
 	}
 	script := domScript + findingsScript + timelineScript + addressScript + pageScript
-	entries, command := r.Listed, ""
+	live, _, rest := r.SplitLive()
+	entries, command := append(rest, live...), ""
 	if len(r.Processes) > 0 {
 		command = strings.Join(r.Processes[0].Command, " ")
 	}
@@ -48,6 +49,7 @@ func Write(w io.Writer, r *report.Report) error {
 	return page.Execute(w, map[string]any{
 		"Report":   r,
 		"Command":  command,
+		"Badge":    badgeOf(r),
 		"Headline": headline(r, entries),
 		"Policy": fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s",
 			policyHash(pageStyle), policyHash(script)),
@@ -63,6 +65,24 @@ func policyHash(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
+// badge is the verdict in a word or two. Its class is the verdict whose colour it has.
+type badge struct{ Class, Text string }
+
+// badgeOf is green only for a run in which all was judged, and every process ended well.
+func badgeOf(r *report.Report) badge {
+	switch live, _, _ := r.SplitLive(); {
+	case r.Verdict == report.Findings:
+		return badge{report.Findings, "Failed"}
+	case r.Verdict != report.Clean:
+		return badge{report.Unknown, "No verdict"}
+	case r.ProgramFailed():
+		return badge{report.Unknown, "Program failed"}
+	case len(r.Endings)+len(live) > 0:
+		return badge{report.Unknown, "Judged in part"}
+	}
+	return badge{report.Clean, "Passed"}
+}
+
 func headline(r *report.Report, entries []*report.Cause) string {
 	var parts []string
 	add := func(n int, noun string) {
@@ -70,8 +90,8 @@ func headline(r *report.Report, entries []*report.Cause) string {
 			parts = append(parts, plain.Count(n, noun))
 		}
 	}
-	if crashes := r.Crashed(); len(crashes) > 0 {
-		parts = append(parts, crashes[0].CrashText())
+	if len(r.Endings) > 0 && r.Sequel == "" {
+		return plain.Text(r.Endings[0].Title)
 	}
 	classes, live := map[string]int{}, 0
 	for _, e := range entries {
@@ -87,6 +107,8 @@ func headline(r *report.Report, entries []*report.Cause) string {
 	add(classes[report.ClassGrowth], "growing site")
 	add(len(r.ListedUnconfirmed), "unconfirmed site")
 	switch {
+	case r.Sequel != "":
+		return strings.Join(parts, ", ") + "; " + plain.Text(r.Sequel)
 	case len(parts) > 0:
 		return strings.Join(parts, ", ")
 	case r.Verdict == report.Clean && len(r.Suppressed) > 0:

@@ -188,11 +188,14 @@ func written(t testing.TB, r *report.Report) string {
 }
 
 func TestHTMLStatesTheVerdictWithoutItsScript(t *testing.T) {
+	exited := sample()
+	exited.Endings = nil
 	for want, r := range map[string]*report.Report{
-		`1 error, 2 leaks, 1 growing site, 1 unconfirmed site <span id="verdict" class="findings">Failed`: sample(),
-		`<li>pid 4313 lost records: the disk is full</li>`:                                                sample(),
-		`No leaks <span id="verdict" class="clean">Passed`:                                                {Verdict: report.Clean},
-		`No unsuppressed leaks`: {Verdict: report.Clean, Suppressed: []report.Suppression{{}}},
+		`was killed by SIGKILL <span id="verdict" class="findings">Failed`:        sample(),
+		`1 error, 2 leaks, 1 growing site, 1 unconfirmed site <span`:              exited,
+		`<li>pid 4313 lost records: the disk is full</li>`:                        sample(),
+		`No leaks <span id="verdict" class="clean">Passed`:                        {Verdict: report.Clean},
+		`No unsuppressed leaks`:                                                   {Verdict: report.Clean, Suppressed: []report.Suppression{{}}},
 		`This run cannot be judged <span id="verdict" class="unknown">No verdict`: {Verdict: report.Unknown},
 	} {
 		if !strings.Contains(written(t, r), want) {

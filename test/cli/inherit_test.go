@@ -72,5 +72,5 @@ func TestReportFollowsSIGTERM(t *testing.T) {
 	c := d.start("exec cltrace run ./actor leak wait")
 	c.pid("ready")
 	d.must(c.cmd.Process.Signal(syscall.SIGTERM))
-	d.has(c.finish(143), "1 buffer", "still held when killed by SIGTERM")
+	d.has(c.finish(143), "1 buffer", "was killed by SIGTERM")
 }

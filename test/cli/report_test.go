@@ -20,8 +20,8 @@ func TestReportWithNoArgumentTakesTheLatestOnce(t *testing.T) {
 	for _, name := range []string{"first", "second"} {
 		d.expect(137, "LD_PRELOAD=$LIBRARY ./actor name $1 raise 9", name)
 	}
-	d.has(d.expect(23, "cltrace report").Out, `named "second"`, "still held when killed")
-	d.has(d.expect(23, "cltrace report").Out, `named "first"`)
+	d.has(d.expect(24, "cltrace report").Out, `named "second"`, "cut short")
+	d.has(d.expect(24, "cltrace report").Out, `named "first"`)
 	d.expect(24, "cltrace report")
 }
 
@@ -43,7 +43,7 @@ func TestReportOfAKilledPID(t *testing.T) {
 	pid := c.pid("served")
 	d.must(c.cmd.Process.Kill())
 	c.finish(137)
-	d.has(d.expect(23, fmt.Sprint("cltrace report ", pid)).Out, "leak: 10 buffers", "still held when killed")
+	d.has(d.expect(24, fmt.Sprint("cltrace report ", pid)).Out, "10 buffers", "cut short")
 }
 
 func TestLiveReports(t *testing.T) {
@@ -53,9 +53,9 @@ func TestLiveReports(t *testing.T) {
 			d := newDesk(t)
 			c := d.start(tracer + " ./actor clean serve")
 			pid := c.pid("served")
-			text := d.expect(23, fmt.Sprint("cltrace report --json 1.json --pprof 1.pb.gz --html 1.html --sarif "+
+			text := d.expect(24, fmt.Sprint("cltrace report --json 1.json --pprof 1.pb.gz --html 1.html --sarif "+
 				"1.sarif --junit 1.xml ", pid)).Out
-			d.has(text, "live: 10 buffers", "is still running")
+			d.has(text, "not known to be leaks", "10 buffers", "is still running")
 			d.lacks(text, "leak: ", "never destroyed")
 			for name, want := range map[string]string{
 				"1.html": `"class":"live"`, "1.sarif": `"ruleId":"live"`, "1.xml": "live: 10 buffers",
@@ -69,7 +69,7 @@ func TestLiveReports(t *testing.T) {
 
 			c.send("\n")
 			c.pid("served")
-			d.expect(23, fmt.Sprint("cltrace report --json 2.json --pprof 2.pb.gz ", c.cmd.Process.Pid))
+			d.expect(24, fmt.Sprint("cltrace report --json 2.json --pprof 2.pb.gz ", c.cmd.Process.Pid))
 			d.has(d.expect(23, "cltrace diff 1.json 2.json").Out,
 				"20 buffers (20.0 KiB) [grown from 10 buffers (10.0 KiB)]")
 			shrunk := d.expect(24, "cltrace diff 2.json 1.json").Out
@@ -77,7 +77,7 @@ func TestLiveReports(t *testing.T) {
 			d.lacks(shrunk, "not fully traced")
 			d.has(d.expect(0, `"$1" -top -unit=B -diff_base 1.pb.gz 2.pb.gz`, pprof).Out, "10240B", "serve")
 
-			d.has(d.expect(23, "cltrace report").Out, "live: 20 buffers")
+			d.has(d.expect(23, "cltrace report --fail-on live").Out, "live: 20 buffers")
 			c.in.Close()
 			d.has(c.finish(23), "leak: 20 buffers")
 		})

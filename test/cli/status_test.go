@@ -18,7 +18,7 @@ func TestStatuses(t *testing.T) {
 		{"cltrace run ./actor leak", 23, "1 buffer (100 B)"},
 		{"cltrace run ./actor leak status 7", 7, "1 buffer"},
 		{"cltrace run ./actor status 7", 7, "no OpenCL call"},
-		{"cltrace run ./actor leak raise 9", 137, "still held when killed by SIGKILL"},
+		{"cltrace run ./actor leak raise 9", 137, "was killed by SIGKILL"},
 		{"cltrace run ./actor", 24, "no OpenCL call was seen"},
 		{"cltrace run --allow-no-opencl ./actor", 0, "passed"},
 		{"cltrace run --allow-no-opencl ./actor leak", 23, "1 buffer"},

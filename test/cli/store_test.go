@@ -62,7 +62,7 @@ func TestSpoiltPrivateRunIsReportedOnce(t *testing.T) {
 			}
 			d.expect(0, `cd "$(ls -d "$TMPDIR"/cltrace-*/run-* | tail -n1)" && `+"{ "+c.spoil+"; }")
 			d.has(d.expect(c.first, "cltrace report 2>&1").Out, c.says)
-			d.expect(c.again, "cltrace report")
+			d.expect(c.again, "cltrace report --fail-on live")
 		})
 	}
 }
@@ -73,7 +73,7 @@ func TestLiveReportHasTheProgramsBeforeAnExec(t *testing.T) {
 			d := newDesk(t)
 			c := d.start(tracer + " ./actor leak exec ./actor serve")
 			for _, pid := range []int{c.pid("served"), c.cmd.Process.Pid} {
-				d.expect(23, fmt.Sprint("cltrace report --json r.json ", pid))
+				d.expect(23, fmt.Sprint("cltrace report --fail-on live --json r.json ", pid))
 				d.leaks("r.json", 11)
 			}
 			c.in.Close()

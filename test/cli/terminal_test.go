@@ -33,7 +33,7 @@ func TestReportFollowsCtrlC(t *testing.T) {
 	c := d.onTerminal("exec env --default-signal cltrace run ./actor leak wait")
 	c.pid("ready")
 	c.send("\x03")
-	d.has(c.finish(130), "1 buffer", "still held when killed by SIGINT")
+	d.has(c.finish(130), "1 buffer", "was killed by SIGINT")
 }
 
 func TestProgramHasTheTerminal(t *testing.T) {

@@ -63,7 +63,7 @@ func TestCrashInACall(t *testing.T) {
 			if endIsSeen(mode) && way != "handler" {
 				harness.Has(t, firstLine, "SIGSEGV")
 			}
-			harness.Has(t, text, place, "live at the crash")
+			harness.Has(t, text, place, "live, and not known to be leaks")
 			harness.Lacks(t, text, "fix:", "leak:")
 			for _, leak := range r.Leaks {
 				harness.Lacks(t, leak.Fix, "clRelease")
@@ -80,7 +80,7 @@ func TestCrashOutsideCalls(t *testing.T) {
 		}
 		if endIsSeen(mode) {
 			harness.Has(t, text, "died of SIGABRT outside any traced OpenCL call", "205 objects",
-				placeOf(t, "crash.c", "hoards")+": 200 buffers (200.0 KiB), and rising in number")
+				placeOf(t, "crash.c", "hoards")+": 200 buffers (200.0 KiB)")
 			harness.Lacks(t, text, "fix:", "leak:")
 		}
 	})
@@ -89,7 +89,7 @@ func TestCrashOutsideCalls(t *testing.T) {
 func TestErrorsComeBeforeWhatWasLive(t *testing.T) {
 	program := harness.Compile(t, "testdata/crash.c", "-lOpenCL")
 	text, _ := traceCrash(t, harness.ByRun, program, "error")
-	before, after, _ := strings.Cut(text, "live at the crash")
+	before, after, _ := strings.Cut(text, "live, and not known")
 	harness.Has(t, before, "cltrace: crash:", "over-release", placeOf(t, "crash.c", "again"))
 	harness.Has(t, after, "1 context")
 }
@@ -114,11 +114,11 @@ func TestOtherSuddenEndsAreNoCrash(t *testing.T) {
 func TestCrashIsOneResultInSARIFAndJUnit(t *testing.T) {
 	program, folder := harness.Compile(t, "testdata/crash.c", "-lOpenCL"), t.TempDir()
 	harness.Run(t, harness.CLI(), "run", "--sarif", folder+"/sarif", "--junit", folder+"/junit", program, "in-driver")
-	for file, result := range map[string]string{"sarif": `"ruleId":`, "junit": "<failure"} {
+	for file, result := range map[string]string{"sarif": `"ruleId":"crash"`, "junit": "<error type=\"crash\""} {
 		written, err := os.ReadFile(filepath.Join(folder, file))
 		if err != nil || strings.Count(string(written), result) != 1 {
 			t.Errorf("%v\n%s", err, written)
 		}
-		harness.Has(t, string(written), "died of SIGSEGV in clCreateBuffer. Live at the crash")
+		harness.Has(t, string(written), "died of SIGSEGV in clCreateBuffer")
 	}
 }

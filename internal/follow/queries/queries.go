@@ -83,6 +83,7 @@ func excerpt(
 ) ([]*report.Finding, []byte) {
 	resolver := symbols.New(o.DebugDirs)
 	defer resolver.Close()
+	process.Running, process.Exited, process.Calls = false, true, nil // the program asks what it would leak, were it to end
 	found := analyze.Snapshots([]*snapshot.Process{process}, resolver)
 	for _, f := range found.Report.All() {
 		f.Hidden = f.Class != class

@@ -87,7 +87,7 @@ func (e *Ending) Encode(w *wire.Writer) {
 	wire.WriteList(w, e.Failed, func(f snapshot.FailedCall) {
 		w.Uints(uint64(f.Place), f.Count, uint64(uint32(f.Status)), f.Position)
 		wire.WriteOptional(w, f.Bad, func(bad snapshot.BadHandle) { encodeBad(w, bad) })
-		wire.WriteList(w, f.Contexts, func(c snapshot.InContext) { w.Uints(uint64(c.Object), uint64(c.Context)) })
+		EncodeContexts(w, f.Contexts)
 	})
 	wire.WriteOptional(w, e.Fault, func(s snapshot.Signal) { w.Uints(s.Number, uint64(s.Stack), wire.Bit(s.Stray)) })
 	wire.WriteList(w, slices.Collect(maps.Keys(e.doubted)), func(p parameter) {
@@ -114,10 +114,8 @@ func (e *Ending) Decode(d Decoder) {
 	e.Failed = wire.ReadList(d.Reader, func() snapshot.FailedCall {
 		return snapshot.FailedCall{
 			Place: d.Place(), Count: d.Uint(), Status: calls.Status(d.Uint32()), Position: d.Uint(),
-			Bad: wire.ReadOptional(d.Reader, d.bad),
-			Contexts: wire.ReadList(d.Reader, func() snapshot.InContext {
-				return snapshot.InContext{Object: d.Site(), Context: d.Site()}
-			}),
+			Bad:      wire.ReadOptional(d.Reader, d.bad),
+			Contexts: d.Contexts(),
 		}
 	})
 	e.Fault = wire.ReadOptional(d.Reader, func() snapshot.Signal {
@@ -131,4 +129,14 @@ func (e *Ending) Decode(d Decoder) {
 func (d Decoder) bad() snapshot.BadHandle {
 	kind := func() calls.Kind { return calls.Kind(d.Below(uint64(calls.KindLimit))) }
 	return snapshot.BadHandle{Value: d.Uint(), Position: uint8(d.Below(1 << 8)), Wanted: kind(), Is: kind()}
+}
+
+// EncodeContexts writes a list of objects with their contexts.
+func EncodeContexts(w *wire.Writer, all []snapshot.InContext) {
+	wire.WriteList(w, all, func(c snapshot.InContext) { w.Uints(uint64(c.Object), uint64(c.Context)) })
+}
+
+// Contexts reads what EncodeContexts wrote.
+func (d Decoder) Contexts() []snapshot.InContext {
+	return wire.ReadList(d.Reader, func() snapshot.InContext { return snapshot.InContext{Object: d.Site(), Context: d.Site()} })
 }

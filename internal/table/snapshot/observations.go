@@ -7,11 +7,12 @@ const LargePeak = 64 << 20
 
 // Observations are what the tracker knows beyond ownership: how the process died, and where its memory went.
 type Observations struct {
-	InCall       []Place      // the places of Calls, for a process that has died
-	Calls        []Call       // the calls that are under way, or were when it died
-	InFlight     []Launch     // one for each queue that has launches which nobody has waited for
-	FailedCalls  []FailedCall // the latest last
-	Fault        *Signal
+	Calls       []Call       // the calls that are under way, or were when it died
+	InFlight    []Launch     // one for each queue that has launches which nobody has waited for
+	FailedCalls []FailedCall // the latest last
+	Fault       *Signal
+	// Keepers has, for a site whose released contexts have piled up, an object that held one. The latest is last.
+	Keepers      []InContext
 	Shortages    []Shortage
 	FailedBuilds []FailedBuild
 	Queued       []Queued

@@ -5,8 +5,8 @@ import "fmt"
 // Status is what a call that failed has returned. 0 stands for a null pointer from a call that gives no status.
 type Status int32
 
-// InvalidContext is also what a call gives for objects of different contexts.
-const InvalidContext Status = -34
+// InvalidOperation is what drivers give when no other status fits.
+const InvalidOperation Status = -59
 
 func (s Status) String() string {
 	if name, known := statusNames[s]; known {

@@ -37,7 +37,11 @@ func printSnapshot(out io.Writer, s *snapshot, by order) error {
 	}
 	var text strings.Builder
 	for i, p := range s.processes {
-		fmt.Fprintf(&text, "%s %s\n  %s\n", s.at.Format(time.TimeOnly), p.title(), p.figures())
+		fmt.Fprintf(&text, "%s %s\n", s.at.Format(time.TimeOnly), p.title())
+		for _, wait := range p.waits {
+			fmt.Fprintf(&text, "  %s\n", wait)
+		}
+		fmt.Fprintf(&text, "  %s\n", p.figures())
 		printSites(&text, sites[i])
 	}
 	for _, doubt := range s.doubts {

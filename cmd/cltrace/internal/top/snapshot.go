@@ -28,7 +28,8 @@ type snapshot struct {
 
 type process struct {
 	report.Process
-	live report.Amount
+	live  report.Amount
+	waits []string // its calls that have stalled, and what holds them up
 }
 
 type site struct {
@@ -57,7 +58,7 @@ func (s *snapshot) next(r *report.Report, at time.Time) *snapshot {
 	}
 	next := &snapshot{at: at, doubts: r.Doubts, ended: true}
 	for _, p := range r.Processes {
-		next.processes = append(next.processes, process{Process: p})
+		next.processes = append(next.processes, process{Process: p, waits: waitsOf(r, &p)})
 		next.ended = next.ended && p.End != report.Running
 	}
 	earlier := make(map[siteKey][]sample, len(s.followed))

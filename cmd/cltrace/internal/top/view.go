@@ -199,7 +199,7 @@ func (v *view) draw() {
 	v.screen.Show()
 }
 
-// header gives two lines to each process that fits in room, and counts the others.
+// header gives two lines and its waits to each process that fits in room, and counts the others.
 func (v *view) header(room int) []line {
 	if v.snapshot == nil {
 		return nil
@@ -209,8 +209,11 @@ func (v *view) header(room int) []line {
 		if i > 0 && len(lines)+2 > room {
 			return append(lines, line{text: "and " + plain.Count(len(v.snapshot.processes)-i, "more process")})
 		}
-		lines = append(lines, line{p.title(), tcell.StyleDefault.Bold(true)},
-			line{text: "  " + p.figures() + "  " + p.trend()})
+		lines = append(lines, line{p.title(), tcell.StyleDefault.Bold(true)})
+		for _, wait := range p.waits[:min(len(p.waits), max(room-len(lines)-1, 1))] {
+			lines = append(lines, line{"  " + wait, v.sites.alert})
+		}
+		lines = append(lines, line{text: "  " + p.figures() + "  " + p.trend()})
 	}
 	return append(lines, line{})
 }

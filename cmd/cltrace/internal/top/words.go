@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"cltrace/internal/advice"
 	"cltrace/internal/base/plain"
 	"cltrace/report"
 )
@@ -42,6 +43,22 @@ func (p process) figures() string {
 		text += ", device " + plain.Bytes(device[len(device)-1])
 	}
 	return text + ", " + plain.Count(p.Launches, "kernel run")
+}
+
+// waitsOf words a process's calls in progress. Those too young to have been timed would only flicker.
+func waitsOf(r *report.Report, p *report.Process) (lines []string) {
+	for _, calls := range advice.AlikeCalls(p.InCall) {
+		if calls[0].WaitedSeconds > 0 {
+			lines = append(lines, plain.Text(advice.CallText(p, calls[0], len(calls))))
+		}
+	}
+	for _, n := range r.Notes {
+		if len(lines) > 0 && n.PID == p.PID && (n.Type == report.NoteWaitsForUserEvent || n.Type == report.NoteUsedAfterFork) {
+			first, _, _ := strings.Cut(n.Message, "\n")
+			lines = append(lines, plain.Text(first))
+		}
+	}
+	return lines
 }
 
 // ending says that nothing is left to watch.

@@ -1,0 +1,218 @@
+package advice
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/internal/frames"
+	"cltrace/report"
+)
+
+// endingNotes are the types of note that are told with their process's ending, if it has one.
+var endingNotes = []string{
+	report.NoteUsedAfterFork, report.NoteWaitsForUserEvent, report.NoteInvalidHandle, report.NoteFailedCall,
+}
+
+// wordEndings gives the report its endings, the worst first. The notes must have their words.
+func wordEndings(r *report.Report) {
+	notesOf := map[int][]*report.Note{}
+	for i := range r.Notes {
+		if n := &r.Notes[i]; slices.Contains(endingNotes, n.Type) {
+			notesOf[n.PID] = append(notesOf[n.PID], n)
+		} else {
+			n.InEnding = n.Type == report.NoteCrash
+		}
+	}
+	r.Endings = nil
+	alike := map[string]int{}
+	for i := range r.Processes {
+		p := &r.Processes[i]
+		if !hasEnding(p, len(notesOf[p.PID]) > 0) {
+			continue
+		}
+		e := ending(p, notesOf[p.PID])
+		if alike[e.ID]++; alike[e.ID] == 1 {
+			r.Endings = append(r.Endings, e)
+		}
+	}
+	for _, e := range r.Endings {
+		if others := alike[e.ID] - 1; others > 0 {
+			e.Title += " (and " + plain.Count(others, "other process") + " likewise)"
+		}
+	}
+	slices.SortStableFunc(r.Endings, func(a, b *report.Ending) int { return urgency(b.Process) - urgency(a.Process) })
+	if r.Status != 0 && !slices.ContainsFunc(r.Processes, func(p report.Process) bool { return !p.Descendant }) {
+		title := fmt.Sprintf("the command ended with status %d", r.Status)
+		r.Endings = append(r.Endings, &report.Ending{Title: title, ID: "command"})
+	}
+	r.Sequel = sequel(r)
+}
+
+// hasEnding leaves out the descendants that end as they may well be meant to: by _exit or exec, or with a status.
+func hasEnding(p *report.Process, hasNotes bool) bool {
+	switch {
+	case p.End == report.Running:
+		return len(p.InCall) > 0
+	case p.Crashed || p.Signal != "":
+		return true
+	case p.Descendant:
+		return p.Status != 0 && (hasNotes || len(p.InCall) > 0)
+	}
+	return p.Status != 0 || p.CutShort
+}
+
+func isStalled(p *report.Process) bool {
+	return p != nil && slices.ContainsFunc(p.InCall, report.Call.IsStalled)
+}
+
+func urgency(p *report.Process) int {
+	switch {
+	case p.Crashed:
+		return 2
+	case isStalled(p):
+		return 1
+	}
+	return 0
+}
+
+// sequel is report.Report.Sequel. Objects that piled up are the likely reason for a kill or a crash, so they come first.
+func sequel(r *report.Report) string {
+	if len(r.Endings) == 0 || r.Endings[0].Process == nil || isStalled(r.Endings[0].Process) {
+		return ""
+	}
+	p := r.Endings[0].Process
+	hasHoard := slices.ContainsFunc(r.Listed, func(c *report.Cause) bool {
+		return p.CutShort && c.Leak != nil && !c.Live && slices.ContainsFunc(c.Shares, func(s report.Share) bool { return s.PID == p.PID })
+	})
+	switch {
+	case !hasHoard:
+		return ""
+	case len(r.Processes) > 1:
+		return r.Endings[0].Title
+	case p.End == report.Running:
+		return "it " + p.Fate()
+	}
+	return "then it " + p.Fate()
+}
+
+func ending(p *report.Process, notes []*report.Note) *report.Ending {
+	e := &report.Ending{Process: p, Title: p.Title() + " " + p.Fate(), Fix: exitFix(p)}
+	say := func(stack report.Stack, text string) {
+		e.Details = append(e.Details, report.Remark{Text: text, Stack: stack})
+	}
+	identity := []string{p.Fate()}
+	if p.Crashed && p.Signal == "" {
+		say(nil, "no signal was seen: a handler of faults may have ended it, or another thread or process")
+	}
+	if p.Crashed && p.Fault == nil && len(p.InCall) > 1 {
+		say(nil, "several threads were in calls, and any thread may have faulted")
+	}
+	launches := p.InFlight
+	for _, calls := range AlikeCalls(p.InCall) {
+		call := calls[0]
+		say(call.Stack, CallText(p, call, len(calls)))
+		identity = append(identity, call.Call+" "+frames.Lead(call.Stack).Function)
+		if call.Launch != nil {
+			launches = nil
+		}
+	}
+	if p.Fault != nil && len(p.InCall) == 0 {
+		say(p.Fault.Stack, "the fault, after main had returned or exit was called")
+	}
+	for _, launch := range launches[:min(len(launches), 3)] {
+		say(nil, "in flight: "+launchText(launch))
+	}
+	slices.SortStableFunc(notes, func(a, b *report.Note) int {
+		return slices.Index(endingNotes, a.Type) - slices.Index(endingNotes, b.Type)
+	})
+	for _, n := range notes {
+		n.InEnding = true
+		// The first call's callers are enough to find one's way.
+		if len(e.Stacks()) == 0 {
+			say(n.Stack, n.Message)
+		} else {
+			say(nil, n.Message)
+		}
+		identity = append(identity, n.Type+" "+frames.Lead(n.Stack).Function)
+	}
+	e.ID = frames.Hash(identity, nil)
+	return e
+}
+
+// AlikeCalls gathers the threads that are in the same call.
+func AlikeCalls(all []report.Call) (groups [][]report.Call) {
+	for _, call := range all {
+		at := slices.IndexFunc(groups, func(g []report.Call) bool { return slices.Equal(g[0].Stack, call.Stack) && g[0].Call == call.Call })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], call)
+	}
+	return groups
+}
+
+// CallText is a call that some threads of a process are in: "in clFinish at blur.c:12, which has waited 4.1 s".
+func CallText(p *report.Process, call report.Call, threads int) string {
+	text := "in " + call.Call + " at " + frames.Lead(call.Stack).Brief()
+	if threads > 1 {
+		text += " (" + plain.Count(threads, "thread") + ")"
+	}
+	if call.InCallback {
+		text += ", inside a callback"
+	}
+	if verb := "had"; call.WaitedSeconds > 0 {
+		if p.End == report.Running {
+			verb = "has"
+		}
+		text += fmt.Sprintf(", which %s waited %.1f s", verb, call.WaitedSeconds)
+	}
+	switch launch := call.Launch; {
+	case call.RunsCallback:
+		text += ", running one of the program's callbacks"
+	case launch != nil && launch.Call == call.Call && slices.Equal(launch.Stack, call.Stack):
+		text += fmt.Sprintf(", launching kernel %q", launch.Kernel)
+	case launch != nil:
+		text += "; in flight: " + launchText(launch)
+	}
+	return text
+}
+
+func launchText(l *report.Launch) string {
+	text := fmt.Sprintf("kernel %q, launched at %s", l.Kernel, frames.Lead(l.Stack).Brief())
+	if l.Count > 1 {
+		text += ", the last of " + plain.Count(l.Count, "launch") + " since the queue was waited for"
+	}
+	return text
+}
+
+// isHoard reports whether a leak is one only because it kept growing until its process was cut short. The program may
+// well have the handles, as it hardly does those of commands' events and mappings.
+func isHoard(r *report.Report, leak *report.Finding) bool {
+	return !strings.HasPrefix(leak.Call, "clEnqueue") &&
+		slices.ContainsFunc(leak.Shares, func(s report.Share) bool { return r.Processes[s.Process].CutShort })
+}
+
+// exitFix says what to do about a crash or a hang that the order of clean-up at exit explains.
+func exitFix(p *report.Process) string {
+	inCallback := slices.ContainsFunc(p.InCall, func(c report.Call) bool {
+		return c.InCallback && c.IsStalled() && (c.Call == "clFinish" || c.Call == "clWaitForEvents" || strings.HasPrefix(c.Call, "clEnqueue"))
+	})
+	switch {
+	case inCallback:
+		return "a callback must not wait for commands: hand that work to a thread of the program's own"
+	case !p.DuringExit || !p.Crashed && !isStalled(p):
+		return ""
+	case len(p.InCall) > 0:
+		return "release OpenCL objects, and end the threads that use them, before main returns. " +
+			"By the time of a static destructor or an exit handler, the driver may have shut down"
+	case len(p.InFlight) > 0:
+		return "call clFinish on each queue before main returns, so that the driver is idle when it shuts down"
+	case p.Fault != nil && p.Fault.Driver != "":
+		return "the driver crashed in its own clean-up. Update " + filepath.Base(p.Fault.Driver) +
+			", or if the program does not need it, leave its .icd file out of OCL_ICD_VENDORS"
+	}
+	return ""
+}
