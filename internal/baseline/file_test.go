@@ -55,6 +55,7 @@ func TestWrongFilesAreRefused(t *testing.T) {
 		{"each_process", "each_proces", "line 30: field each_proces not found"},
 		{"b: 1 (64 bytes)", "b: two", `line 23: "two" is not an amount`},
 		{"b: 1 (64 bytes)", "b: any", `the test "b" must have a number`},
+		{"b: 1 (64 bytes)", "b:", `line 23: "b" has no value`},
 		{"b: 1", "a: 1", `line 23: "a" is there twice`},
 		{"    allow: any inside the library\n", "", "the entry at line 9: it has no allow"},
 		{"    allow:", "    total:", "via and total are of version 1"},
@@ -62,7 +63,7 @@ func TestWrongFilesAreRefused(t *testing.T) {
 		{"kind: buffer", "kind: bufer", `kind is "bufer"`},
 		{"finding: leak", "finding: leaks", `finding is "leaks"`},
 		{"finding: leak\n    ", "", `entry 1 of known: finding is ""`},
-		{"app: lines", "app: all", `symbols has "all"`},
+		{"app: lines", "app: all", `line 6: symbols has "all"`},
 		{"    kind", "\tkind", "not a valid baseline: line"},
 	} {
 		_, err := read([]byte(strings.Replace(sample, c[0], c[1], 1)))

@@ -97,6 +97,9 @@ func (m *byName[T]) UnmarshalYAML(node *yaml.Node) error {
 			return fmt.Errorf("line %d: %.80q is there twice, as after a merge; keep one of the two", name.Line, name.Value)
 		}
 		var value T
+		if pair[1].Tag == "!!null" {
+			return fmt.Errorf("line %d: %.80q has no value", name.Line, name.Value)
+		}
 		if err := pair[1].Decode(&value); err != nil {
 			return err
 		}

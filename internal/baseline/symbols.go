@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
 	"cltrace/internal/frames"
 	"cltrace/report"
 )
@@ -26,11 +28,11 @@ var namingWords = []string{"", "none", "names", "lines"}
 // String gives the word in the YAML file.
 func (n naming) String() string { return namingWords[n] }
 
-// UnmarshalText reads that word.
-func (n *naming) UnmarshalText(word []byte) error {
-	at := slices.Index(namingWords, string(word))
+// UnmarshalYAML reads that word.
+func (n *naming) UnmarshalYAML(word *yaml.Node) error {
+	at := slices.Index(namingWords, word.Value)
 	if at < 0 {
-		return fmt.Errorf("symbols has %.40q: use none, names or lines", word)
+		return fmt.Errorf("line %d: symbols has %.40q: use none, names or lines", word.Line, word.Value)
 	}
 	*n = naming(at)
 	return nil

@@ -58,6 +58,18 @@ func TestWorkersHaveTheirOwnSingletons(t *testing.T) {
 	}
 }
 
+// Test c uses the context of test a, and nothing uses the table.
+func TestAScopeThatUsesAnObjectProvesASingleton(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, byRun, "suite.c")
+	p.build("-O0", "-DSCOPES")
+	p.adopt("a b c")
+	p.against("a b + c", holds("4 leaks are", 0))
+	p.against("a + b", func(o outcome) {
+		p.contains("the text", o.fails("1 grown leak").text, "2 buffers (2.0 KiB)", "set `each_process`")
+	})
+}
+
 func TestSingletonTakesItsSizeFromItsFirstCaller(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, byRun, "singletons.c")

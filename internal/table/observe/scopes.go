@@ -73,6 +73,7 @@ type threadScopes struct {
 	spans spans
 	open  []string // the full name of each scope that has not ended, the outermost first
 	extra uint64   // those past maxScopeDepth
+	since uint64   // where the outermost began
 }
 
 func (t *threadScopes) name() string {
@@ -122,10 +123,14 @@ func (s *Scopes) Apply(position uint64, r record.Record, errors map[snapshot.Mis
 		if marker == record.MarkerEnd {
 			thread.end()
 		} else {
+			if len(thread.open) == 0 {
+				thread.since = position
+			}
 			thread.begin(name)
 			s.noteRun(snapshot.Scope{Test: s.tests.nameAt(position), Own: thread.name()})
 		}
 		thread.spans.change(position, thread.name())
+		s.findTestStart()
 	default:
 		return false
 	}
@@ -168,14 +173,21 @@ func (s *Scopes) Of(birth Birth) snapshot.Scope {
 	return snapshot.Scope{Test: s.tests.nameAt(birth.Position), Own: s.ownSpans(birth).nameAt(birth.Position)}
 }
 
-// TestStart returns the position at which the running test began, or 0.
+// TestStart returns the position at which the running test began, or 0. Outside tests, the oldest scope of cltrace.h
+// that is still open counts as one.
 func (s *Scopes) TestStart() uint64 { return s.testStart }
 
-// findTestStart sets testStart after a change to the tests.
+// findTestStart sets testStart after a change to the tests or the scopes.
 func (s *Scopes) findTestStart() {
 	s.testStart = 0
 	if running := s.tests.at(stillOpen - 1); running != nil {
 		s.testStart = running.from
+		return
+	}
+	for _, thread := range s.threads {
+		if len(thread.open) > 0 && (s.testStart == 0 || thread.since < s.testStart) {
+			s.testStart = thread.since
+		}
 	}
 }
 

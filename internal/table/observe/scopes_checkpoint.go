@@ -17,6 +17,7 @@ func (s *Scopes) Encode(w *wire.Writer, encodeMisuse func(*wire.Writer, snapshot
 			w.String(name)
 		}
 		thread.spans.encode(w)
+		w.Uint(thread.since)
 	}
 	w.Uint(uint64(len(s.ran)))
 	for _, scope := range s.ran {
@@ -45,7 +46,6 @@ func (s spans) encode(w *wire.Writer) {
 // Decode reads what Encode wrote.
 func (s *Scopes) Decode(d Decoder) {
 	s.ctest, s.tests = d.String(), d.readSpans()
-	s.findTestStart()
 	if d.Version > 2 {
 		s.phases.decode(d)
 	}
@@ -56,7 +56,11 @@ func (s *Scopes) Decode(d Decoder) {
 			thread.open = append(thread.open, d.String())
 		}
 		thread.spans = d.readSpans()
+		if d.Version > 2 {
+			thread.since = d.Uint()
+		}
 	}
+	s.findTestStart()
 	for range d.Len() {
 		s.noteRun(snapshot.Scope{Test: d.String(), Own: d.String()})
 	}
