@@ -46,15 +46,15 @@ func (c *comparison) countHiddenBefore() int {
 const mostLinesShown = 5
 
 func (c *comparison) howToAllow(exceeded []*entry) string {
-	subject := "the baseline knows " + plain.Count(len(exceeded), "cause") + " above, with fewer or smaller objects. " +
-		"To accept any number of them, "
-	if c.stored != nil {
-		return subject + "write a baseline with --gen-baseline, and give the entry `allow: any`"
+	where := "in the file that --gen-baseline writes"
+	if c.stored == nil {
+		var lines []string
+		for _, e := range exceeded[:min(len(exceeded), mostLinesShown)] {
+			lines = append(lines, fmt.Sprintf("%s:%d", c.path, e.line))
+		}
+		where = "at " + strings.Join(lines, ", ")
 	}
-	var lines []string
-	for _, e := range exceeded[:min(len(exceeded), mostLinesShown)] {
-		lines = append(lines, fmt.Sprintf("%s:%d", c.path, e.line))
-	}
-	return subject + "set `allow: any` in the entry at " + strings.Join(lines, ", ") +
-		". If each process makes them once, set `each_process` to their amount instead"
+	return "the baseline knows " + plain.Count(len(exceeded), "cause") + " above, with fewer or smaller objects. " +
+		"To accept any number, set `allow: any` in the entry " + where + ". " +
+		"For a singleton, set `each_process` to its amount instead"
 }
