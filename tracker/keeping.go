@@ -50,9 +50,11 @@ func (o *object) forKeeping() observe.Object {
 	}
 }
 
+// eachOwned leaves out what the program has said that it means to keep.
 func (t *Table) eachOwned(yield func(observe.Object) bool) {
 	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.references > 0 && !yield(o.forKeeping()) {
+		o := t.objects.at(r)
+		if _, isIntended := t.extras.peek(o).details[record.KeyIntended]; o.references > 0 && !isIntended && !yield(o.forKeeping()) {
 			return
 		}
 	}

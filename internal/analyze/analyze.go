@@ -37,6 +37,8 @@ type traced struct {
 	siteIDs  []siteID             // by the tracker's number
 	words    []uint64             // a buffer
 	levels   []timeline.Level     // a buffer
+
+	leaksOfSite map[uint32][]uint32 // indexes into Leaks; nil until a site grows
 }
 
 // Snapshots finds what some processes leak, misuse and pile up.
@@ -67,7 +69,7 @@ func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analy
 	b.doubtEndings()
 	b.noteSymbols()
 	b.digestSources()
-	r.Frames, r.Sites = b.stacks.all, b.listSites
+	r.Frames, r.Sites, r.Dormant = b.stacks.all, b.listSites, b.listDormant
 	return b
 }
 

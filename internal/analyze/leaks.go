@@ -105,6 +105,7 @@ func (b *Analysis) addLeaks(p *traced) {
 		b.addHistory(p, draft, group)
 		b.addObjects(p, draft, group)
 		b.addScanned(p, &draft.scan, group)
+		b.addLeakHolders(p, draft.Finding, group)
 		b.addUses(p, &draft.uses, p.LeakUses, uint32(i))
 		draft.threads.add(p, uint32(i))
 		if group.Late != 0 {

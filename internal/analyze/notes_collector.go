@@ -3,6 +3,7 @@ package analyze
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"cltrace/internal/notes"
 	"cltrace/internal/table/snapshot"
@@ -17,6 +18,14 @@ var collectors = regexp.MustCompile(`^(` +
 	`gc_collect_|_?PyGC_Collect|_Py_RunGC|` + // Python's collector of cycles
 	`run_finalizers?$|GC_invoke_finalizers` + // Julia and Boehm's
 	`)|\.[Ff]inalize(\(\))?$`)
+
+// isCollector leaves out Python's own frames, where finalize is a method like any other.
+func isCollector(f *report.Frame) bool {
+	return f.Language != "python" && collectors.MatchString(f.Function)
+}
+
+// endsPython finds the releases for which the collector is innocent. At shutdown it frees all that variables had held.
+func endsPython(f *report.Frame) bool { return strings.HasPrefix(f.Function, "Py_Finalize") }
 
 // fewestCollected is how many objects a site must have at the peak for late releases to be the likely cause.
 const fewestCollected = 8
@@ -37,7 +46,10 @@ func (b *Analysis) noteCollectors(p *traced) {
 		}
 		stack := b.stacks.of(p, releases.Stack()).shown()
 		facts := notes.Collected{AtPeak: s.objects(report.Amount(atPeak)), Released: stack}
-		if at := slices.IndexFunc(stack, func(f *report.Frame) bool { return collectors.MatchString(f.Function) }); at >= 0 {
+		if slices.ContainsFunc(stack, endsPython) && !p.Holders.IsMostlyGarbage(releases.Site) {
+			continue
+		}
+		if at := slices.IndexFunc(stack, isCollector); at >= 0 {
 			facts.Collector = stack[at].Function
 		}
 		if facts.Collector != "" || p.areOnDifferentThreads(p.Sites[releases.Site].Place, releases.Place) {

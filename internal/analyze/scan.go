@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"cmp"
-	"path/filepath"
 
 	"cltrace/internal/base/tally"
 	"cltrace/internal/table/snapshot"
@@ -48,21 +47,6 @@ func (draft *scanDraft) fill(leak *report.Finding) {
 		}
 	}
 	leak.Unscanned = draft.unscanned
-}
-
-func (b *Analysis) holderName(holder snapshot.Holder) string {
-	var name string
-	switch holder.Root {
-	case snapshot.StackRoot:
-		return report.HolderStack
-	case snapshot.ThreadDataRoot:
-		return report.HolderThreadData
-	case snapshot.ThreadLocalRoot:
-		name = b.stacks.resolver.ThreadLocal(symbolsModule(holder.Module), holder.Address)
-	default:
-		name = b.stacks.resolver.Global(symbolsModule(holder.Module), holder.Address)
-	}
-	return cmp.Or(name, filepath.Base(holder.Module.Path))
 }
 
 // whyUnscanned explains the objects that a process's scan did not judge.

@@ -38,15 +38,17 @@ func (b *Analysis) addUses(p *traced, uses *useTally, list []snapshot.LastUse, g
 	}
 }
 
-// addSiteUses counts the objects of some of the tracker's sites that are still owned, or were for long.
-func (b *Analysis) addSiteUses(p *traced, uses *useTally, numbers []uint32) {
-	for _, number := range numbers {
-		b.addUses(p, uses, p.ReleasedUses, number)
-	}
-	for i := range p.Leaks {
-		if slices.Contains(numbers, p.Leaks[i].Site) {
-			b.addUses(p, uses, p.LeakUses, uint32(i))
+// addSiteUses counts the objects of one of the tracker's sites that are still owned, or were for long.
+func (b *Analysis) addSiteUses(p *traced, uses *useTally, number uint32) {
+	if p.leaksOfSite == nil {
+		p.leaksOfSite = map[uint32][]uint32{}
+		for i := range p.Leaks {
+			p.leaksOfSite[p.Leaks[i].Site] = append(p.leaksOfSite[p.Leaks[i].Site], uint32(i))
 		}
+	}
+	b.addUses(p, uses, p.ReleasedUses, number)
+	for _, group := range p.leaksOfSite[number] {
+		b.addUses(p, uses, p.LeakUses, group)
 	}
 }
 

@@ -51,6 +51,7 @@ func Group(r *report.Report) {
 	apart := g.pairGrowthWithLeaks(r)
 	r.Causes = g.byCause(apart)
 	sortWorstFirst(r.Causes)
+	r.Holders = listHolders(r)
 
 	list := g.byCause
 	r.Listed = r.Causes

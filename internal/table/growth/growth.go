@@ -44,7 +44,8 @@ func Judge(t *snapshot.Table, sites []uint32) (Growth, bool) {
 
 // judgeSuite goes by what the tests leave behind, which is the same in any order.
 func judgeSuite(t *snapshot.Table, sites []uint32) (Growth, bool) {
-	sites = slices.DeleteFunc(slices.Clone(sites), func(site uint32) bool { return isMostlyGarbage(t, site) })
+	// How much garbage waits for the collector at the end depends on the order.
+	sites = slices.DeleteFunc(slices.Clone(sites), t.Holders.IsMostlyGarbage)
 	if kept, sum := having(t, sites, unused); t.Keeping.AtShutdown && isMuch(sum) {
 		return Growth{Sites: kept, IsKept: true}, true
 	}
@@ -180,19 +181,4 @@ func leftByManyTests(t *snapshot.Table, sites []uint32) []uint32 {
 		return slices.Compact(addingSites)
 	}
 	return nil
-}
-
-// isMostlyGarbage is true of a site whose objects only wait for Python's collector. How many of them there are at the
-// end of a suite depends on the order of its tests.
-func isMostlyGarbage(t *snapshot.Table, site uint32) bool {
-	if t.Holders == nil {
-		return false
-	}
-	holdings, garbage := t.Holders.BySite[site], uint64(0)
-	for holder, level := range holdings {
-		if t.Holders.All[holder].Root == snapshot.GarbageRoot {
-			garbage += level.Count
-		}
-	}
-	return 2*garbage > holdings.Count()
 }

@@ -62,6 +62,20 @@ func (h *Holders) HolderOf(position, references uint64) (holder int, isKnown boo
 	return found.Holder, isKnown && found.References <= references
 }
 
+// IsMostlyGarbage is true of a site whose objects only waited for Python's collector. The receiver may be nil.
+func (h *Holders) IsMostlyGarbage(site uint32) bool {
+	if h == nil {
+		return false
+	}
+	var garbage uint64
+	for holder, level := range h.BySite[site] {
+		if h.All[holder].Root == GarbageRoot {
+			garbage += level.Count
+		}
+	}
+	return 2*garbage > h.BySite[site].Count()
+}
+
 // Search is the result of one search.
 type Search struct {
 	Found    map[uint64]Holder // by the positions of the objects' creation

@@ -1,0 +1,95 @@
+package analyze
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/table/timeline"
+	"cltrace/report"
+)
+
+func (b *Analysis) holderName(holder snapshot.Holder) string {
+	var name string
+	switch holder.Root {
+	case snapshot.PythonRoot, snapshot.GarbageRoot:
+		return holder.Path
+	case snapshot.StackRoot:
+		return report.HolderStack
+	case snapshot.ThreadDataRoot:
+		return report.HolderThreadData
+	case snapshot.ThreadLocalRoot:
+		name = b.stacks.resolver.ThreadLocal(symbolsModule(holder.Module), holder.Address)
+	default:
+		name = b.stacks.resolver.Global(symbolsModule(holder.Module), holder.Address)
+	}
+	return cmp.Or(name, filepath.Base(holder.Module.Path))
+}
+
+// named merges a process's holders, of which an array has one for each of its words.
+func (b *Analysis) named(p *traced, holdings snapshot.Holdings) []report.Holder {
+	var all []report.Holder
+	for _, index := range slices.Sorted(maps.Keys(holdings)) {
+		holder := p.Holders.All[index]
+		all = append(all, report.Holder{
+			Path: b.holderName(holder), Amount: report.Amount(holdings[index]), IsGarbage: holder.Root == snapshot.GarbageRoot,
+		})
+	}
+	return report.MergeHolders(all)
+}
+
+func (b *Analysis) addHolders(p *traced, f *report.Finding, holdings snapshot.Holdings) {
+	if len(holdings) > 0 {
+		f.Holders = report.MergeHolders(append(f.Holders, b.named(p, holdings)...))
+	}
+}
+
+// addLeakHolders says why there is none only for a running process. Any other has leaked what nothing holds.
+func (b *Analysis) addLeakHolders(p *traced, f *report.Finding, group snapshot.Leak) {
+	b.addHolders(p, f, group.Holders)
+	if p.Running && p.Holders != nil && len(group.Holders) == 0 {
+		f.NoHolder = whyNoHolder(p, f.Stack)
+	}
+}
+
+// mainVariable names the holder of most of a site's objects.
+func (b *Analysis) mainVariable(p *traced, number uint32) (variable string, isKnown bool) {
+	if p.Holders == nil || len(p.Holders.BySite[number]) == 0 {
+		return "", false
+	}
+	variable = b.named(p, p.Holders.BySite[number])[0].Variable()
+	return variable, variable != ""
+}
+
+// holdersExplain is false where the search came too late for growth to a count. After a function has returned with
+// its list, the loop's variable that still has the last object is not the hoard's holder.
+func (p *traced) holdersExplain(numbers []uint32, count uint64) bool {
+	if p.Holders == nil {
+		return false
+	}
+	var found uint64
+	for _, number := range numbers {
+		found += p.Holders.BySite[number].Count()
+	}
+	return found > 0 && found >= min(count/4, timeline.MinRise)
+}
+
+// whyNoHolder is empty where none would be looked for, as in C without --scan.
+func whyNoHolder(p *traced, stack report.Stack) string {
+	isPython := slices.ContainsFunc(stack, func(f *report.Frame) bool { return f.Language == "python" })
+	switch {
+	case !isPython && p.Scan == nil:
+		return ""
+	case p.Holders != nil && p.Holders.Obstacle != "":
+		return p.Holders.Obstacle
+	case p.Running && p.Holders == nil:
+		return "the process's memory has not been searched"
+	case !p.Running && !p.Keeping.AtShutdown:
+		return "the process ended before its memory could be searched"
+	case p.Running:
+		return "no variable leads to them"
+	}
+	return "no variable led to them when the program began to shut down"
+}
