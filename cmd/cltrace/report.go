@@ -20,8 +20,8 @@ func newReport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [flags] [TRACE | DIR | PID]... | REPORT.json",
 		Short: "Report on the traces of finished, killed or running processes",
-		Long: `Give the report and the gate of "run" from traces. A running process is neither
-stopped nor signalled.
+		Long: `Give the report and the gate of "run" from traces. A running process gets no
+signal, and is stopped for a moment only if it was started with --scan.
 
 With no argument, it reads everything below --trace-dir, or else this user's latest
 run. Traces in the private folder are removed once they have been reported.
@@ -95,6 +95,7 @@ func readTraces(folders []string, log *zap.Logger) (r reading) {
 			r.unreadable, r.failures = append(r.unreadable, folder), append(r.failures, err)
 			continue
 		}
+		t.FindHolders()
 		all[folder] = t.Read()
 		t.Close()
 		r.processes = append(r.processes, all[folder])

@@ -2,7 +2,6 @@ package advice
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"cltrace/internal/base/plain"
@@ -118,15 +117,10 @@ func lastUseRemark(c *report.Cause) report.Remark {
 	return report.Remark{Text: "last used by " + c.LastUse.Call, Stack: c.LastUse.Stack}
 }
 
-// scanRemark says where the scan's answer is missing, or may mislead.
+// scanRemark says where the scan's answer is missing.
 func scanRemark(c *report.Cause) (remark report.Remark) {
-	isPython := func(f *report.Frame) bool { return f.Language == "python" }
-	switch {
-	case c.Leak != nil && c.Unscanned != "":
+	if c.Leak != nil && c.Unscanned != "" {
 		remark.Text = "not known to be lost or kept: " + c.Unscanned
-	case c.IsLost() && slices.ContainsFunc(c.Stack, isPython):
-		remark.Text = "a handle that only the script kept counts as lost too, " +
-			"because Python frees its objects before the scan"
 	}
 	return remark
 }

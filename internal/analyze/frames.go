@@ -2,8 +2,10 @@ package analyze
 
 import (
 	"encoding/hex"
+	"fmt"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"cltrace/internal/frames"
 	"cltrace/internal/symbols"
@@ -59,7 +61,7 @@ func (t *frameTable) ofWord(p *traced, word uint64) []frameID {
 	if module == record.ScriptModule {
 		script := p.Scripts[uint32(address)]
 		if t.scripts[script] == nil {
-			t.scripts[script] = t.add(t.scriptFrame(script))
+			t.scripts[script] = t.add(t.scriptFrame(p, script))
 		}
 		return t.scripts[script]
 	}
@@ -104,12 +106,19 @@ func (t *frameTable) nativeFrames(m snapshot.Module, address uint64) report.Stac
 	return stack
 }
 
-func (t *frameTable) scriptFrame(script snapshot.Script) *report.Frame {
+func (t *frameTable) scriptFrame(p *traced, script snapshot.Script) *report.Frame {
 	if script.Language == jitLanguage {
 		return jitFrame(script.Function)
 	}
 	const python = 1
 	frame := &report.Frame{Function: script.Function, File: script.File, Line: int(int32(script.Line)), Language: "python"}
+	if cell, isCell := p.Holders.Cell(script.File); isCell {
+		frame.File = fmt.Sprintf("In[%d]", cell.Number)
+		if frame.Line > 0 && frame.Line <= len(cell.Lines) {
+			frame.Source = strings.TrimSpace(cell.Lines[frame.Line-1])
+		}
+		return frame
+	}
 	source := script.File
 	if script.Language != python {
 		frame.Language = "java"

@@ -73,7 +73,14 @@ func (b *Analysis) draftGrowth(p *traced, g growth.Growth, draftOf func(*site) *
 	}
 }
 
-func (b *Analysis) finishGrowth() { b.Report.Growth = b.finishGrowthDrafts(b.growth) }
+func (b *Analysis) finishGrowth() {
+	b.Report.Growth = b.finishGrowthDrafts(b.growth)
+	for _, draft := range b.growth {
+		if leak := draft.site.leak; leak != nil {
+			leak.Rising = draft.isSpread()
+		}
+	}
+}
 
 // isSpread says that the site grows together with others.
 func (draft *growthDraft) isSpread() bool { return draft.shared < draft.frames }

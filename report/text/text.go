@@ -94,6 +94,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	if len(t.entries) > 0 || len(r.Endings) == 0 {
 		t.line(0, bold, "cltrace: %s", t.headline())
 	}
+	t.holders()
 	t.findings()
 	if r.Sequel != "" {
 		t.WriteString("\n")

@@ -76,6 +76,14 @@ func (h *Holders) IsMostlyGarbage(site uint32) bool {
 	return 2*garbage > h.BySite[site].Count()
 }
 
+// Cell returns the notebook's cell for which a file's name stands. The receiver may be nil.
+func (h *Holders) Cell(file string) (cell Cell, isCell bool) {
+	if h != nil {
+		cell, isCell = h.Cells[file]
+	}
+	return cell, isCell
+}
+
 // Search is the result of one search.
 type Search struct {
 	Found    map[uint64]Holder // by the positions of the objects' creation

@@ -118,10 +118,10 @@ func (r *rise) isGrowth() bool {
 }
 
 // isBeyondCounts is asked of a rise in bytes. One that has many objects has been judged by their number already,
-// and a second try would only add false alarms.
+// and a second try would only add false alarms. A few that are only loaded are weights.
 func (r *rise) isBeyondCounts() bool {
 	return len(r.floors) >= minByteWindows && r.length() >= runShare*float64(r.now.created) &&
-		r.gainOf(r.counts.sites...) < MinRise
+		r.gainOf(r.counts.sites...) < MinRise && r.isAmidWork()
 }
 
 // gainOf is how much the floors of some sites rose from the second window to the last. The first may have
