@@ -14,8 +14,6 @@ const (
 	manyObjects = 100
 	manyBytes   = 64 << 20
 	manyTests   = timeline.MinRise
-	// mostSites is how many are judged for a rise. An even sample rises just as all of them do.
-	mostSites = 2000
 )
 
 // Growth is a verdict that some sites grow.
@@ -97,18 +95,11 @@ func isMuch(kept timeline.Level) bool {
 }
 
 func rise(t *snapshot.Table, sites []uint32) (Growth, bool) {
-	sample := sites
-	if len(sites) > mostSites {
-		sample = make([]uint32, mostSites)
-		for i := range sample {
-			sample[i] = sites[i*len(sites)/mostSites]
-		}
-	}
-	trend, isRising := t.History.Growth(sample)
+	trend, isRising := t.History.Growth(sites)
 	if !isRising {
 		return Growth{}, false
 	}
-	// The rise has no floor for the sites of its last moments, nor for those that were left out of the sample.
+	// The rise has no floor for the sites of its last moments.
 	late, _ := having(t, sites, func(t *snapshot.Table, site uint32, kept *snapshot.Kept) timeline.Level {
 		if t.Sites[site].Made != kept.All.Count {
 			return timeline.Level{}

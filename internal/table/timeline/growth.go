@@ -31,7 +31,6 @@ const (
 
 // Trend describes a rise.
 type Trend struct {
-	Highest Level
 	// Sites are those of the judged ones that gained during the rise.
 	Sites []uint32
 	// InBytes says that the objects became larger, or are too few for their number to have been judged.
@@ -44,17 +43,59 @@ type Trend struct {
 
 // Growth says whether the summed live count of sites, or else their bytes, keep rising through the run.
 func (h *History) Growth(sites []uint32) (Trend, bool) {
-	bytes := h.profiles(sites)
+	sample := spreadSample(sites)
+	bytes := h.profiles(sample)
 	for _, p := range []*profile{bytes.counts, bytes} {
 		if r := p.findRise(); r != nil {
-			t := r.trend()
-			for _, site := range t.Sites {
-				t.Highest.Add(h.Highest(site))
+			t := r.trend(float64(len(sites)) / float64(len(sample)))
+			if t.Sites = sites; len(sites) > 1 {
+				t.Sites = h.gainers(sites, r)
 			}
 			return t, true
 		}
 	}
 	return Trend{}, false
+}
+
+// spreadSample picks sites evenly from very many, which rise together just as all of them do.
+func spreadSample(sites []uint32) []uint32 {
+	const most = 2000
+	if len(sites) <= most {
+		return sites
+	}
+	sample := make([]uint32, most)
+	for i := range sample {
+		sample[i] = sites[i*len(sites)/most]
+	}
+	return sample
+}
+
+// gainers returns the sites that have a part in a rise. Those of its first window may belong to the start-up instead,
+// unless each step has had a site of its own, and they are no larger.
+func (h *History) gainers(sites []uint32, r *rise) (gainers []uint32) {
+	floors, largest := map[uint32]uint64{}, uint64(0)
+	for _, number := range sites {
+		p := h.profiles([]uint32{number})
+		if r.counts == nil {
+			p = p.counts
+		}
+		for _, s := range p.sites {
+			if floor := r.lastFloor(s); r.gainOf(s) > 0 {
+				gainers, largest = append(gainers, number), max(largest, floor)
+			} else if floor > 0 && s.spans[0].created >= r.start() {
+				floors[number] = floor
+			}
+		}
+	}
+	if len(gainers) < MinRise {
+		return gainers
+	}
+	for _, number := range sites {
+		if floor := floors[number]; floor > 0 && floor <= largest {
+			gainers = append(gainers, number)
+		}
+	}
+	return gainers
 }
 
 func (p *profile) findRise() *rise {
@@ -127,13 +168,17 @@ func (r *rise) isBeyondCounts() bool {
 // gainOf is how much the floors of some sites rose from the second window to the last. The first may have
 // the end of the start-up.
 func (r *rise) gainOf(sites ...siteSpans) (gain float64) {
-	start, end := r.start(), r.grid.clock(r.to)
-	window := (end - start) / uint64(len(r.floors))
 	for _, s := range sites {
-		gain += float64(s.floor(end-window, end)) - float64(s.floor(start+window, start+2*window))
+		gain += float64(r.lastFloor(s)) - float64(s.floor(r.start()+r.window(), r.start()+2*r.window()))
 	}
 	return gain
 }
+
+func (r *rise) lastFloor(s siteSpans) uint64 {
+	return s.floor(r.grid.clock(r.to)-r.window(), r.grid.clock(r.to))
+}
+
+func (r *rise) window() uint64 { return (r.grid.clock(r.to) - r.start()) / uint64(len(r.floors)) }
 
 func (r *rise) start() uint64   { return r.grid.clock(r.from) }
 func (r *rise) end() uint64     { return min(r.grid.clock(r.to), r.now.created) }
@@ -233,18 +278,14 @@ func (r *rise) startsOver() bool {
 	return false
 }
 
-func (r *rise) trend() Trend {
+// trend takes how many sites there are for each that was judged.
+func (r *rise) trend(scale float64) Trend {
 	t := Trend{InBytes: r.counts != nil, AmidWork: r.isAmidWork()}
-	for _, s := range r.sites {
-		if len(r.sites) == 1 || r.gainOf(s) > 0 {
-			t.Sites = append(t.Sites, s.number)
-		}
-	}
 	if t.InBytes {
 		return t
 	}
 	first, last := r.within(r.start(), r.end())
-	gain := r.slope() * float64(last.created-first.created)
+	gain := scale * r.slope() * float64(last.created-first.created)
 	if last.millis > first.millis {
 		t.PerSecond = gain * 1000 / float64(last.millis-first.millis)
 	}

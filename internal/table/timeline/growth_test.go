@@ -181,9 +181,9 @@ func TestTrend(t *testing.T) {
 	})
 	p.dropTo(0)
 	trend, grows := p.History().Growth([]uint32{judged, twin, 99})
-	if !grows || trend.Highest != (Level{2000, 2000 * 64}) ||
+	if !grows || len(trend.Sites) != 2 || p.History().Highest(twin) != (Level{1000, 1000 * 64}) ||
 		math.Abs(trend.PerSecond-200) > 10 || math.Abs(trend.PerLaunch-2) > 0.1 {
-		t.Errorf("got %+v, %v; want 2000 objects, at 200 a second and 2 a launch", trend, grows)
+		t.Errorf("got %+v, %v; want 1000 objects at each of two sites, at 200 a second and 2 a launch", trend, grows)
 	}
 }
 

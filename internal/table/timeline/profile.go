@@ -13,9 +13,8 @@ type profile struct {
 }
 
 type siteSpans struct {
-	number uint32
-	spans  []stretch
-	shift  uint64
+	spans []stretch
+	shift uint64
 }
 
 // stretch is a span by one measure.
@@ -47,8 +46,8 @@ func (h *History) profiles(sites []uint32) *profile {
 		for i, s := range spans {
 			both[i], both[len(spans)+i] = stretch{s.began, s.count}, stretch{s.began, s.bytes}
 		}
-		counts.sites = append(counts.sites, siteSpans{number, both[:len(spans)], g.shift})
-		sizes = append(sizes, siteSpans{number, both[len(spans):], g.shift})
+		counts.sites = append(counts.sites, siteSpans{both[:len(spans)], g.shift})
+		sizes = append(sizes, siteSpans{both[len(spans):], g.shift})
 		counts.born, counts.shift = min(counts.born, spans[0].began.created), max(counts.shift, g.shift)
 	}
 	bytes := *counts
