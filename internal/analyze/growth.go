@@ -17,6 +17,8 @@ type growthDraft struct {
 	scopes *scopeTally
 	// Of its frames besides the interpreter's, the sites with which it grows share the innermost few.
 	shared, frames int
+	// wasCutShortAmidWork is Growth.AmidWork for the processes that were cut short.
+	wasCutShortAmidWork bool
 }
 
 func (b *Analysis) addGrowth(p *traced) {
@@ -54,7 +56,8 @@ func (b *Analysis) draftGrowth(p *traced, g growth.Growth, draftOf func(*site) *
 		addShare(draft.Finding, p, amount.Count, amount.Bytes)
 		parts[draft] += float64(amount.Count) / float64(max(total.Count, 1))
 		draft.shared = min(draft.shared, shared)
-		draft.AmidWork = draft.AmidWork || g.Trend.AmidWork || p.Keeping.Tests > 0
+		draft.AmidWork = draft.AmidWork || g.AmidWork
+		draft.wasCutShortAmidWork = draft.wasCutShortAmidWork || g.AmidWork && p.cutShort
 		draft.KeptUntilShutdown = draft.KeptUntilShutdown || g.IsKept && p.Keeping.AtShutdown
 		draft.EverLarger = g.Trend.InBytes && total.Count <= 2 // the old one, and the new one that takes its place
 		b.addSiteUses(p, &draft.uses, number)
@@ -76,8 +79,10 @@ func (b *Analysis) draftGrowth(p *traced, g growth.Growth, draftOf func(*site) *
 func (b *Analysis) finishGrowth() {
 	b.Report.Growth = b.finishGrowthDrafts(b.growth)
 	for _, draft := range b.growth {
-		if leak := draft.site.leak; leak != nil {
-			leak.Rising = draft.isSpread()
+		for _, leak := range []*leakDraft{draft.site.leak, draft.site.cutShort} {
+			if leak != nil {
+				leak.Rising = draft.isSpread()
+			}
 		}
 	}
 }

@@ -30,7 +30,6 @@ func (s *Steps) Run(found *analyze.Analysis) *report.Report {
 	if len(r.All()) > 0 {
 		r.Notes = append(r.Notes, unusedPatterns...)
 	}
-	found.MarkRising()
 	found.MarkLive()
 	s.judge(r)
 	found.Chart()

@@ -24,6 +24,8 @@ type Growth struct {
 	Trend timeline.Trend
 	// IsKept says that they still had their objects when the work was over.
 	IsKept bool
+	// AmidWork says that they grew while the program went on launching or releasing, or from test to test.
+	AmidWork bool
 }
 
 // Judge says whether some sites of a process grow together.
@@ -48,7 +50,7 @@ func judgeSuite(t *snapshot.Table, sites []uint32) (Growth, bool) {
 		return Growth{Sites: kept, IsKept: true}, true
 	}
 	if left := leftByManyTests(t, sites); left != nil {
-		return Growth{Sites: left, IsKept: true}, true
+		return Growth{Sites: left, IsKept: true, AmidWork: true}, true
 	}
 	// A rise counts where there is no order to change it: within the only test or one that has not ended, and
 	// for a buffer that each test makes larger.
@@ -56,7 +58,8 @@ func judgeSuite(t *snapshot.Table, sites []uint32) (Growth, bool) {
 	isAlone := t.Keeping.Tests == 1 || !t.Keeping.AtShutdown
 	if isAlone && sum.Count >= timeline.MinRise || sum.Bytes >= timeline.MinBytesRise {
 		if g, isRising := rise(t, sites); isRising && (isAlone || g.Trend.InBytes) {
-			return Growth{Sites: kept, Trend: g.Trend, IsKept: t.Keeping.AtShutdown}, true
+			g.Sites, g.IsKept = kept, true
+			return g, true
 		}
 	}
 	return Growth{}, false
@@ -106,7 +109,7 @@ func rise(t *snapshot.Table, sites []uint32) (Growth, bool) {
 		}
 		return kept.All
 	})
-	return Growth{Sites: union(trend.Sites, late), Trend: trend}, true
+	return Growth{Sites: union(trend.Sites, late), Trend: trend, AmidWork: trend.AmidWork}, true
 }
 
 func union(a, b []uint32) []uint32 {
