@@ -43,7 +43,7 @@ func wordEndings(r *report.Report) {
 			e.Title += " (and " + plain.Count(others, "other process") + " likewise)"
 		}
 	}
-	slices.SortStableFunc(r.Endings, func(a, b *report.Ending) int { return urgency(b.Process) - urgency(a.Process) })
+	slices.SortStableFunc(r.Endings, func(a, b *report.Ending) int { return urgency(b) - urgency(a) })
 	if r.Status != 0 && !slices.ContainsFunc(r.Processes, func(p report.Process) bool { return !p.Descendant }) {
 		title := fmt.Sprintf("the command ended with status %d", r.Status)
 		r.Endings = append(r.Endings, &report.Ending{Title: title, ID: "command"})
@@ -64,18 +64,17 @@ func hasEnding(p *report.Process, hasNotes bool) bool {
 	return p.Status != 0 || p.CutShort
 }
 
-func isStalled(p *report.Process) bool {
-	return p != nil && slices.ContainsFunc(p.InCall, report.Call.IsStalled)
-}
+func isStalled(p *report.Process) bool { return slices.ContainsFunc(p.InCall, report.Call.IsStalled) }
 
-func urgency(p *report.Process) int {
+// urgency puts the process that went wrong before the parent that only passed its status on.
+func urgency(e *report.Ending) int {
 	switch {
-	case p.Crashed:
+	case e.Process.Crashed:
+		return 3
+	case isStalled(e.Process):
 		return 2
-	case isStalled(p):
-		return 1
 	}
-	return 0
+	return min(len(e.Details), 1)
 }
 
 // sequel is report.Report.Sequel. Objects that piled up are the likely reason for a kill or a crash, so they come first.
@@ -85,7 +84,8 @@ func sequel(r *report.Report) string {
 	}
 	p := r.Endings[0].Process
 	hasHoard := slices.ContainsFunc(r.Listed, func(c *report.Cause) bool {
-		return p.CutShort && c.Leak != nil && !c.Live && slices.ContainsFunc(c.Shares, func(s report.Share) bool { return s.PID == p.PID })
+		piledUp := c.Leak != nil && !c.Live && p.CutShort || c.Growth != nil && c.AmidWork && p.Signal != ""
+		return piledUp && slices.ContainsFunc(c.Shares, func(s report.Share) bool { return s.PID == p.PID })
 	})
 	switch {
 	case !hasHoard:
@@ -145,7 +145,9 @@ func ending(p *report.Process, notes []*report.Note) *report.Ending {
 // AlikeCalls gathers the threads that are in the same call.
 func AlikeCalls(all []report.Call) (groups [][]report.Call) {
 	for _, call := range all {
-		at := slices.IndexFunc(groups, func(g []report.Call) bool { return slices.Equal(g[0].Stack, call.Stack) && g[0].Call == call.Call })
+		at := slices.IndexFunc(groups, func(group []report.Call) bool {
+			return group[0].Call == call.Call && slices.Equal(group[0].Stack, call.Stack)
+		})
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)
 		}
@@ -197,11 +199,12 @@ func isHoard(r *report.Report, leak *report.Finding) bool {
 
 // exitFix says what to do about a crash or a hang that the order of clean-up at exit explains.
 func exitFix(p *report.Process) string {
-	inCallback := slices.ContainsFunc(p.InCall, func(c report.Call) bool {
-		return c.InCallback && c.IsStalled() && (c.Call == "clFinish" || c.Call == "clWaitForEvents" || strings.HasPrefix(c.Call, "clEnqueue"))
+	waitsInCallback := slices.ContainsFunc(p.InCall, func(c report.Call) bool {
+		waits := c.Call == "clFinish" || c.Call == "clWaitForEvents" || strings.HasPrefix(c.Call, "clEnqueue")
+		return waits && c.InCallback && c.IsStalled()
 	})
 	switch {
-	case inCallback:
+	case waitsInCallback:
 		return "a callback must not wait for commands: hand that work to a thread of the program's own"
 	case !p.DuringExit || !p.Crashed && !isStalled(p):
 		return ""

@@ -117,8 +117,8 @@ func TestFollowerKeepsNoPipeAndSurvivesAKillOfTheGroup(t *testing.T) {
 	harness.Check(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL))
 	harness.Status(t, cmd.Wait())
 	s.awaitNoFollower()
-	s.expectRight(s.written(), 1)
-	s.expectRight(s.report(), 1)
+	s.expectRight(withoutDoubt(s.written(), "did not run to its end"), 1)
+	s.expectRight(withoutDoubt(s.report(), "did not run to its end"), 1)
 }
 
 func TestOneFollowerServesForkedChildren(t *testing.T) {

@@ -32,7 +32,7 @@ func TestRankOnAnotherHost(t *testing.T) {
 			result := launcher.finish()
 			if r := s.written(); ending != "kill" {
 				s.expectRight(r, 5)
-			} else if result.Status != 24 || !isUnknown(r, "") {
+			} else if result.Status != 24 || r.Processes[0].End != report.Running {
 				t.Errorf("%s; %+v", summary(r), result)
 			}
 		})
