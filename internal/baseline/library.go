@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -83,12 +84,10 @@ var (
 	}
 )
 
-// asksFor reports whether a line of the user's may be handed an object by the function that it calls.
+// asksFor reports whether a line of the user's may be handed an object by the function that it calls. Either may
+// be unknown, and then empty.
 func asksFor(line, function, kind string) bool {
-	if line == "" {
-		return true
-	}
-	name := line
+	name := cmp.Or(line, function)
 	for _, statement := range betweenStatements.Split(line, -1) {
 		if function != "" && strings.Contains(statement, function+"(") {
 			line, name = statement, function
@@ -100,7 +99,7 @@ func asksFor(line, function, kind string) bool {
 	}
 	// Libraries compile programs for themselves in calls of every sort, such as `status = gemm(&queue)`.
 	if kind == "program" {
-		return says(kind, "build", "compile")
+		return name == "" || says(kind, "build", "compile")
 	}
-	return says(kind) || says(givingWords...) || keepsResult.MatchString(line)
+	return line == "" || says(kind) || says(givingWords...) || keepsResult.MatchString(line)
 }

@@ -61,6 +61,8 @@ func TestLinesThatAskForAnObject(t *testing.T) {
 		{"KEPT.append(cl.Buffer(context, 0, 64))", "", "buffer", true},
 		{"cl.Program(context, text).build()", "build", "program", true},
 		{"", "blur", "buffer", true},
+		{"", "blur", "program", false},
+		{"", "", "program", true},
 	} {
 		reporttest.Expect(t, c.line+" for a "+c.kind, asksFor(c.line, c.function, c.kind), c.want)
 	}
