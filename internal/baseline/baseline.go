@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"strings"
 
 	"cltrace/internal/base/textfile"
 	"cltrace/internal/cause"
@@ -43,10 +42,11 @@ type entry struct {
 	class
 	frames []step
 	place  int // the position in frames of the line to edit
-	// holder, for growth, is a variable whose objects the entry takes in wherever they were made. It then has no frames.
+	// holder, for growth, is a variable whose objects the entry takes in from any stack. It then has no frames.
 	holder string
-	// file and calledFrom only help the file's reader.
-	file, calledFrom string
+	file   string // of the place
+	// calledFrom is one of the user's lines that lead here, for an entry whose frames have none.
+	calledFrom string
 
 	tests   map[string]amount // what each test may leak
 	anyTest amount            // what the run may leak besides, in a test or outside one
@@ -73,7 +73,7 @@ const (
 
 // key is equal for entries that would take in the same findings.
 func (e *entry) key() string {
-	return strings.Join([]string{e.rule, e.kind, e.holder, keyOf(e.frames), fmt.Sprint(e.limit == unlimitedInLibrary)}, "\n")
+	return fmt.Sprintln(e.class, e.limit == unlimitedInLibrary, e.holder, "\x00", keyOf(e.frames))
 }
 
 // total is what a whole run in one process may have.

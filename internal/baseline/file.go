@@ -116,7 +116,7 @@ func isFile(content []byte) bool { return versionLine.Match(content) }
 func read(content []byte) (*Baseline, error) {
 	if at := conflictLine.FindIndex(content); at != nil {
 		line := 1 + bytes.Count(content[:at[0]], []byte("\n"))
-		return nil, fmt.Errorf("line %d: a merge conflict is left; resolve it, or delete the file and write it again", line)
+		return nil, fmt.Errorf("line %d: a merge conflict is left; resolve it, or delete the file and start again", line)
 	}
 	var f file
 	decoder := yaml.NewDecoder(bytes.NewReader(content))
@@ -132,7 +132,8 @@ func read(content []byte) (*Baseline, error) {
 		return nil, fmt.Errorf("cltrace_baseline must be %d", fileVersion)
 	}
 
-	b := &Baseline{incomplete: f.Incomplete, symbols: f.Symbols, tests: f.Tests, commands: f.Commands, version: f.Version}
+	b := &Baseline{incomplete: f.Incomplete, symbols: f.Symbols, tests: f.Tests, commands: f.Commands}
+	b.version = f.Version
 	lines := map[string]int{}
 	for i, in := range f.Known {
 		e, err := in.entry(f.Version)
@@ -185,7 +186,8 @@ func (in fileEntry) entry(version int) (*entry, error) {
 		e.anyTest, e.limit = in.Allow.amount, in.Allow.limit
 	}
 	if in.EachProcess != nil {
-		e.eachProcess, e.isCache, e.limit = in.EachProcess.amount, in.EachProcess.upTo, max(e.limit, in.EachProcess.limit)
+		e.eachProcess, e.isCache = in.EachProcess.amount, in.EachProcess.upTo
+		e.limit = max(e.limit, in.EachProcess.limit)
 	}
 	for _, program := range in.Programs {
 		e.programs = append(e.programs, string(program))

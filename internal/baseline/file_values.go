@@ -75,13 +75,14 @@ func (t text) node() *yaml.Node {
 }
 
 // byName is a map whose keys are text. The YAML library's own maps compare each key with every other, which takes
-// half a minute for 40,000.
+// quadratic time.
 type byName[T fmt.Stringer] map[string]T
 
 func (m byName[T]) MarshalYAML() (any, error) {
 	node := &yaml.Node{Kind: yaml.MappingNode}
 	for _, name := range slices.Sorted(maps.Keys(m)) {
-		node.Content = append(node.Content, text(name).node(), &yaml.Node{Kind: yaml.ScalarNode, Value: m[name].String()})
+		value := &yaml.Node{Kind: yaml.ScalarNode, Value: m[name].String()}
+		node.Content = append(node.Content, text(name).node(), value)
 	}
 	return node, nil
 }
@@ -94,7 +95,7 @@ func (m *byName[T]) UnmarshalYAML(node *yaml.Node) error {
 	for pair := range slices.Chunk(node.Content, 2) {
 		name := pair[0]
 		if _, isTaken := (*m)[name.Value]; isTaken {
-			return fmt.Errorf("line %d: %.80q is there twice, as after a merge; keep one of the two", name.Line, name.Value)
+			return fmt.Errorf("line %d: %.80q is there twice, as after a merge; keep one", name.Line, name.Value)
 		}
 		var value T
 		if pair[1].Tag == "!!null" {

@@ -25,11 +25,15 @@ func (l learner) entries(seen []*sighting) []*entry {
 		}
 	}
 	byKey := map[string]*entry{}
+	add := func(e *entry) {
+		if other := byKey[e.key()]; other == nil || e.calledFrom < other.calledFrom { // the same in any order
+			byKey[e.key()] = e
+		}
+	}
 	for _, s := range seen {
 		if variables := s.holders(); variables != nil && l.mayLiftLimits {
 			for _, variable := range variables {
-				e := &entry{class: s.class, holder: variable}
-				byKey[e.key()] = e
+				add(&entry{class: s.class, holder: variable, calledFrom: entryAt(s).placeText()})
 			}
 			continue
 		}
@@ -42,9 +46,7 @@ func (l learner) entries(seen []*sighting) []*entry {
 		case isCache[libraryKey(s)] || slices.Contains([]string{"context", "queue", "program"}, s.kind) && !s.isRetain:
 			e = libraryEntry(s, counted)
 		}
-		if other := byKey[e.key()]; other == nil || e.calledFrom < other.calledFrom {
-			byKey[e.key()] = e
-		}
+		add(e)
 	}
 	entries := sorted(byKey)
 	// Findings are counted where a comparison will count them, so that a run always passes its own baseline.
@@ -92,11 +94,18 @@ func entryAt(s *sighting) *entry {
 func libraryEntry(s *sighting, limit limit) *entry {
 	e := entryAt(s)
 	if len(e.frames) > len(s.inLibrary()) {
-		e.calledFrom = e.frames[e.place].String()
+		e.calledFrom = e.placeText()
 	}
 	e.frames, e.file, e.limit = s.inLibrary(), "", limit
 	e.place = max(len(e.frames)-1, 0)
 	return e
+}
+
+func (e *entry) placeText() string {
+	if len(e.frames) == 0 {
+		return ""
+	}
+	return e.frames[e.place].String()
 }
 
 func fileName(path string) string {

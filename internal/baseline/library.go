@@ -52,8 +52,11 @@ func (s *sighting) isLibraryFault() bool {
 // one of its two references. PyOpenCL's all_kernels does that.
 func (s *sighting) hasSpareRetain() bool {
 	f := s.finding
-	isLibraryRelease := func(r report.Reference) bool { return strings.HasPrefix(r.Call, "clRelease") && !isDirect(r.Stack) }
-	return s.isRetain && !isDirect(f.Stack) && f.References <= f.Count && slices.ContainsFunc(f.History, isLibraryRelease) &&
+	isLibraryRelease := func(r report.Reference) bool {
+		return strings.HasPrefix(r.Call, "clRelease") && !isDirect(r.Stack)
+	}
+	return s.isRetain && !isDirect(f.Stack) && f.References <= f.Count &&
+		slices.ContainsFunc(f.History, isLibraryRelease) &&
 		frames.CompareFrames(frames.Lead(f.Stack), frames.Lead(s.blame.Stack)) == 0
 }
 

@@ -106,7 +106,8 @@ func (c *comparison) followMoves(unknown []*sighting) (rest []*sighting) {
 	for _, from := range crowded {
 		c.members[from] = slices.DeleteFunc(c.members[from], func(s *sighting) bool {
 			return move(s, func(e *entry, like likeness) bool {
-				return like == sameTextBelow && e.limit == counted && amount(s.finding.Amount).fitsIn(room[e]) && c.ranSomeOf(e)
+				hasRoom := e.limit == counted && amount(s.finding.Amount).fitsIn(room[e])
+				return like == sameTextBelow && hasRoom && c.ranSomeOf(e)
 			})
 		})
 	}

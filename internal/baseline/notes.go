@@ -27,8 +27,8 @@ func (c *comparison) addNotes(exceeded []*entry) {
 			plain.Count(hidden, "new finding")+"; give the same --suppressions, or write it again without them")
 	}
 	if c.incomplete {
-		add(noteUnsureBaseline, "the baseline's run was not fully traced, so findings marked new or grown may be older; "+
-			"write it again from a complete run")
+		add(noteUnsureBaseline, "the baseline's run was not fully traced, so findings marked new or grown "+
+			"may be older; write it again from a complete run")
 	}
 	if len(exceeded) > 0 && !c.SameWork {
 		add(noteBeyondBaseline, c.howToAllow(exceeded))
@@ -40,7 +40,8 @@ func (c *comparison) countHiddenBefore() int {
 		return 0
 	}
 	added := slices.DeleteFunc(c.r.Judged(), func(f *report.Finding) bool { return f.Baseline != report.New })
-	return len(slices.DeleteFunc(suppress.WouldHide(suppress.Used(c.stored), added), func(hides bool) bool { return !hides }))
+	wouldHide := suppress.WouldHide(suppress.Used(c.stored), added)
+	return len(slices.DeleteFunc(wouldHide, func(hides bool) bool { return !hides }))
 }
 
 const mostLinesShown = 5

@@ -34,7 +34,10 @@ func sightingsOf(r *report.Report, findings []*report.Finding) (all []*sighting)
 	for _, f := range findings {
 		shares, isFirst := sharesOf(r, f), true
 		add := func(blame report.Blame, tidyFrames int, isRetain bool) {
-			all = append(all, &sighting{classOf(f), f, isFirst, blame, isRetain, tidyFrames, stepsOf(blame.Stack), shares})
+			all = append(all, &sighting{
+				class: classOf(f), finding: f, isFirst: isFirst, blame: blame, isRetain: isRetain,
+				tidyFrames: tidyFrames, steps: stepsOf(blame.Stack), shares: shares,
+			})
 			isFirst = false
 		}
 		retains := f.Retains()

@@ -1,11 +1,13 @@
 package baseline
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"cltrace/internal/base/textfile"
 	"cltrace/report"
@@ -36,30 +38,8 @@ func Write(w io.Writer, r *report.Report, replaced string) error {
 // updated returns a baseline that allows the findings of a run, and those of b that the run could not have had.
 func (b *Baseline) updated(r *report.Report) *Baseline {
 	c := b.newComparison(r)
-	absent := map[string]bool{}
-	for _, e := range b.entries {
-		for test := range e.tests {
-			if c.namesTests && !c.didRun(test) {
-				absent[test] = true
-			}
-		}
-	}
-	// Two shards may have as many tests each. And a run that was not fully traced may have missed anything.
-	c.isWhole = c.isWhole && len(absent) == 0
-	isRedone := func(e *entry) bool { return c.ranAllOf(e) && !isPartial(r) && c.unjudged[e] == nil }
-
 	c.followMoves(c.unknown)
-	var kept []*entry
-	for _, e := range b.entries {
-		seen := c.members[e]
-		if e.limit == unlimited && e.canMove() && len(seen) > 0 && slices.Contains(c.unknown, seen[0]) {
-			moved := entryAt(seen[0])
-			e.frames, e.place, e.file = moved.frames, moved.place, moved.file
-		}
-		if !isRedone(e) || e.limit != counted && seen != nil {
-			kept = append(kept, e)
-		}
-	}
+	kept, absentTests, isPart := c.entriesToKeep()
 
 	l := learner{r: r, mayLiftLimits: true}
 	members, rest := match(kept, append(sightingsOf(r, c.judged), dormantIn(r)...))
@@ -68,6 +48,7 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 		entries[e.key()] = e
 	}
 	for _, old := range b.entries {
+		// Version 1 wrote each_process after one sighting.
 		if e := entries[old.key()]; e != nil && b.version > 1 {
 			e.keepEachProcessOf(old)
 		}
@@ -75,7 +56,8 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 	for _, e := range kept {
 		entries[e.key()] = e
 		// A part of the suite may not show a singleton or a cache to be one, so it changes those only if it must.
-		if seen := members[e]; seen != nil && e.limit == counted && (e.eachProcess.isZero() || !c.weigh(e, seen).excess.isZero()) {
+		seen := members[e]
+		if seen != nil && e.limit == counted && (e.eachProcess.isZero() || !c.weigh(e, seen).excess.isZero()) {
 			now := &entry{class: e.class, frames: e.frames, tests: map[string]amount{}}
 			l.allow(now, seen)
 			e.add(now, func(test string) bool { return c.didRun(test) && !isPartial(r) })
@@ -84,10 +66,50 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 
 	updated := describe(r)
 	updated.entries = sorted(entries)
-	if slices.ContainsFunc(kept, func(e *entry) bool { return !isRedone(e) }) || c.isShard {
-		updated.standFor(b, len(absent), len(rest) == 0)
+	if isPart {
+		updated.standFor(b, absentTests, len(rest) == 0)
 	}
 	return updated
+}
+
+// entriesToKeep picks the entries that must not be learnt again from the run: those that it has only a part of, and
+// those with no limit that it still has. It also counts the tests that the file names and that did not run.
+func (c *comparison) entriesToKeep() (kept []*entry, absentTests int, isPart bool) {
+	named := map[string]bool{}
+	for _, e := range c.entries {
+		for test := range e.tests {
+			if c.namesTests && !named[test] && !c.didRun(test) {
+				absentTests++
+			}
+			named[test] = true
+		}
+	}
+	// Two shards may have as many tests each, so a whole run must also have the tests that the file names. If it names
+	// none, then an entry's function must be seen to run.
+	whole := c.coverage
+	whole.isWhole = whole.isWhole && absentTests == 0
+	mayBeOtherShard := c.namesTests && len(named) == 0
+
+	for _, e := range c.entries {
+		seen := c.members[e]
+		isRedone := whole.ranAllOf(e) && !isPartial(c.r) && c.unjudged[e] == nil &&
+			(seen != nil || !mayBeOtherShard || c.activity().functions[e.usersFunction()])
+		if e.limit == unlimited && e.canMove() && len(seen) > 0 && slices.Contains(c.unknown, seen[0]) {
+			moved := entryAt(seen[0])
+			e.frames, e.place, e.file = moved.frames, moved.place, moved.file
+		}
+		if !isRedone || e.limit != counted && seen != nil {
+			kept = append(kept, e)
+		}
+		isPart = isPart || !isRedone && (c.unjudged[e] == nil || !whole.ranAllOf(e))
+	}
+	return kept, absentTests, isPart || c.isShard
+}
+
+// usersFunction names a function of the user's through which an entry's objects were made.
+func (e *entry) usersFunction() string {
+	name, _, _ := strings.Cut(cmp.Or(e.calledFrom, e.placeText()), beforeSource)
+	return name
 }
 
 // keepEachProcessOf keeps the word of a person, or of an earlier run, that an entry is a singleton or a cache.

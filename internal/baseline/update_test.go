@@ -32,6 +32,15 @@ func TestShardsAddUp(t *testing.T) {
 	expectBlamed(t, "one more in a shard", b, s.with("a", careless).run(words("a b")), "a")
 }
 
+func TestAnEntryThatNamesNoTestGoesOnlyIfItsCodeRan(t *testing.T) {
+	content := fileAfter(t, "", suite{"a": {libraryLeak}}.runAll())
+	tidy := leak{functions: "load", released: true}
+	for test, want := range map[string]int{"a": 0, "b": 1} {
+		b := opened(t, fileAfter(t, content, suite{test: {tidy}}.runAll()))
+		reporttest.Expect(t, "entries after test "+test, len(b.entries), want)
+	}
+}
+
 func TestAWholeRunWritesTheSameAgainAndDropsWhatIsFixed(t *testing.T) {
 	content := fileAfter(t, "", mixed.runAll())
 	reporttest.Expect(t, "again", fileAfter(t, content, mixed.runAll()), content)

@@ -76,7 +76,7 @@ func (c coverage) weigh(e *entry, seen []*sighting) (o outcome) {
 	return o
 }
 
-// countByProcess counts what each process has beyond the entry's eachProcess, and keeps that if it is the smaller excess.
+// countByProcess counts what each process has beyond eachProcess, and keeps that if it is the smaller excess.
 func (o *outcome) countByProcess(e *entry, shares []share) {
 	var excess amount
 	isExcused := map[int]bool{}
@@ -94,7 +94,8 @@ func (o *outcome) countByProcess(e *entry, shares []share) {
 	if excess.isZero() || excess.Count < o.excess.Count {
 		o.excess = excess
 	}
-	if rest := slices.DeleteFunc(slices.Clone(o.suspects), func(s suspect) bool { return isExcused[s.process] }); len(rest) > 0 {
+	rest := slices.DeleteFunc(slices.Clone(o.suspects), func(s suspect) bool { return isExcused[s.process] })
+	if len(rest) > 0 {
 		o.suspects = rest
 	}
 }

@@ -41,9 +41,9 @@ func (p *Policy) leakUsage(total report.Amount) string {
 	return strings.Join(parts, ", ")
 }
 
-// leakedSince totals what each leak has beyond what the baseline allows it.
+// leakedSince totals what the leaks have beyond the baseline, with the released objects that they newly keep alive.
 func leakedSince(r *report.Report) (total report.Amount) {
-	claims := map[*report.Held]report.Amount{}
+	newlyHeld := map[*report.Held]report.Amount{}
 	for _, leak := range report.Shown(r.Leaks) {
 		if leak.IsTolerated() || leak.SetAside {
 			continue
@@ -51,14 +51,14 @@ func leakedSince(r *report.Report) (total report.Amount) {
 		total.Add(excess(leak.Count, leak.Allowed.Count), excess(leak.Bytes, leak.Allowed.Bytes))
 		heldBefore := leak.Allowed.HeldBytes
 		for _, hold := range leak.Holds {
-			claim := claims[hold.Of]
-			claim.Add(0, excess(hold.Bytes, heldBefore))
-			claims[hold.Of], heldBefore = claim, excess(heldBefore, hold.Bytes)
+			part := newlyHeld[hold.Of]
+			part.Add(0, excess(hold.Bytes, heldBefore))
+			newlyHeld[hold.Of], heldBefore = part, excess(heldBefore, hold.Bytes)
 		}
 	}
-	// Several leaks may claim the same objects, which exist only once.
-	for held, claim := range claims {
-		total.Add(0, min(claim.Bytes, held.Bytes))
+	// Two leaks may keep the same 64 bytes alive. That is 64 bytes, and not 128.
+	for held, part := range newlyHeld {
+		total.Add(0, min(part.Bytes, held.Bytes))
 	}
 	return total
 }

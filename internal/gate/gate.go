@@ -24,7 +24,8 @@ func (p *Policy) SetLiveAside(r *report.Report) {
 	}
 }
 
-// MarkFailing sets each finding's Fails. One that would fail and cannot be judged gives a doubt instead.
+// MarkFailing sets each finding's Fails. A finding that would fail, but whose missing symbols may have kept it from
+// matching the baseline or a suppression, leaves the run with no verdict instead.
 func (p *Policy) MarkFailing(r *report.Report) {
 	isOverBudget := len(p.leakOverruns(r)) > 0
 	for _, f := range r.Judged() {
@@ -46,7 +47,7 @@ func (p *Policy) GiveVerdict(r *report.Report) {
 	if failing := listedWith(r, func(f *report.Finding) bool { return f.Fails }); len(failing) > 0 {
 		reasons = append(reasons, tally(failing, true))
 	}
-	// Leaks that cannot be judged may be over the budget, and fail nothing.
+	// A budget is named only if a leak fails. Leaks with missing symbols may exceed it and yet fail nothing.
 	if slices.ContainsFunc(r.Judged(), func(f *report.Finding) bool { return f.Fails && f.Leak != nil }) {
 		reasons = append(reasons, p.leakOverruns(r)...)
 	}

@@ -73,7 +73,7 @@ func (p *Policy) passed(r *report.Report) string {
 		}
 	}
 	within := "within the budget (" + p.leakUsage(leakedSince(r)) + ")"
-	// It says "add", because `--fail-on growth` alone would let leaks and errors pass.
+	// The hint says to add the word, because `--fail-on growth` by itself would let leaks and errors pass.
 	hint := " (add " + strings.Join(slices.Compact(leftOut), ",") + " to --fail-on to make "
 	say(len(known), tally(known, false), "already in the baseline", "already in the baseline")
 	say(len(budgeted), tally(budgeted, false), within, within)
@@ -111,13 +111,14 @@ func unjudged(live []*report.Cause) string {
 		plain.Count(objects, "object"), plain.Count(len(processes), "process"))
 }
 
-// tally words how many causes there are of each class: "2 leaks and 1 error", or with changes "1 new leak".
-func tally(causes []*report.Cause, changes bool) string {
+// tally words how many causes there are of each class: "2 leaks and 1 error". With sayChange it tells how they compare
+// with the baseline: "1 new leak and 1 grown leak".
+func tally(causes []*report.Cause, sayChange bool) string {
 	var nouns []string
 	counts := map[string]int{}
 	for _, c := range causes {
 		noun := nounFor(c)
-		if changes && c.Baseline != "" {
+		if sayChange && c.Baseline != "" {
 			noun = c.Baseline + " " + noun
 		}
 		counts[noun]++
@@ -134,8 +135,8 @@ func tally(causes []*report.Cause, changes bool) string {
 	return strings.Join(nouns, "")
 }
 
-// listedWith picks the listed causes that have some sort of finding: leaks, then errors, then growth.
-// The growth of a leak's sites counts as a cause of its own here, since the gate judges it apart.
+// listedWith picks the listed causes that have a finding which passes a test, and puts them in the order leaks, errors,
+// growth. A leak that also grows is one cause in the list and two here, since --fail-on may name either alone.
 func listedWith(r *report.Report, is func(*report.Finding) bool) (picked []*report.Cause) {
 	for _, c := range r.Listed {
 		if slices.ContainsFunc(c.Members, is) {
