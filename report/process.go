@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"cltrace/internal/base/plain"
 )
@@ -45,6 +46,14 @@ type Process struct {
 	Fault      *Fault `json:"fault,omitempty"`
 	// InFlight has, after a crash, the latest launch of each queue that had not been waited for.
 	InFlight []*Launch `json:"in_flight,omitempty"`
+}
+
+// Program is the name of the process's program, without its folder.
+func (p *Process) Program() string {
+	if len(p.Command) == 0 {
+		return ""
+	}
+	return filepath.Base(p.Command[0])
 }
 
 // Title names a process in a sentence: "./camera (pid 4312)".

@@ -37,7 +37,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(), newReport(), newTop(), newDiff(), newDoctor(), newProbe())
+	root.AddCommand(newRun(), newReport(), newTop(), newServe(), newDiff(), newDoctor(), newProbe())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		// Cobra would print help and succeed, and a script would save that as its completions.

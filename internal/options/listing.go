@@ -9,13 +9,13 @@ import (
 
 // listingOptions say how findings are grouped, placed and shown.
 var listingOptions = []Option{
-	{Name: "group-by", Value: "WHAT", Scope: writing | Top, set: setGroupBy,
+	{Name: "group-by", Value: "WHAT", Scope: writing | watching, set: setGroupBy,
 		Help: "What is listed, and what a baseline compares: cause (the default) or stack"},
-	{Name: "own-code", Value: "PATTERN", Scope: writing | Top, List: true,
+	{Name: "own-code", Value: "PATTERN", Scope: writing | watching, List: true,
 		Help: "Take the functions, source files and binaries that match for your own code, " +
 			"in which findings are placed",
 		set: func(o *Options, v string) error { o.Listing.OwnCode = append(o.Listing.OwnCode, v); return nil }},
-	{Name: "library-code", Value: "PATTERN", Scope: writing | Top, List: true,
+	{Name: "library-code", Value: "PATTERN", Scope: writing | watching, List: true,
 		Help: "Take those that match for a library, so that findings are placed in its callers",
 		set: func(o *Options, v string) error {
 			o.Listing.LibraryCode = append(o.Listing.LibraryCode, v)

@@ -31,6 +31,7 @@ type Options struct {
 	LogLevel     zapcore.Level
 	Interval     time.Duration
 	Iterations   int
+	Listen       string
 
 	MaxLeakedObjects, MaxLeakedBytes, MaxPeakBytes *uint64
 
@@ -50,6 +51,7 @@ const (
 	Report
 	Diff
 	Top
+	Serve
 	Doctor
 )
 
@@ -67,13 +69,14 @@ type Option struct {
 }
 
 const (
-	gating  = Run | Report
-	writing = gating | Diff
+	gating   = Run | Report
+	writing  = gating | Diff
+	watching = Top | Serve
 )
 
 // Table has every option.
 var Table = slices.Concat(outputs(), listingOptions, []Option{
-	{Name: "trace-dir", Value: "DIR", Scope: gating | Top | Doctor,
+	{Name: "trace-dir", Value: "DIR", Scope: gating | watching | Doctor,
 		Help: "Keep traces here, in a folder per run, and look for them here. " +
 			"Otherwise they go in a private folder until they are reported",
 		set: func(o *Options, v string) error { o.TraceDir = v; return nil }},
@@ -110,7 +113,7 @@ var Table = slices.Concat(outputs(), listingOptions, []Option{
 		"Raise SIGTRAP in a call that misuses a handle, before the driver sees it, so that a debugger stops there"),
 	traced("keep-source", "Record the whole source of each OpenCL program"),
 	traced("no-script-frames", "Leave Python and Java frames out of stacks"),
-	{Name: "debug-dir", Value: "DIR", Scope: gating | Top, List: true,
+	{Name: "debug-dir", Value: "DIR", Scope: gating | watching, List: true,
 		Help: "Look anywhere below here for binaries and their debug files, by build id",
 		set:  func(o *Options, v string) error { o.DebugDirs = append(o.DebugDirs, v); return nil }},
 	{Name: "library", Value: "FILE", Scope: Run | Doctor,
@@ -122,6 +125,8 @@ var Table = slices.Concat(outputs(), listingOptions, []Option{
 			o.Color, err = oneOf(v, "auto", "always", "never")
 			return err
 		}},
+	{Name: "listen", Value: "ADDRESS", Scope: Serve, Help: "The host and port to listen on (default " + loopback + ")",
+		set: func(o *Options, v string) error { o.Listen = v; return nil }},
 	{Name: "interval", Value: "SECONDS", Scope: Top, Help: "The time between refreshes (default 1)", set: setInterval},
 	{Name: "iterations", Value: "N", Scope: Top, Help: "Stop after this many refreshes", set: setIterations},
 	{
@@ -130,9 +135,13 @@ var Table = slices.Concat(outputs(), listingOptions, []Option{
 	},
 })
 
+const loopback = "127.0.0.1:9464"
+
 // New returns the defaults.
 func New() *Options {
-	return &Options{Outputs: map[string]string{}, Color: "auto", Interval: time.Second, LogLevel: zapcore.ErrorLevel}
+	return &Options{
+		Outputs: map[string]string{}, Color: "auto", Interval: time.Second, LogLevel: zapcore.ErrorLevel, Listen: loopback,
+	}
 }
 
 // Variable returns the option's name in the environment.
