@@ -20,6 +20,8 @@ type Cause struct {
 	// Callers are the nearest callers of the place in which the members differ, the largest first.
 	// If they differ in none, it is the place's own caller.
 	Callers []Caller
+	// Spread divides the cause among its processes, the worst first. It is nil in a run of one process.
+	Spread []Alike
 	// Grows is the growth of the members' sites, if they leak and grow too.
 	Grows   *Cause
 	Group   Group
@@ -32,6 +34,9 @@ type Caller struct {
 	*Frame
 	Count uint64
 }
+
+// Alike is some processes of one program whose parts of a cause are about the same, the largest first.
+type Alike []Share
 
 // Remark is a further line of a cause's entry. Text, HTML, SARIF and JUnit all show it.
 type Remark struct {

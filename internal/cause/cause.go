@@ -29,7 +29,7 @@ type Key struct {
 	start      string // the frames up to the innermost line of the user's
 	place      uint32
 	holder     string // of growth, instead of the two above
-	isLive     bool // set only while findings are grouped, to keep live objects apart from leaks
+	isLive     bool   // set only while findings are grouped, to keep live objects apart from leaks
 }
 
 // KeyOf leaves out the frames between the user's innermost line and the place. A recursive function that tidies up on
@@ -47,7 +47,7 @@ func KeyOf(f *report.Finding, numbers *frames.Numbers) Key {
 
 // Group makes the report's causes of its findings, which have been placed and judged. Hidden ones are in none.
 func Group(r *report.Report) {
-	g := grouping{numbers: frames.NewNumbers()}
+	g := grouping{report: r, numbers: frames.NewNumbers()}
 	apart := g.pairGrowthWithLeaks(r)
 	r.Causes = g.byCause(apart)
 	sortWorstFirst(r.Causes)
@@ -63,6 +63,7 @@ func Group(r *report.Report) {
 }
 
 type grouping struct {
+	report   *report.Report
 	numbers  *frames.Numbers
 	growthOf map[*report.Finding]*report.Finding // by the leak of the same site
 }
@@ -117,7 +118,7 @@ func (g *grouping) byStack(findings []*report.Finding) (causes []*report.Cause) 
 // fill works out the rest of a cause from its members.
 func (g *grouping) fill(c *report.Cause) {
 	c.Finding = merge(c.Members)
-	c.Callers = callersOf(c.Members, g.numbers)
+	c.Callers, c.Spread = callersOf(c.Members, g.numbers), spread(g.report, c)
 	var grows []*report.Finding
 	for _, member := range c.Members {
 		if growth := g.growthOf[member]; growth != nil {

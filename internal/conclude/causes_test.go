@@ -236,3 +236,15 @@ func TestStacksShareTheirFrames(t *testing.T) {
 	r := buildSketches(s)
 	reporttest.Expect(t, "the same frame", r.Leaks[0].Stack[0] == r.Leaks[1].Stack[0], true)
 }
+
+func TestProcessesWithAboutAsMuchAreAlike(t *testing.T) {
+	var fleet []*sketch
+	for pid, count := range []uint64{4, 6, 300, 5, 5} {
+		fleet = append(fleet, newSketch())
+		fleet[pid].PID, fleet[pid].Command = pid, []string{"./worker"}
+		fleet[pid].leak("main:1", count, 0)
+	}
+	fleet[4].Command = []string{"./other"}
+	textHas(t, buildSketches(fleet...), "   300 in ./worker (pid 2)\n"+
+		"   4 to 6 in each of 3 processes like ./worker (pid 1)\n   5 in ./other (pid 4)\n")
+}

@@ -58,7 +58,13 @@ func (t *writer) foldLive() {
 	t.WriteString("\n")
 	t.line(0, bold, "live, and not known to be leaks: %s from %s",
 		t.liveTotal.Words("object"), plain.Count(len(t.live), "place"))
-	some(t, 2, t.live, limit, func(c *report.Cause) { t.line(2, "", "%s", brief(c)) })
+	some(t, 2, t.live, limit, func(c *report.Cause) {
+		if len(c.Spread) > 1 {
+			t.line(2, "", "%s; %s", brief(c), t.shareOf(c.Spread[0]))
+		} else {
+			t.line(2, "", "%s", brief(c))
+		}
+	})
 	if t.allRunning() {
 		t.line(2, dim, "to see which pile up, take two reports with --json and run `cltrace diff`")
 	}

@@ -38,18 +38,13 @@ func (t *writer) entry(e *report.Cause) {
 
 // remedy writes the remarks on a finding, in which processes it happened, and how to fix it.
 func (t *writer) remedy(v *report.Cause) {
-	f := v.Finding
 	for _, remark := range v.Remarks {
 		if len(remark.Stack) > 0 {
 			remark.Text += " " + t.where(remark.Stack)
 		}
 		t.line(bodyIndent, "", "%s", remark.Text)
 	}
-	if all := t.report.Processes; len(all) > 1 {
-		some(t, bodyIndent, f.Shares, historyShown, func(share report.Share) {
-			t.line(bodyIndent, "", "%s in %s", plain.Number(share.Count), all[share.Process].Title())
-		})
-	}
+	t.spread(v)
 	t.fix(v)
 }
 

@@ -248,10 +248,10 @@ func (t *writer) remarks() {
 		t.line(2, "", "%s hid %s: %s", t.rule(s), plain.Count(s.Findings, "finding"), s.Words("object"))
 	})
 	section(t, "rules that hid nothing", r.UnusedRules, func(s report.Suppression) { t.line(2, "", "%s", t.rule(s)) })
-	section(t, "notes", r.OtherNotes(), t.note)
+	section(t, "notes", distinctNotes(r.OtherNotes()), t.note)
 	section(t, "hints", r.Hints, func(hint string) { t.line(2, dim, "%s", hint) })
 	if r.Verdict != report.Unknown || len(r.Doubts) > 1 {
-		section(t, "not known", r.Doubts, func(doubt string) { t.line(2, yellow, "%s", doubt) })
+		section(t, "not known", distinctDoubts(r.Doubts), func(doubt string) { t.line(2, yellow, "%s", doubt) })
 	}
 }
 

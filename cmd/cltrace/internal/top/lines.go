@@ -36,7 +36,8 @@ func printSnapshot(out io.Writer, s *snapshot, by order) error {
 		sites[site.Process] = append(sites[site.Process], site)
 	}
 	var text strings.Builder
-	for i, p := range s.processes {
+	for _, i := range s.listed {
+		p := s.processes[i]
 		fmt.Fprintf(&text, "%s %s\n", s.at.Format(time.TimeOnly), p.title())
 		for _, wait := range p.waits {
 			fmt.Fprintf(&text, "  %s\n", wait)
@@ -44,8 +45,8 @@ func printSnapshot(out io.Writer, s *snapshot, by order) error {
 		fmt.Fprintf(&text, "  %s\n", p.figures())
 		printSites(&text, sites[i])
 	}
-	for _, doubt := range s.doubts {
-		fmt.Fprintf(&text, "doubt: %s\n", plain.Text(doubt))
+	if len(s.doubts) > 0 {
+		fmt.Fprintf(&text, "doubt: %s\n", s.doubtText())
 	}
 	if s.ended {
 		text.WriteString(s.ending())

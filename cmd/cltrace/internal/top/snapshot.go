@@ -20,6 +20,7 @@ const (
 type snapshot struct {
 	at        time.Time
 	processes []process
+	listed    []int   // the processes that are shown
 	followed  []*site // each site of the report
 	sites     []*site // the rows: those of one cause are added up
 	doubts    []string
@@ -29,6 +30,7 @@ type snapshot struct {
 type process struct {
 	report.Process
 	live  report.Amount
+	alike int      // how many others it stands for
 	waits []string // its calls that have stalled, and what holds them up
 }
 
@@ -87,6 +89,7 @@ func (s *snapshot) next(r *report.Report, at time.Time) *snapshot {
 	if !r.Listing.ByStack {
 		next.sites = byCause(next.followed)
 	}
+	next.foldAlike()
 	return next
 }
 

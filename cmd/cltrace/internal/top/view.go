@@ -205,9 +205,10 @@ func (v *view) header(room int) []line {
 		return nil
 	}
 	var lines []line
-	for i, p := range v.snapshot.processes {
+	for i, at := range v.snapshot.listed {
+		p := v.snapshot.processes[at]
 		if i > 0 && len(lines)+2 > room {
-			return append(lines, line{text: "and " + plain.Count(len(v.snapshot.processes)-i, "more process")})
+			return append(lines, line{text: "and " + plain.Count(len(v.snapshot.listed)-i, "more process")})
 		}
 		lines = append(lines, line{p.title(), tcell.StyleDefault.Bold(true)})
 		for _, wait := range p.waits[:min(len(p.waits), max(room-len(lines)-1, 1))] {
@@ -227,13 +228,11 @@ func (v *view) status() []line {
 		return []line{{"Cannot refresh: " + plain.Text(v.err.Error()), v.sites.alert}}
 	}
 	var lines []line
-	if doubts := v.snapshot.doubts; len(doubts) == 1 {
-		lines = append(lines, line{text: "Doubt: " + plain.Text(doubts[0])})
-	} else if len(doubts) > 1 {
-		lines = append(lines, line{text: fmt.Sprintf("Doubt 1 of %d: %s", len(doubts), plain.Text(doubts[0]))})
+	if len(v.snapshot.doubts) > 0 {
+		lines = append(lines, line{text: "Doubt: " + v.snapshot.doubtText()})
 	}
 	if v.snapshot.ended {
-		lines = append(lines, line{v.snapshot.ending() + " This is the last view.", v.sites.alert})
+		lines = append(lines, line{v.snapshot.ending() + " These are the last figures.", v.sites.alert})
 	}
 	return lines
 }

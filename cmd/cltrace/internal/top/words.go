@@ -25,6 +25,9 @@ func (p process) title() string {
 	if !p.Complete {
 		state += ", trace incomplete"
 	}
+	if p.alike > 0 {
+		state = "and " + plain.Number(p.alike) + " like it, " + state
+	}
 	age := time.Duration(p.Seconds * float64(time.Second)).Round(time.Second)
 	return plain.Text(fmt.Sprintf("pid %d (%s, %s) %s", p.PID, state, age, strings.Join(p.Command, " ")))
 }
@@ -59,6 +62,14 @@ func waitsOf(r *report.Report, p *report.Process) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// doubtText is the first doubt. A fleet has one for each process that runs.
+func (s *snapshot) doubtText() string {
+	if more := len(s.doubts) - 1; more > 0 {
+		return plain.Text(s.doubts[0]) + " (and " + plain.Number(more) + " more)"
+	}
+	return plain.Text(s.doubts[0])
 }
 
 // ending says that nothing is left to watch.

@@ -1,0 +1,68 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cltrace/internal/base/plain"
+	"cltrace/internal/base/tally"
+	"cltrace/internal/frames"
+	"cltrace/report"
+)
+
+// spread says which processes have a cause's objects, with one line for those that are alike.
+func (t *writer) spread(c *report.Cause) {
+	some(t, bodyIndent, c.Spread, historyShown, func(alike report.Alike) { t.line(bodyIndent, "", "%s", t.shareOf(alike)) })
+}
+
+// shareOf is "300 in ./worker (pid 17)", or "4 to 6 in each of 49 processes like ./worker (pid 18)".
+func (t *writer) shareOf(alike report.Alike) string {
+	byCount := func(a, b report.Share) int { return cmp.Compare(a.Count, b.Count) }
+	least, most := slices.MinFunc(alike, byCount).Count, slices.MaxFunc(alike, byCount).Count
+	text := plain.Number(most) + " in "
+	if least < most {
+		text = plain.Number(least) + " to " + text
+	}
+	if len(alike) > 1 {
+		text += "each of " + plain.Count(len(alike), "process") + " like "
+	}
+	return text + t.report.Processes[alike[0].Process].Title()
+}
+
+var numbers = regexp.MustCompile(`\d[\d,.]*`)
+
+// withoutRepeats keeps the first of the items that have the same key, and says in its text how many more there were.
+func withoutRepeats[T any](items []T, key func(T) string, text func(*T) *string) (kept []T) {
+	var counts tally.Of[string]
+	for _, item := range items {
+		if counts.Add(key(item), 1); counts.Count(key(item)) == 1 {
+			kept = append(kept, item)
+		}
+	}
+	for i, key := range counts.Keys() {
+		if more := counts.Count(key) - 1; more > 0 {
+			first, rest, _ := strings.Cut(*text(&kept[i]), "\n")
+			*text(&kept[i]) = strings.TrimSuffix(fmt.Sprintf("%s (and %s more like it)\n%s", first, plain.Number(more), rest), "\n")
+		}
+	}
+	return kept
+}
+
+// distinctDoubts has one of the doubts that differ only in their numbers, as those on a fleet's workers do.
+func distinctDoubts(doubts []string) []string {
+	return withoutRepeats(doubts, func(doubt string) string { return numbers.ReplaceAllString(doubt, "") },
+		func(doubt *string) *string { return doubt })
+}
+
+// distinctNotes has one of the notes that several processes give on the same line of code.
+func distinctNotes(all []report.Note) []report.Note {
+	return withoutRepeats(all, func(n report.Note) string {
+		if n.PID == 0 {
+			return n.Message
+		}
+		return n.Type + frames.Lead(n.Stack).Path() + numbers.ReplaceAllString(n.Message, "")
+	}, func(n *report.Note) *string { return &n.Message })
+}
