@@ -73,7 +73,7 @@ const (
 
 // key is equal for entries that would take in the same findings.
 func (e *entry) key() string {
-	return fmt.Sprintln(e.class, e.limit == unlimitedInLibrary, e.holder, "\x00", keyOf(e.frames))
+	return fmt.Sprintln(e.class, e.holder, "\x00", keyOf(e.frames), e.limit == unlimitedInLibrary)
 }
 
 // total is what a whole run in one process may have.
