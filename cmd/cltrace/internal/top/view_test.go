@@ -144,7 +144,7 @@ func TestResizing(t *testing.T) {
 	inTerminal(t, true, func(t *testing.T, term *terminal) {
 		r := reportAt(1, report.Running)
 		for pid := range 9 {
-			r.Processes = append(r.Processes, report.Process{PID: pid, End: report.Running})
+			r.Processes = append(r.Processes, report.Process{Command: []string{fmt.Sprint(pid)}, End: report.Running})
 		}
 		for i := range 10000 {
 			r.Sites = listing(append(r.Sites(), siteAt(fmt.Sprint(i, ".py"), 1, 0))...)
