@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cltrace/test/harness"
+	"cltrace/test/schemas"
 )
 
 // One leak can be patched, and the global cannot.
@@ -63,6 +64,8 @@ func TestEveryFormatShowsTheEdits(t *testing.T) {
 	harness.Has(t, harness.Read(t, p.path("r.html")), "+    clReleaseMemObject(scratch);", "not patched: kept outlives main")
 	harness.Has(t, harness.Read(t, p.path("fix.diff")), "--- a/main.c\n+++ b/main.c\n", "\n+\tclReleaseMemObject(scratch);\n")
 
+	harness.Check(t, schemas.CheckReport([]byte(harness.Read(t, p.path("r.json")))))
+	harness.Check(t, schemas.CheckSARIF([]byte(harness.Read(t, p.path("r.sarif")))))
 	var sarif struct {
 		Runs []struct{ Results []struct{ Fixes []any } }
 	}

@@ -56,8 +56,8 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 		}
 		return only(value{}, s)
 	}
-	callees, how := t.callees(n, f.body.function), "is passed to "+strings.ReplaceAll(n.child("function").text(), " ", "")
-	bodies, err := t.toFollow(callees, arguments, s)
+	how := "is passed to " + written(n.child("function"))
+	bodies, err := t.toFollow(n, f.body.function, arguments, s)
 	if len(bodies) == 0 {
 		if err != nil {
 			how += ", and " + err.Error()
@@ -83,17 +83,18 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 }
 
 // toFollow returns the bodies that a call may reach, if it matters what they do and all of them can be read.
-func (t *tracker) toFollow(callees []*function, arguments []value, s state) (bodies []*body, err error) {
-	matters := slices.ContainsFunc(arguments, func(v value) bool {
+func (t *tracker) toFollow(call *node, from *function, arguments []value, s state) (bodies []*body, err error) {
+	matters := func(v value) bool {
 		isKernel := func(b borrower) bool { return b.isKernel && b.variable == v.variable && v.variable != nil }
 		return t.isOurs(v, s) || t.known(v, s).isFact || t.borrowing(isKernel)&s.stale != 0
-	}) || len(t.active) == 1 && slices.ContainsFunc(callees, func(fn *function) bool {
-		return mentions(fn.file.tokensIn(fn.block), exits...)
-	})
-	if !matters || len(t.active) > maxDepth {
+	}
+	hasExit := func(fn *function) bool { return mentions(fn.file.tokensIn(fn.block), exits...) }
+	name, _ := call.callee()
+	mayExit := len(t.active) == 1 && slices.ContainsFunc(definitions(name, t.unitOf(from.file).files), hasExit)
+	if !mayExit && !slices.ContainsFunc(arguments, matters) || len(t.active) > maxDepth {
 		return nil, nil
 	}
-	for _, fn := range callees {
+	for _, fn := range t.callees(call, from) {
 		all, err := t.bodies(fn)
 		if err != nil || slices.Contains(t.active, fn) {
 			return nil, err
@@ -118,12 +119,13 @@ func (t *tracker) enter(b *body, arguments []value, s state, how string) (*frame
 		if i < len(b.params) {
 			param = b.params[i]
 		}
+		mayDiffer := isPassedTwice && t.isTracked(v) || t.known(v, s).isFact && !t.isOurs(v, s)
 		switch {
 		case param == nil, mentions(b.function.initializers, param.name), t.isOurs(v, s) && !param.holdsHandles():
 			s = t.escape(v, s, how)
 		case param.isReference:
 			f.bound[param] = v
-		case param.isAssigned, v.kind == content && (isPassedTwice && t.isTracked(v) || t.known(v, s).isFact && !t.isOurs(v, s)):
+		case param.isAssigned, v.kind == content && mayDiffer:
 			// The parameter and the caller's place may come to differ, so it is a variable of its own.
 			s = t.store(value{kind: content, place: place{param, 0}}, v, t.read(v, s))
 		default:

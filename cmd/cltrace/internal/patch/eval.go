@@ -167,7 +167,8 @@ func compare(operator string, a, b value) value {
 	}
 	standIn := map[valueKind]int{negative: -1, pointer: 1}
 	x, y := a.number+standIn[a.kind], b.number+standIn[b.kind]
-	return truth(map[string]bool{"==": x == y, "!=": x != y, "<": x < y, ">": x > y, "<=": x <= y, ">=": x >= y}[operator], isFact)
+	results := map[string]bool{"==": x == y, "!=": x != y, "<": x < y, ">": x > y, "<=": x <= y, ">=": x >= y}
+	return truth(results[operator], isFact)
 }
 
 // element returns what base[index] names.

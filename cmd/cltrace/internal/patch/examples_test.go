@@ -121,3 +121,18 @@ func tryExample(t *testing.T, folder, source, text string, others []string) {
 		}
 	}
 }
+
+func TestAnUnaskedReportReadsLittle(t *testing.T) {
+	folder, text := t.TempDir(), ""
+	for _, name := range []string{"a.h", "b.h", "c.h"} {
+		write(t, filepath.Join(folder, name), "/*"+strings.Repeat(" ", unaskedSource/3)+"*/")
+		text += `#include "` + name + "\"\n"
+	}
+	text += "void f(cl_context c) {\n    cl_event e = clCreateUserEvent(c, NULL); // leaks event\n}\n"
+	for output, want := range map[string]int{"": 0, "fix.diff": 1} {
+		r := leakIn(write(t, filepath.Join(folder, "main.c"), text), text)
+		if Propose(r, folder, output); r.Patches.Patched != want {
+			t.Errorf("with %q, %d causes are patched: %+v", output, r.Patches.Patched, r.Causes[0].Patch)
+		}
+	}
+}

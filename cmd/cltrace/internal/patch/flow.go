@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,8 +60,8 @@ var onlyKeywordsOfCpp = strings.Fields("catch class delete explicit friend names
 
 func (p *program) parseBodies(fn *function) (bodies []*body, err error) {
 	f := fn.file
-	heading := []token{{text: "void"}, {text: "f"}}
-	all, err := builds(slices.Concat(heading, f.tokensIn(fn.params), f.tokensIn(fn.block)), p.unitOf(f).macros.before(f, fn.block.start))
+	tokens := slices.Concat([]token{{text: "void"}, {text: "f"}}, f.tokensIn(fn.params), f.tokensIn(fn.block))
+	all, err := builds(tokens, p.unitOf(f).macros.before(f, fn.block.start))
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,8 @@ func (p *program) parseBodies(fn *function) (bodies []*body, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if faulty := root.find(func(n *node) bool { return n.isFaulty }); faulty != nil || !root.last().is("function_definition") {
+		faulty := root.find(func(n *node) bool { return n.isFaulty })
+		if faulty != nil || !root.last().is("function_definition") {
 			at := fn.block.start
 			if faulty != nil {
 				at = max(fn.params.start, faulty.span().start)
@@ -134,6 +136,13 @@ func (b *builder) add(kind stepKind, statement, expression *node) *step {
 	b.resolve(expression)
 	b.checkHidden(expression)
 	return b.reach(&step{kind: kind, expression: expression, offset: statement.span().start})
+}
+
+// addUnfollowed adds an expression of which all that it names counts as given away.
+func (b *builder) addUnfollowed(statement, expression *node) *step {
+	s := b.add(evaluating, statement, &node{kind: "unfollowed", children: []*node{expression}, tokens: statement.tokens})
+	expression.expose()
+	return s
 }
 
 // checkHidden refuses what could jump, or name a variable, where the graph would not show it.
@@ -323,10 +332,8 @@ func (b *builder) loop(n *node, end *step) {
 	}
 	switch n.kind {
 	case "for_range_loop":
-		// The list has no node of its own to hide in, so whatever it names counts as given away.
-		items := b.add(evaluating, n, &node{kind: "range", children: []*node{n.child("right")}, tokens: n.child("right").tokens})
+		items := b.addUnfollowed(n, n.child("right"))
 		items.next = append(items.next, end)
-		items.expression.expose()
 		b.declare(n, n.child("declarator"))
 	case "for_statement", "while_statement":
 		test()
@@ -402,11 +409,7 @@ func (b *builder) declaration(n *node) {
 		}
 		// Anything but a plain copy into a plain variable is a use that the graph cannot follow.
 		if v == nil || v.isReference || !v.isLocal || declarator.contains("function_declarator") && initializer == nil {
-			unfollowed := &node{kind: "unfollowed", children: []*node{initializer}, tokens: n.tokens}
-			if initializer == nil {
-				unfollowed.children[0] = declarator.child("parameters")
-			}
-			b.add(evaluating, n, unfollowed).expression.expose()
+			b.addUnfollowed(n, cmp.Or(initializer, declarator.child("parameters")))
 			if v != nil {
 				v.isLocal = false
 			}

@@ -2,6 +2,9 @@ package patch
 
 import "cltrace/internal/trace/calls"
 
+// shortStatement is more tokens than a release has with its guard or its check.
+const shortStatement = 60
+
 type gapForm uint8
 
 const (
@@ -43,7 +46,8 @@ func (b *builder) between(block, previous, next *node) *gap {
 		index = next.first
 	}
 	f, offset := b.body.function.file, b.body.tokens[index].start
-	if !b.isApart(index) || next.text() == ";" || b.checksStatus(next) || f.tokens[f.index(offset)-1].directive() == "pragma" {
+	followsPragma := f.tokens[f.index(offset)-1].directive() == "pragma"
+	if !b.isApart(index) || next.text() == ";" || b.checksStatus(next) || followsPragma {
 		return nil
 	}
 	g := &gap{spot: spot{inBlock, offset}, inSwitch: block.parent.is("switch_statement")}
@@ -52,7 +56,7 @@ func (b *builder) between(block, previous, next *node) *gap {
 		return g
 	}
 	for n := range next.all() {
-		if call, isOpenCL := openCL(n); isOpenCL && call.Operation == calls.OpRelease && len(next.tokens) < 40 {
+		if call, isOpenCL := openCL(n); isOpenCL && call.is(calls.OpRelease) && len(next.tokens) < shortStatement {
 			g.beforeRelease = call.Kind
 		}
 	}
@@ -86,8 +90,8 @@ func (b *builder) braceless(owner, statement *node) *gap {
 
 // isSimple reports whether braces could go around a statement, which has no gap inside.
 func (b *builder) isSimple(statement *node) bool {
-	first, whole := statement.first, statement.span()
-	isOneMacro := statement.tokens[0].end >= statement.tokens[max(0, len(statement.tokens)-2)].end && len(statement.tokens) > 2
+	first, whole, tokens := statement.first, statement.span(), statement.tokens
+	isOneMacro := len(tokens) > 2 && tokens[0].end >= tokens[len(tokens)-2].end // but for its semicolon
 	return (isOneMacro || statement.is(simpleStatements...)) &&
 		b.isApart(first) && b.isApart(first+len(statement.tokens)) && b.isApart(first-1) &&
 		!b.body.function.file.hasDirective(span{b.body.tokens[first-1].start, whole.end})
@@ -101,7 +105,8 @@ var simpleStatements = []string{
 func (b *builder) missingElse(n *node) *gap {
 	f, then, whole := b.body.function.file, n.child("consequence"), n.span()
 	isBlock := then.is("compound_statement") && b.isApart(then.first+len(then.tokens)-1)
-	if !n.parent.is("compound_statement") || !isBlock && !(b.isSimple(then) && then.is(simpleStatements...)) || !b.isApart(n.first+1) ||
+	isPlain := then.is(simpleStatements...) && b.isSimple(then) // an if in a macro would take the else
+	if !n.parent.is("compound_statement") || !isBlock && !isPlain || !b.isApart(n.first+1) ||
 		f.hasDirective(whole) || f.nextLine(whole.end) == 0 {
 		return nil
 	}

@@ -89,7 +89,8 @@ func (t *tracker) store(target, v value, s state) state {
 	case t.isTracked(target):
 		return t.overwrite(foreign, t.escapeIfOurs(v, s, "is assigned to itself"))
 	}
-	isLending := v.kind == content && t.hasObject(v, s) && to.isLocal && !to.isExposed && to.holdsHandles() && to != t.variable
+	canBorrow := to.isLocal && !to.isExposed && to.holdsHandles() && to != t.variable
+	isLending := canBorrow && v.kind == content && t.hasObject(v, s)
 	if !isLending {
 		s = t.escapeIfOurs(v, s, "is stored in "+to.name)
 	}
@@ -173,7 +174,8 @@ func (p *prover) isPrivateKernel(kernel place) bool {
 // mayLaunch finds the fault in launching a kernel that has a released argument. That is the kernel in a variable, if
 // one is given, and any that has other names.
 func (t *tracker) mayLaunch(kernel *variable, s state) state {
-	if s.stale != 0 && s.stale&t.borrowing(func(b borrower) bool { return b.isKernel && b.variable == kernel || t.isPublic(b) }) != 0 {
+	isLaunched := func(b borrower) bool { return b.isKernel && b.variable == kernel || t.isPublic(b) }
+	if s.stale != 0 && s.stale&t.borrowing(isLaunched) != 0 {
 		s.fault = stillArgument
 	}
 	return s

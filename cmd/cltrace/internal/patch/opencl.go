@@ -23,9 +23,12 @@ var families = []family{
 	{calls.Buffer, "cl_mem", "clReleaseMemObject", []string{"CL_MEM_ASSOCIATED_MEMOBJECT", "CL_IMAGE_BUFFER"}},
 	{calls.Kernel, "cl_kernel", "clReleaseKernel", nil},
 	{calls.Program, "cl_program", "clReleaseProgram", []string{"CL_KERNEL_PROGRAM"}},
-	{calls.Queue, "cl_command_queue", "clReleaseCommandQueue", []string{"CL_EVENT_COMMAND_QUEUE", "CL_QUEUE_DEVICE_DEFAULT"}},
+	{calls.Queue, "cl_command_queue", "clReleaseCommandQueue", []string{
+		"CL_EVENT_COMMAND_QUEUE", "CL_QUEUE_DEVICE_DEFAULT",
+	}},
 	{calls.Context, "cl_context", "clReleaseContext", []string{
-		"CL_QUEUE_CONTEXT", "CL_MEM_CONTEXT", "CL_SAMPLER_CONTEXT", "CL_PROGRAM_CONTEXT", "CL_KERNEL_CONTEXT", "CL_EVENT_CONTEXT",
+		"CL_QUEUE_CONTEXT", "CL_MEM_CONTEXT", "CL_SAMPLER_CONTEXT", "CL_PROGRAM_CONTEXT", "CL_KERNEL_CONTEXT",
+		"CL_EVENT_CONTEXT",
 	}},
 }
 
@@ -160,10 +163,8 @@ func (t *tracker) passToOpenCL(c apiCall, arguments []value, i int, s state) sta
 // isQueried reports whether the program anywhere asks an object for its parent of the tracked kind.
 func (t *tracker) isQueried() bool {
 	queries := families[rank(t.kind)].queries
-	if _, known := t.queried[t.kind]; !known {
-		t.queried[t.kind] = slices.ContainsFunc(t.mentioning(queries...), func(f *file) bool {
-			return slices.ContainsFunc(f.tokens, func(w token) bool { return slices.Contains(queries, w.text) || mentions(w.words, queries...) })
-		})
+	if _, known := t.queried[t.kind]; !known && queries != nil {
+		t.queried[t.kind] = len(t.mentioning(queries...)) > 0
 	}
 	return t.queried[t.kind]
 }
@@ -191,7 +192,7 @@ func (t *tracker) useKernel(c apiCall, arguments []value, s state) state {
 			return s
 		}
 	}
-	if c.is(calls.OpQuery) && t.kind != calls.Event && t.isQueried() || c.callsBack(arguments) ||
+	if c.is(calls.OpQuery) && s.stale != 0 && t.isQueried() || c.callsBack(arguments) ||
 		strings.HasPrefix(c.Name, "clEnqueueCommandBuffer") || strings.HasPrefix(c.Name, "clEnqueueRecording") {
 		return t.mayLaunch(nil, s)
 	}

@@ -4,12 +4,13 @@
 // function, in every build that its #if and macros allow, the variable owns a reference where the release goes, and
 // nothing reads it afterwards. Whatever cannot be followed is a refusal.
 //
-//	sources, lex, outline   finding files, and the functions and macros in them
+//	sources, headers        finding files; callees finds functions in them
+//	lex, outline            their tokens and functions
 //	preprocess, parse       a function's builds, as syntax trees
 //	flow, variables, gap    a build's flow graph, and where in it a statement could go
 //	tracker, eval, handle   what a step does to one variable's state; call and opencl add what calls do
 //	explore                 that state on every path, with some edits
-//	site, plan, write       which variable, which edits, and their text
+//	site, plan, write       which variable, which edits, and their text; siblings advises where there are none
 package patch
 
 import (
@@ -28,8 +29,13 @@ import (
 	"cltrace/report"
 )
 
-// A report that only mentions --patch must stay quick, so it tries this many causes, with the work allowed for one.
-const unaskedCauses = 100
+// A report that only mentions --patch must stay quick. So it tries few causes, with the work allowed for one, and
+// reads less source.
+const (
+	unaskedCauses = 100
+	unaskedSource = 8 << 20
+	maxSource     = 128 << 20
+)
 
 // patcher joins a report to the prover.
 type patcher struct {
@@ -79,10 +85,14 @@ func newPatcher(r *report.Report, folder string) *patcher {
 	if real, err := filepath.EvalSymlinks(folder); err == nil {
 		folder = real
 	}
+	room := int64(maxSource)
+	if r.Patches.File == "" {
+		room = unaskedSource
+	}
 	return &patcher{
 		folder: folder, digests: r.Sources, all: map[*file][]insertion{},
 		prover: &prover{
-			program: newProgram(folder, slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(binaries))),
+			program: newProgram(folder, slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(binaries)), room),
 			plans:   map[place]solution{}, private: map[place]bool{}, queried: map[calls.Kind]bool{},
 			factories: map[factoryKey]factory{},
 		},
@@ -94,6 +104,9 @@ func (p *patcher) patch(c *report.Cause) *report.Patch {
 	var plans []*plan
 	for _, member := range c.Members {
 		some, err := p.plansFor(member)
+		if p.room < 0 {
+			err = errTooMuchSource
+		}
 		if err != nil {
 			return refused(member, err)
 		}

@@ -10,7 +10,8 @@ import (
 	"cltrace/internal/trace/calls"
 )
 
-// How many edits one variable may need: for its overwrites and ordinary exits, and beyond those for its exits after errors.
+// How many edits one variable may need: for its overwrites and ordinary exits, and beyond those for its exits
+// after errors.
 const (
 	maxEdits      = 16
 	maxErrorEdits = 3
@@ -88,7 +89,8 @@ func (pl *planner) findGaps(name string, same map[*body]*variable) {
 	}
 	maps.DeleteFunc(pl.gaps, func(at spot, g *gap) bool {
 		return at.form != inBlock && g.end == 0 || slices.ContainsFunc(pl.function.bodies, func(b *body) bool {
-			return !slices.Contains(having[at], b) && !slices.ContainsFunc(b.skipped, func(s span) bool { return s.has(at.offset) })
+			isSkipped := slices.ContainsFunc(b.skipped, func(s span) bool { return s.has(at.offset) })
+			return !isSkipped && !slices.Contains(having[at], b)
 		})
 	})
 }
@@ -210,7 +212,8 @@ func (pl *planner) candidates(current *plan) (edits []edit) {
 			return l.isOverwritten && span{at.offset, g.end}.has(l.step.offset) && !l.body.hasLabels &&
 				!pl.hasGapIn(span{at.offset + 1, l.step.offset + 1})
 		}
-		if pl.kind == calls.Event && at.form != noElse && !g.inSwitch && slices.ContainsFunc(current.after.open(false), isOverwrite) {
+		canKeepOld := pl.kind == calls.Event && at.form != noElse && !g.inSwitch
+		if canKeepOld && slices.ContainsFunc(current.after.open(false), isOverwrite) {
 			edits = append(edits, edit{g, true})
 		}
 	}

@@ -43,8 +43,8 @@ func (all macros) learn(tokens []token) {
 		case t.directive() == "define" && len(t.words) > 1:
 			// A short value under #ifndef is only a default, and the compiler may have been given another.
 			m, name := defined(t.words[1:]), t.words[1].text
-			if isDefault := i > 0 && mentions(tokens[i-1].words, name) && strings.HasPrefix(tokens[i-1].directive(), "if"); !isDefault ||
-				m.takesArguments || len(m.body) > 3 {
+			isGuarded := i > 0 && strings.HasPrefix(tokens[i-1].directive(), "if") && mentions(tokens[i-1].words, name)
+			if !isGuarded || m.takesArguments || len(m.body) > 3 {
 				all.add(name, m)
 			}
 		case t.text == "typedef" && i+3 < len(tokens) && tokens[i+3].text == ";" && isHandleType(tokens[i+1].text):
@@ -57,9 +57,12 @@ func (all macros) learn(tokens []token) {
 func (all macros) learnFunctions(tokens []token) {
 	for i := 1; i+1 < len(tokens); i++ {
 		options, before := all[tokens[i].text], tokens[i-1]
-		isDeclared := tokens[i+1].text == "(" && before.isName() && !mentions(tokens[i-1:i], "return", "else", "do", "case", "throw") &&
-			all[before.text] == nil
-		if len(options) > 0 && isDeclared && !slices.Contains(options, nil) {
+		if len(options) == 0 || tokens[i+1].text != "(" {
+			continue
+		}
+		followsType := before.isName() && all[before.text] == nil &&
+			!slices.Contains([]string{"return", "else", "do", "case", "throw"}, before.text)
+		if followsType && !slices.Contains(options, nil) {
 			all[tokens[i].text] = append(options, nil)
 		}
 	}
@@ -80,7 +83,8 @@ func (all macros) before(f *file, offset int) macros {
 
 func (all macros) add(name string, m *macro) {
 	isSame := func(old *macro) bool {
-		return old != nil && old.takesArguments == m.takesArguments && slices.Equal(old.params, m.params) && spell(old.body) == spell(m.body)
+		return old != nil && old.takesArguments == m.takesArguments && slices.Equal(old.params, m.params) &&
+			spell(old.body) == spell(m.body)
 	}
 	if !slices.ContainsFunc(all[name], isSame) {
 		all[name] = append(all[name], m)

@@ -83,7 +83,7 @@ func (p *prover) climb(sites func(depth int) (site, error), depth int, kind call
 	return append(outer, solved.plan), nil
 }
 
-var errNotLost = errors.New("is released on every path but those on which the process fails or an exception passes through")
+var errNotLost = errors.New("is released on every path but those of a failing exit or an exception")
 
 func (s site) String() string { return s.file.where(s.file.lineStarts[s.line-1]) }
 

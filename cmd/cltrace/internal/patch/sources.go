@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,10 +15,7 @@ import (
 	"cltrace/report"
 )
 
-const (
-	maxFileSize = 4 << 20
-	maxSearched = 50_000 // entries of the current folder, in a search for headers
-)
+const maxFileSize = 4 << 20
 
 // file is a source or a header.
 type file struct {
@@ -60,6 +55,8 @@ type program struct {
 	inStacks []string        // the files that the report's stacks name
 	listed   func() []string // those, and the ones that the binaries' debug information names
 	nearby   func() []string // the headers below the current folder
+	// room is how many more bytes of source may be split into tokens. Once it is negative, files are being left out.
+	room     int64
 	texts    map[string]string
 	files    map[string]*file
 	units    map[*file]*unit
@@ -67,28 +64,35 @@ type program struct {
 	globals  map[string]*variable
 }
 
-func newProgram(folder string, inStacks, binaries []string) *program {
-	listed := func() []string {
+func newProgram(folder string, inStacks, binaries []string, room int64) *program {
+	p := &program{
+		inStacks: inStacks, room: room, nearby: sync.OnceValue(func() []string { return headersBelow(folder) }),
+		texts: map[string]string{}, files: map[string]*file{}, units: map[*file]*unit{},
+		defining: map[string][]*function{}, globals: map[string]*variable{},
+	}
+	p.listed = sync.OnceValue(func() []string {
 		all := slices.Clone(inStacks)
 		for _, binary := range binaries {
-			all = append(all, sourcesOf(binary)...)
+			// A byte of a binary costs a small part of what one of a source does.
+			if info, err := os.Stat(binary); err == nil && info.Mode().IsRegular() && p.take(info.Size()/32) {
+				all = append(all, sourcesOf(binary)...)
+			}
 		}
 		slices.Sort(all)
 		return slices.Compact(all)
-	}
-	return &program{
-		inStacks: inStacks, listed: sync.OnceValue(listed),
-		nearby: sync.OnceValue(func() []string { return headersBelow(folder) }),
-		texts:  map[string]string{}, files: map[string]*file{}, units: map[*file]*unit{},
-		defining: map[string][]*function{}, globals: map[string]*variable{},
-	}
+	})
+	return p
 }
 
-// sourcesOf returns the files in a binary's line tables, but for the system's. A binary that is gone has none.
+func (p *program) take(bytes int64) bool {
+	p.room -= bytes
+	return p.room >= 0
+}
+
+var errTooMuchSource = errors.New("the program has too much source to read")
+
+// sourcesOf returns the files in a binary's line tables, but for the system's.
 func sourcesOf(binary string) (paths []string) {
-	if !isFile(binary) {
-		return nil
-	}
 	opened, err := elf.Open(binary)
 	if err != nil {
 		return nil
@@ -121,25 +125,6 @@ func sourcesOf(binary string) (paths []string) {
 			}
 		}
 	}
-}
-
-// isInstalled matches the headers of the system and of OpenCL. Their macros know nothing of the user's variables.
-var isInstalled = regexp.MustCompile(`^/usr/(local/)?(include|lib)|/include/c\+\+/|(^|/)(Open)?CL/(cl|opencl)[^/]*$`)
-
-func headersBelow(folder string) (paths []string) {
-	seen := 0
-	filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		switch seen++; {
-		case seen > maxSearched:
-			return fs.SkipAll
-		case err == nil && entry.IsDir() && path != folder && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case report.IsCOrCpp(path):
-			paths = append(paths, path)
-		}
-		return nil
-	})
-	return paths
 }
 
 func isFile(path string) bool {
@@ -181,170 +166,13 @@ func (p *program) open(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !p.take(int64(len(text))) {
+		return nil, errTooMuchSource
+	}
 	f := &file{path: path, text: text, tokens: lex(text), lineStarts: []int{0}}
 	for line := range strings.Lines(text) {
 		f.lineStarts = append(f.lineStarts, f.lineStarts[len(f.lineStarts)-1]+len(line))
 	}
 	f.functions, p.files[path] = outline(f), f
 	return f, nil
-}
-
-// unit is a file with all that it includes.
-type unit struct {
-	files   []*file
-	macros  macros
-	missing string // a header of the user's that was not found
-}
-
-// unitOf gives a header the macros of the sources in the stacks that include it, too.
-func (p *program) unitOf(f *file) *unit {
-	if u := p.units[f]; u != nil {
-		return u
-	}
-	u := &unit{macros: macros{}}
-	p.units[f] = u
-	u.macros.learn(builtIn)
-	p.include(u, f)
-	for _, path := range p.inStacks {
-		if isUnit(f.path) || !isUnit(path) {
-			continue
-		}
-		if source, err := p.open(path); err == nil && slices.Contains(p.unitOf(source).files, f) {
-			p.include(u, source)
-		}
-	}
-	for _, included := range u.files {
-		u.macros.learnFunctions(included.tokens)
-	}
-	return u
-}
-
-var includes = regexp.MustCompile(`include\s*([<"])([^>"]+)`)
-
-func (p *program) include(u *unit, f *file) {
-	if slices.Contains(u.files, f) {
-		return
-	}
-	u.files = append(u.files, f)
-	u.macros.learn(f.tokens)
-	for _, t := range f.tokens {
-		if t.directive() != "include" {
-			continue
-		}
-		match := includes.FindStringSubmatch(f.text[t.start:t.end])
-		if match == nil {
-			continue
-		}
-		name, isQuoted := match[2], match[1] == `"`
-		paths, isSystem := p.headers(name, filepath.Dir(f.path), isQuoted)
-		if len(paths) == 0 && isQuoted && !isSystem {
-			u.missing = name
-		}
-		for _, path := range paths {
-			if header, err := p.open(path); err == nil {
-				p.include(u, header)
-			} else {
-				u.missing = name
-			}
-		}
-	}
-}
-
-// headers returns the files that an #include may mean. The compiler's search path is not known.
-func (p *program) headers(name, beside string, isQuoted bool) (paths []string, isSystem bool) {
-	if isInstalled.MatchString(name) || filepath.Ext(name) == "" {
-		return nil, true
-	}
-	if path := filepath.Join(beside, name); isQuoted && isFile(path) {
-		return []string{path}, false
-	}
-	found := map[string]bool{}
-	for _, listed := range p.listed() {
-		for _, path := range []string{listed, filepath.Join(filepath.Dir(listed), name)} {
-			if (path != listed || strings.HasSuffix(path, "/"+name)) && isFile(path) {
-				found[path] = true
-			}
-		}
-	}
-	if len(found) > 0 {
-		return slices.Sorted(maps.Keys(found)), false
-	}
-	for _, folder := range []string{"/usr/include", "/usr/include/*-linux-*", "/usr/lib/gcc/*/*/include"} {
-		installed, _ := filepath.Glob(filepath.Join(folder, name))
-		isSystem = isSystem || len(installed) > 0
-	}
-	if isSystem && !isQuoted {
-		return nil, true
-	}
-	tail := filepath.Clean("/" + name)
-	return slices.DeleteFunc(slices.Clone(p.nearby()), func(path string) bool { return !strings.HasSuffix(path, tail) }), isSystem
-}
-
-// mentioning returns the program's files that have one of some words.
-func (p *program) mentioning(words ...string) (files []*file) {
-	for _, path := range p.listed() {
-		text, _ := p.read(path)
-		if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
-			continue
-		}
-		if f, err := p.open(path); err == nil && !slices.Contains(files, f) {
-			files = append(files, f)
-		}
-	}
-	return files
-}
-
-// besideHeaders returns the sources that are named after a unit's headers which mention a function. Its binary does not
-// list them if only other builds call the function.
-func (p *program) besideHeaders(u *unit, name string) (files []*file) {
-	for _, header := range u.files {
-		if isUnit(header.path) || !strings.Contains(header.text, name) {
-			continue
-		}
-		for _, extension := range []string{".c", ".cc", ".cpp", ".cxx"} {
-			if f, err := p.open(strings.TrimSuffix(header.path, filepath.Ext(header.path)) + extension); err == nil {
-				files = append(files, f)
-			}
-		}
-	}
-	return files
-}
-
-// containerMethods may be the standard library's, even where one of the user's classes has the name too.
-var containerMethods = strings.Fields("assign emplace emplace_back fill insert push push_back push_front reset store swap")
-
-// callees returns every function that a call may reach. Types are not known, so those are all that have its name.
-func (p *program) callees(call *node, from *function) (found []*function) {
-	name, isMember := call.callee()
-	if name == "" || isMember && slices.Contains(containerMethods, name) {
-		return nil
-	}
-	named := func(files []*file) (functions []*function) {
-		for _, f := range files {
-			for _, fn := range f.functions {
-				if fn.name == name {
-					functions = append(functions, fn)
-				}
-			}
-		}
-		return functions
-	}
-	if _, known := p.defining[name]; !known {
-		p.defining[name] = named(p.mentioning(name))
-	}
-	found = named(p.unitOf(from.file).files)
-	for _, fn := range p.defining[name] {
-		if !slices.Contains(found, fn) && (fn.isMethod || !mentions(fn.heading, "static")) {
-			found = append(found, fn)
-		}
-	}
-	if len(found) == 0 {
-		found = named(p.besideHeaders(p.unitOf(from.file), name))
-	}
-	// A plain name means no method of a class, but `void gpu::f()` may also be in a namespace that the caller uses.
-	isPlain := !from.isMethod && call.child("function").is("identifier")
-	if isPlain && !slices.ContainsFunc(found, func(fn *function) bool { return !fn.isMethod }) {
-		return nil
-	}
-	return slices.DeleteFunc(found, func(fn *function) bool { return isMember && !fn.isMethod })
 }

@@ -66,7 +66,9 @@ type move struct {
 }
 
 func (p *prover) track(b *body, at place, kind calls.Kind) *tracker {
-	return &tracker{prover: p, body: b, place: at, kind: kind, vertices: map[visit]*vertex{}, active: []*function{b.function}}
+	return &tracker{
+		prover: p, body: b, place: at, kind: kind, vertices: map[visit]*vertex{}, active: []*function{b.function},
+	}
 }
 
 // name is the tracked place as the source writes it.

@@ -53,9 +53,10 @@ func (s *scope) has(v *variable) bool { return s != nil && (s.variable == v || s
 
 // declare adds the variable of one declarator to the scope. It returns nil if the declarator has no plain name.
 func (b *builder) declare(declaration, declarator *node) *variable {
+	specifiers := declaration.tokens[:declarator.first-declaration.first]
 	v := &variable{
 		body: b.body, typeName: declaration.child("type").text(), blank: declarator,
-		isLocal: !mentions(declaration.tokens[:declarator.first-declaration.first], "static", "extern", "thread_local", "__thread"),
+		isLocal: !mentions(specifiers, "static", "extern", "thread_local", "__thread"),
 	}
 	if mentions(declaration.tokens, "__attribute__", "cleanup") {
 		v.typeName += " with an attribute"
@@ -164,7 +165,8 @@ func isStatus(n *node) bool {
 		n.is("assignment_expression") && isStatus(n.child("right"))
 }
 
-// failingSide returns 1 if a condition holds when a call has failed, -1 if it then does not, and 0 if it is no such check.
+// failingSide returns 1 if a condition holds when a call has failed, -1 if it then does not, and 0 if it is no such
+// check.
 func failingSide(n *node) int {
 	n = n.bare()
 	left, right := n.child("left"), n.child("right")
