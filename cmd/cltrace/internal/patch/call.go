@@ -56,7 +56,7 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 		}
 		return only(value{}, s)
 	}
-	how := "is passed to " + written(n.child("function"))
+	how := "is passed to " + strings.ReplaceAll(n.child("function").text(), " ", "")
 	bodies, err := t.toFollow(n, f.body.function, arguments, s)
 	if len(bodies) == 0 {
 		if err != nil {

@@ -42,57 +42,6 @@ type step struct {
 	onError    bool // it is only reached after something failed
 }
 
-// bodies parses a function in each of its builds.
-func (p *program) bodies(fn *function) ([]*body, error) {
-	if fn.bodies == nil && fn.failure == nil {
-		if fn.bodies, fn.failure = p.parseBodies(fn); fn.failure != nil {
-			fn.failure = fmt.Errorf("%s cannot be read: %w", fn.name, fn.failure)
-		}
-	}
-	return fn.bodies, fn.failure
-}
-
-// keywordMark keeps the grammar from taking a name in C for a keyword of C++.
-const keywordMark = "$"
-
-var onlyKeywordsOfCpp = strings.Fields("catch class delete explicit friend namespace new operator private protected " +
-	"public template this throw try typename using virtual")
-
-func (p *program) parseBodies(fn *function) (bodies []*body, err error) {
-	f := fn.file
-	tokens := slices.Concat([]token{{text: "void"}, {text: "f"}}, f.tokensIn(fn.params), f.tokensIn(fn.block))
-	all, err := builds(tokens, p.unitOf(f).macros.before(f, fn.block.start))
-	if err != nil {
-		return nil, err
-	}
-	for _, one := range all {
-		for i, t := range one.tokens {
-			if isC(f.path) && slices.Contains(onlyKeywordsOfCpp, t.text) {
-				one.tokens[i].text += keywordMark
-			}
-		}
-		root, err := parse(one.tokens)
-		if err != nil {
-			return nil, err
-		}
-		faulty := root.find(func(n *node) bool { return n.isFaulty })
-		if faulty != nil || !root.last().is("function_definition") {
-			at := fn.block.start
-			if faulty != nil {
-				at = max(fn.params.start, faulty.span().start)
-			}
-			return nil, fmt.Errorf("%s does not parse", f.where(at))
-		}
-		b := &builder{program: p, body: &body{build: one, function: fn}, labels: map[string]*step{}}
-		b.function(root.last())
-		if b.failure != nil {
-			return nil, b.failure
-		}
-		bodies = append(bodies, b.body)
-	}
-	return bodies, nil
-}
-
 // builder makes a flow graph, from the entry on.
 type builder struct {
 	program *program

@@ -6,7 +6,7 @@
 //
 //	sources, headers        finding files; callees finds functions in them
 //	lex, outline            their tokens and functions
-//	preprocess, parse       a function's builds, as syntax trees
+//	preprocess, bodies      a function's builds, as syntax trees
 //	flow, variables, gap    a build's flow graph, and where in it a statement could go
 //	tracker, eval, handle   what a step does to one variable's state; call and opencl add what calls do
 //	explore                 that state on every path, with some edits
@@ -29,10 +29,12 @@ import (
 	"cltrace/report"
 )
 
-// A report that only mentions --patch must stay quick. So it tries few causes, with the work allowed for one, and
-// reads less source.
+// A report that only mentions --patch must stay quick. So it tries few causes, with little work for all of them
+// together, and reads less source.
 const (
 	unaskedCauses = 100
+	unaskedWork   = 1_000_000
+	maxWork       = 20_000_000 // steps of the flow graphs, for one cause
 	unaskedSource = 8 << 20
 	maxSource     = 128 << 20
 )
@@ -58,7 +60,7 @@ func Propose(r *report.Report, folder, output string) {
 			p = newPatcher(r, folder)
 		}
 		if output != "" {
-			p.work = 0
+			p.work = maxWork
 		}
 		if c.Patch = p.patch(c); output != "" && c.Patch.Note() != "" {
 			c.Remarks = append(c.Remarks, report.Remark{Text: c.Patch.Note()})
@@ -93,7 +95,7 @@ func newPatcher(r *report.Report, folder string) *patcher {
 		folder: folder, digests: r.Sources, all: map[*file][]insertion{},
 		prover: &prover{
 			program: newProgram(folder, slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(binaries)), room),
-			plans:   map[place]solution{}, private: map[place]bool{}, queried: map[calls.Kind]bool{},
+			work:    unaskedWork, plans: map[place]solution{}, private: map[place]bool{}, queried: map[calls.Kind]bool{},
 			factories: map[factoryKey]factory{},
 		},
 	}

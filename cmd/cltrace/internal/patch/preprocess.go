@@ -57,7 +57,7 @@ func (all macros) learn(tokens []token) {
 func (all macros) learnFunctions(tokens []token) {
 	for i := 1; i+1 < len(tokens); i++ {
 		options, before := all[tokens[i].text], tokens[i-1]
-		if len(options) == 0 || tokens[i+1].text != "(" {
+		if len(options) == 0 || tokens[i+1].text != "(" || tokens[i].text == strings.ToUpper(tokens[i].text) {
 			continue
 		}
 		followsType := before.isName() && all[before.text] == nil &&

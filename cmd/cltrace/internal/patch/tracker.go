@@ -8,13 +8,10 @@ import (
 	"cltrace/internal/trace/calls"
 )
 
-// maxWork bounds the steps that the proofs of one cause may take.
-const maxWork = 20_000_000
-
 // prover has what the proofs for one report share.
 type prover struct {
 	*program
-	work      int
+	work      int // how many more steps they may take
 	plans     map[place]solution
 	private   map[place]bool
 	queried   map[calls.Kind]bool
@@ -169,7 +166,7 @@ func (t *tracker) follow(f *frame, s state) (ends []outcome) {
 }
 
 func (t *tracker) spend() bool {
-	if t.work++; t.work > maxWork {
+	if t.work--; t.work < 0 {
 		t.refuse("is on too many paths to follow")
 	}
 	return t.refusal == nil
