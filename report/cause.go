@@ -23,7 +23,9 @@ type Cause struct {
 	// Spread divides the cause among its processes, the worst first. It is nil in a run of one process.
 	Spread []Alike
 	// Grows is the growth of the members' sites, if they leak and grow too.
-	Grows   *Cause
+	Grows *Cause
+	// Along has findings of other types or kinds that the same edit mends. They are not counted in the totals.
+	Along   []*Finding
 	Group   Group
 	Remarks []Remark
 	Patch   *Patch // nil unless the command has tried to mend the cause

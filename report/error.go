@@ -10,6 +10,8 @@ type Error struct {
 	Earlier     *Life      `json:"earlier,omitempty"`
 	Argument    *Argument  `json:"argument,omitempty"` // of a use after release
 	Command     *Command   `json:"command,omitempty"`  // that was pending
+	// Repeated says that the call of a use after release had also used the object before the release.
+	Repeated bool `json:"repeated,omitempty"`
 }
 
 // Command is one that the program could not know to be complete, when its memory died or changed.

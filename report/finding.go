@@ -33,12 +33,16 @@ type Finding struct {
 	Fingerprint string `json:"fingerprint"`
 	Summary     string `json:"summary"` // a headline such as `499 events of kernel "blur"`
 	Fix         string `json:"fix"`
+	Situation   string `json:"-"`                   // the row of the table of advice that Fix comes from
 	Stack       Stack  `json:"stack"`               // of the creation, or of an error's offending call
 	StackCut    string `json:"stack_cut,omitempty"` // why the stack ends early
 	// TidyFrames is how many of the innermost frames of Blame.Stack a site that leaks nothing has too.
 	// The interpreter's frames are not counted.
-	TidyFrames int     `json:"tidy_frames,omitempty"`
-	Shares     []Share `json:"processes"`
+	TidyFrames int `json:"tidy_frames,omitempty"`
+	// RecursionAt is set if such a site differs from this one only in its depth of recursion. It counts the frames
+	// inside the recursive function, in the same way.
+	RecursionAt *int    `json:"recursion_at,omitempty"`
+	Shares      []Share `json:"processes"`
 	// Tests divides the shares further. What was made outside any test is left out.
 	Tests []TestShare `json:"tests,omitempty"`
 	// NewIn has the tests that made more than the baseline allows them.

@@ -90,34 +90,37 @@ type causeJSON struct {
 	Type  string `json:"type,omitempty"`
 	Kind  string `json:"kind"`
 	Amount
-	Summary  string   `json:"summary"`
-	Fix      string   `json:"fix"`
-	Fails    bool     `json:"fails"`
-	Place    *Frame   `json:"place"`
-	Frames   Stack    `json:"frames"`
-	Findings []string `json:"findings"`         // fingerprints
-	Growth   []string `json:"growth,omitempty"` // those of Grows
-	Baseline string   `json:"baseline,omitempty"`
-	Was      *Amount  `json:"was,omitempty"`
-	Patch    *Patch   `json:"patch,omitempty"`
+	Summary   string   `json:"summary"`
+	Fix       string   `json:"fix"`
+	Situation string   `json:"situation,omitempty"`
+	Fails     bool     `json:"fails"`
+	Place     *Frame   `json:"place"`
+	Frames    Stack    `json:"frames"`
+	Findings  []string `json:"findings"`         // fingerprints
+	Growth    []string `json:"growth,omitempty"` // those of Grows
+	Along     []string `json:"along,omitempty"`
+	Baseline  string   `json:"baseline,omitempty"`
+	Was       *Amount  `json:"was,omitempty"`
+	Patch     *Patch   `json:"patch,omitempty"`
 }
 
 func (c *Cause) inJSON() causeJSON {
 	out := causeJSON{
 		ID: c.ID, Class: c.Class, Kind: c.Kind, Amount: c.Amount, Summary: c.Summary, Fix: c.Fix, Fails: c.Fails,
-		Place: c.Place(), Frames: c.Path, Findings: fingerprintsOf(c), Baseline: c.Baseline, Was: c.Was, Patch: c.Patch,
+		Place: c.Place(), Frames: c.Path, Findings: fingerprintsOf(c.Members), Baseline: c.Baseline, Was: c.Was,
+		Patch: c.Patch, Situation: c.Situation, Along: fingerprintsOf(c.Along),
 	}
 	if c.Error != nil {
 		out.Type = c.Type
 	}
 	if c.Grows != nil {
-		out.Growth = fingerprintsOf(c.Grows)
+		out.Growth = fingerprintsOf(c.Grows.Members)
 	}
 	return out
 }
 
-func fingerprintsOf(c *Cause) (all []string) {
-	for _, member := range c.Members {
+func fingerprintsOf(findings []*Finding) (all []string) {
+	for _, member := range findings {
 		all = append(all, member.Fingerprint)
 	}
 	return all
@@ -128,8 +131,8 @@ func (in *causeJSON) cause() *Cause {
 	member := func(fingerprint *string) *Finding { return &Finding{Fingerprint: *fingerprint} }
 	c := &Cause{ID: in.ID, Path: in.Frames, Members: convert(in.Findings, member), Finding: &Finding{
 		Class: in.Class, Kind: in.Kind, Amount: in.Amount, Summary: in.Summary, Fix: in.Fix, Fails: in.Fails,
-		Blame: Blame{Stack: Stack{cmp.Or(in.Place, &Frame{})}}, Baseline: in.Baseline, Was: in.Was,
-	}}
+		Blame: Blame{Stack: Stack{cmp.Or(in.Place, &Frame{})}}, Baseline: in.Baseline, Was: in.Was, Situation: in.Situation,
+	}, Along: convert(in.Along, member)}
 	if in.Type != "" {
 		c.Error = &Error{Type: in.Type}
 	}

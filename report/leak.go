@@ -48,6 +48,7 @@ type Leak struct {
 	// Unscanned says why a scan that was asked for could not judge some of the objects.
 	Unscanned string `json:"unscanned,omitempty"`
 
+	Fate Fate `json:"fate,omitzero"`
 	// LateRelease is a release of some of the objects that the OpenCL loader refused, because it had shut down.
 	LateRelease *Use `json:"late_release,omitempty"`
 }

@@ -84,7 +84,8 @@ func (f *Finding) setClass(class string) {
 func (f *Finding) AsFixed() *Finding {
 	fixed := &Finding{
 		Kind: f.Kind, Call: f.Call, Fingerprint: f.Fingerprint, Summary: f.Summary, Fix: f.Fix, Stack: f.Stack,
-		StackCut: f.StackCut, TidyFrames: f.TidyFrames, Amount: f.Amount, Error: f.Error, Growth: f.Growth,
+		StackCut: f.StackCut, TidyFrames: f.TidyFrames, RecursionAt: f.RecursionAt,
+		Amount: f.Amount, Error: f.Error, Growth: f.Growth,
 	}
 	if f.Leak != nil {
 		fixed.Leak = new(*f.Leak)

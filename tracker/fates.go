@@ -10,8 +10,21 @@ import (
 
 // What advice needs to know of an object: how it was used, and where objects like it were released.
 
+// markUsed counts a call once, though it may be given an object twice, as two arguments of a kernel.
 func (t *Table) markUsed(o *object, place snapshot.Place, position uint64) {
-	o.used, o.trail = place, t.trails.Use(o.trail, uint32(place), position)
+	if o.used != place || o.usedAt != uint32(position) {
+		o.used, o.usedAt, o.trail = place, uint32(position), t.trails.Use(o.trail, uint32(place), position)
+	}
+}
+
+// markGiven is markUsed for a record of a use. A call that makes an object in a context is counted by the creation,
+// since the shim often leaves out its use.
+func (t *Table) markGiven(o *object, place snapshot.Place) {
+	if o.kind == calls.Context && calls.Table[place.Call()].Kind != calls.None {
+		o.used = place
+	} else {
+		t.markUsed(o, place, t.position)
+	}
 }
 
 func (t *Table) markReleased(o *object, place snapshot.Place, position uint64) {

@@ -19,7 +19,7 @@ type useKey struct {
 
 // noteUse is called for each use of an object that is owned or held.
 func (t *Table) noteUse(o *object, place snapshot.Place) {
-	t.markUsed(o, place, t.position)
+	t.markGiven(o, place)
 	o.usedAfter = distanceOf(t.position - o.born)
 	t.noteReuse(o)
 }

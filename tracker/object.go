@@ -47,6 +47,7 @@ type object struct {
 	detail    uint32
 	extra     uint32
 	used      snapshot.Place // its last use, or 0
+	usedAt    uint32         // the low bits of the position of that. It is in no checkpoint
 	trail     trail.ID
 	released  snapshot.Place
 	earlier   snapshot.Life

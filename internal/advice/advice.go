@@ -2,7 +2,6 @@
 package advice
 
 import (
-	"cmp"
 	"slices"
 
 	"cltrace/internal/frames"
@@ -11,32 +10,29 @@ import (
 
 // Word gives the findings, the causes and the notes their words, and the report its hints.
 func Word(r *report.Report) {
+	unusedLines := linesOfUnusedEvents(r)
+	word := func(f *report.Finding, members, along []*report.Finding) {
+		f.Summary = summary(f) + alongSummary(f, along)
+		advise(&subject{Finding: f, report: r, members: members, along: along, unusedLines: unusedLines})
+	}
 	for _, f := range report.Shown(r.All()) {
-		f.Summary, f.Fix = summary(f), fix(r, f)
+		word(f, []*report.Finding{f}, nil)
 	}
 	for _, c := range causesOf(r) {
-		c.Summary, c.Fix, c.Remarks = c.Members[0].Summary, c.Members[0].Fix, remarks(c)
-		if len(c.Members) > 1 {
-			c.Summary, c.Fix = summary(c.Finding), fix(r, c.Finding)
+		if first := c.Members[0]; len(c.Members)+len(c.Along) > 1 {
+			word(c.Finding, c.Members, c.Along)
+		} else {
+			c.Summary, c.Situation, c.Fix = first.Summary, first.Situation, first.Fix
 		}
+		c.Remarks = remarks(c)
 	}
 	for i, n := range r.Notes {
 		if n.Facts != nil {
-			r.Notes[i].Message = n.Facts.Words(frames.Lead(n.Stack).Brief())
+			r.Notes[i].Message = n.Facts.Words(frames.Lead(n.Stack).Where())
 		}
 	}
 	wordEndings(r)
 	r.Hints = hints(r)
-}
-
-func fix(r *report.Report, f *report.Finding) string {
-	switch f.Class {
-	case report.ClassError:
-		return errorFix(f)
-	case report.ClassGrowth:
-		return cmp.Or(holderFix(f), growthFix(f))
-	}
-	return leakFix(r, f)
 }
 
 // causesOf lists each cause that any format shows.

@@ -158,7 +158,7 @@ func AlikeCalls(all []report.Call) (groups [][]report.Call) {
 
 // CallText is a call that some threads of a process are in: "in clFinish at blur.c:12, which has waited 4.1 s".
 func CallText(p *report.Process, call report.Call, threads int) string {
-	text := "in " + call.Call + " at " + frames.Lead(call.Stack).Brief()
+	text := "in " + call.Call + " at " + frames.Lead(call.Stack).Where()
 	if threads > 1 {
 		text += " (" + plain.Count(threads, "thread") + ")"
 	}
@@ -183,7 +183,7 @@ func CallText(p *report.Process, call report.Call, threads int) string {
 }
 
 func launchText(l *report.Launch) string {
-	text := fmt.Sprintf("kernel %q, launched at %s", l.Kernel, frames.Lead(l.Stack).Brief())
+	text := fmt.Sprintf("kernel %q, launched at %s", l.Kernel, frames.Lead(l.Stack).Where())
 	if l.Count > 1 {
 		text += ", the last of " + plain.Count(l.Count, "launch") + " since the queue was waited for"
 	}

@@ -8,59 +8,140 @@ import (
 	"cltrace/report"
 )
 
-func errorFix(e *report.Finding) string {
-	if e.Command != nil {
-		return pendingFix(e)
+// released is the stack of the last release before an error of some types, and nil for any other error.
+func (s *subject) released(types ...string) report.Stack {
+	if !slices.Contains(types, s.Type) || s.LastRelease == nil {
+		return nil
 	}
-	earlier := "the earlier one"
-	if e.LastRelease != nil {
-		earlier = "the one at " + placeApart(e.LastRelease.Stack, e.Stack)
+	return s.LastRelease.Stack
+}
+
+// twoOwners takes two destructors for two owners, unless both releases are in one run of one destructor.
+func twoOwners(s *subject) string {
+	first := s.released(report.OverRelease)
+	one, other := frames.DestructorIndex(first), frames.DestructorIndex(s.Stack)
+	if one < 0 || other < 0 || isBlock(s.Finding) {
+		return ""
 	}
-	switch e.Type {
-	case report.OverRelease:
-		return "remove this release or " + earlier +
-			". A handle from a clGet*Info query is borrowed, and needs no release"
-	case report.RetainAfterRelease:
-		return "retain it before its last release, " + earlier
-	case report.UseAfterRelease:
-		return useFix(e)
-	case report.UseAfterFree:
-		return useAfterFreeFix(e)
-	case report.StrandedUserEvent:
-		return "call clSetUserEventStatus before the last release; a negative status cancels the waiting commands"
+	if _, shared, met := frames.Meet(first, s.Stack); met && shared <= other && !frames.SameLines(first, s.Stack) {
+		return ""
 	}
-	return report.ErrorTypeNamed(e.Type).Help
+	if slices.ContainsFunc(callees(first), isBinding) && slices.ContainsFunc(callees(s.Stack), isBinding) {
+		return fmt.Sprintf("two wrappers have each adopted the handle, with no retain: copy the first wrapper, "+
+			"or call %s before the second takes it", s.retain())
+	}
+	words := languageOf(s.Stack[other])
+	return fmt.Sprintf("two objects own the handle, and one took it with no retain: call %s in %s. "+
+		"Or give it a single owner: %s", s.retain(), words.copying, words.single)
+}
+
+// releaseRepeats knows a loop by a call that ran both before and after the release, or by the release's own return.
+func releaseRepeats(s *subject) string {
+	released := s.released(report.OverRelease, report.UseAfterRelease)
+	isRepeated := s.Type == report.OverRelease && frames.SameLines(released, s.Stack) || s.Repeated
+	if released == nil || !isRepeated || hasOwner(released) {
+		return ""
+	}
+	return fmt.Sprintf("move the release at %s out of the loop, to after it: the object is made only once, at %s",
+		where(released), where(s.Created.Stack))
+}
+
+func releasedTwice(s *subject) string {
+	if s.Type != report.OverRelease {
+		return ""
+	}
+	first, earlier, this := s.released(report.OverRelease), "the earlier one", "this release"
+	if first != nil {
+		earlier = "the one at " + placeApart(first, s.Stack)
+	}
+	if apart := placeApart(s.Stack, first); first != nil && apart != where(s.Stack) {
+		this = "the call at " + apart
+	}
+	switch {
+	case len(s.along) > 0:
+		return "remove the call at " + placeApart(first, s.Stack) + ", which releases it while it is still needed"
+	case hasOwner(s.Stack) && first != nil && !hasOwner(first):
+		return "remove the release at " + placeApart(first, s.Stack) + ": the handle's owner releases it again"
+	case hasOwner(first):
+		return "remove " + this + ": the handle's owner has released it, at " + placeApart(first, s.Stack)
+	}
+	return "remove " + this + " or " + earlier + ". A handle from a clGet*Info query is borrowed, and needs no release"
+}
+
+// hasOwner reports whether a release was made by an object that owned the handle.
+func hasOwner(released report.Stack) bool {
+	at := frames.DestructorIndex(released)
+	return at >= 0 && at <= frames.LeadIndex(released) || len(released) > 0 && hasPythonOwner(released) ||
+		slices.ContainsFunc(callees(released), isBinding)
 }
 
 // placeApart names a stack's line to edit. If another stack has that line too, as when both release through
 // one helper, it names the first caller in which they differ.
 func placeApart(stack, other report.Stack) string {
 	for at := frames.LeadIndex(stack); at >= 0 && at < len(stack); at = frames.CallerIndex(stack, at) {
-		if at >= len(other) || frames.Identity(stack[at]) != frames.Identity(other[at]) {
-			return stack[at].Brief()
+		if at >= len(other) || !frames.SameLine(stack[at], other[at]) {
+			return stack[at].Where()
 		}
 	}
-	return frames.Lead(stack).Brief()
+	return where(stack)
 }
 
-// useFix words the fix for whatever made the last release: the program itself, a C++ wrapper or a Python object.
-func useFix(e *report.Finding) string {
-	var released report.Stack
-	if e.LastRelease != nil {
-		released = e.LastRelease.Stack
+func retainedTooLate(s *subject) string {
+	if s.Type != report.RetainAfterRelease {
+		return ""
 	}
-	until, reason := "this call", ""
-	if e.Argument != nil && e.Argument.Set != nil {
-		until, reason = "this launch", ", or set the argument again. A kernel does not keep its arguments alive"
+	if released := s.released(s.Type); released != nil {
+		return "retain it before its last release, the one at " + placeApart(released, s.Stack)
 	}
-	switch place := frames.Lead(released).Brief(); {
+	return "retain it before its last release"
+}
+
+// untilUse words a use after release, and what else would mend it.
+func (s *subject) untilUse() (call, otherwise string) {
+	switch {
+	case s.Argument == nil || s.Argument.Set == nil:
+		return "this call", ""
+	case s.Call == "clEnqueueCommandBufferKHR":
+		return "this call", ". A command buffer does not keep its kernels' arguments alive"
+	}
+	return "this launch", ", or set the argument again. A kernel does not keep its arguments alive"
+}
+
+func ownerEndedEarly(s *subject) string {
+	released := s.released(report.UseAfterRelease)
+	call, otherwise := s.untilUse()
+	switch destructor := frames.DestructorIndex(released); {
+	case !hasOwner(released):
+		return ""
 	case hasPythonOwner(released):
-		return fmt.Sprintf("keep a Python reference to it until %s (the last one ends at %s)%s", until, place, reason)
-	case slices.ContainsFunc(callees(released), isCPlusPlusBinding):
-		return fmt.Sprintf("keep the wrapper that owns it until %s (it is destroyed at %s)%s", until, place, reason)
-	case isBlockOfMemory(e):
-		return fmt.Sprintf("move the free at %s after %s%s", place, until, reason)
-	default:
-		return fmt.Sprintf("move the last release, at %s, after %s%s", place, until, reason)
+		return fmt.Sprintf("keep a Python reference to it until %s (the last one ends at %s)%s", call, where(released), otherwise)
+	case destructor == frames.LeadIndex(released):
+		return fmt.Sprintf("keep the object that owns it until %s (it is destroyed at %s)%s. If that was a copy, call %s in %s",
+			call, where(released[destructor+1:]), otherwise, s.retain(), languageOf(released[destructor]).copying)
 	}
+	return fmt.Sprintf("keep the wrapper that owns it until %s (it is destroyed at %s)%s", call, where(released), otherwise)
+}
+
+func releasedEarly(s *subject) string {
+	if s.Type != report.UseAfterRelease {
+		return ""
+	}
+	released, what := s.released(s.Type), "last release"
+	if isBlock(s.Finding) {
+		what = "free"
+	}
+	call, otherwise := s.untilUse()
+	if s.Count > s.processes() {
+		otherwise = " and any loop that repeats it for one object" + otherwise
+	}
+	return fmt.Sprintf("move the %s, at %s, after %s%s", what, where(released), call, otherwise)
+}
+
+func (s *subject) processes() uint64 { return uint64(max(1, len(s.Shares))) }
+
+func stranded(s *subject) string {
+	if s.Type != report.StrandedUserEvent {
+		return ""
+	}
+	return "call clSetUserEventStatus before the last release; a negative status cancels the waiting commands"
 }

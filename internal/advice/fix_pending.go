@@ -12,8 +12,11 @@ import (
 var canBlock = regexp.MustCompile(`^clEnqueue(Read|Write|Map)|Memcpy`)
 
 // pendingFix says which wait an error's command lacks, and what else would do.
-func pendingFix(e *report.Finding) string {
+func pendingFix(e *subject) string {
 	c := e.Command
+	if c == nil {
+		return ""
+	}
 	command, until := "this call", "before its function returns"
 	switch e.Type {
 	case report.FreedWhilePending:
@@ -48,7 +51,10 @@ func pendingFix(e *report.Finding) string {
 
 const copyInstead = "create the object with CL_MEM_COPY_HOST_PTR, which copies the memory at once"
 
-func useAfterFreeFix(e *report.Finding) string {
+func useAfterFreeFix(e *subject) string {
+	if e.Type != report.UseAfterFree {
+		return ""
+	}
 	if e.LastRelease == nil {
 		return copyInstead
 	}

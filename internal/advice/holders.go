@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"slices"
 	"strings"
 
 	"cltrace/internal/base/plain"
@@ -36,8 +35,8 @@ func holdersRemark(c *report.Cause) (remark report.Remark) {
 }
 
 // holderFix says how to make the main holder let go. It is empty if no variable is known.
-func holderFix(f *report.Finding) string {
-	h := f.MainHolder()
+func holderFix(s *subject) string {
+	f, h := s.Finding, s.MainHolder()
 	variable := h.Variable()
 	switch {
 	case variable == "":
@@ -56,8 +55,8 @@ func holderFix(f *report.Finding) string {
 		return h.Path + " keeps the blocks that were given back to it: call its free_held()"
 	case f.Growth != nil && f.EverLarger:
 		return variable + " is made ever larger: bound its size"
-	case !hasPythonOwner(f.Stack) && !slices.ContainsFunc(callees(f.Stack), isCPlusPlusBinding):
-		return "take each out of " + variable + " and call " + releaseCall(f) + " when its work is done, or bound its size"
+	case !hasPythonOwner(f.Stack) && !s.hasWrapper():
+		return "take each out of " + variable + " and call " + s.release() + " when its work is done, or bound its size"
 	}
 	return "take each out of " + variable + " when its work is done, or bound its size"
 }

@@ -19,6 +19,7 @@ var remarkers = []func(*report.Cause) report.Remark{
 	callersRemark,
 	scopesRemark,
 	argumentRemark,
+	alongRemark,
 	lateReleaseRemark,
 	threadsRemark,
 	lastUseRemark,
@@ -93,6 +94,19 @@ func argumentRemark(c *report.Cause) (remark report.Remark) {
 		remark.Text = fmt.Sprintf("it is parameter %d of %s", a.Parameter, c.Call)
 	}
 	return remark
+}
+
+// alongRemark names one of the errors that a repeated release leads to.
+func alongRemark(c *report.Cause) report.Remark {
+	if c.Error == nil || len(c.Along) == 0 {
+		return report.Remark{}
+	}
+	first := c.Along[0]
+	text := "this also causes the " + first.Type + " in " + first.Call
+	if len(c.Along) > 1 {
+		text = "this also causes " + plain.Count(len(c.Along), "error") + ", such as the " + first.Type + " in " + first.Call
+	}
+	return report.Remark{Text: text, Stack: first.Stack}
 }
 
 func lateReleaseRemark(c *report.Cause) report.Remark {

@@ -20,11 +20,23 @@ func summary(f *report.Finding) string {
 	return leakSummary(f) + heldBy(f)
 }
 
+// alongSummary counts the other objects that a leak's fix releases.
+func alongSummary(f *report.Finding, along []*report.Finding) string {
+	var others report.Amount
+	for _, other := range along {
+		others.Add(other.Count, other.Bytes)
+	}
+	if f.Leak == nil || others.Count == 0 {
+		return ""
+	}
+	return ", with " + others.Words("other object")
+}
+
 func errorSummary(e *report.Finding) string {
 	object := report.WithArticle(report.Noun(e.Kind, e.Created.Call))
 	if e.Kind == report.KindHost {
 		object = "host memory"
-	} else if e.Type == report.FreedWhilePending && !isBlockOfMemory(e) {
+	} else if e.Type == report.FreedWhilePending && !isBlock(e) {
 		object = "the host memory of " + object
 	}
 	text := e.Type + ": " + object + " " + report.ErrorTypeNamed(e.Type).Deed
@@ -61,6 +73,8 @@ func leakSummary(l *report.Finding) string {
 	}
 	if l.LateRelease != nil {
 		text += ", released too late"
+	} else if isInCopy(l) {
+		text += ", in a wrapper that is never destroyed"
 	} else if len(l.Unbalanced) > 0 {
 		text += ", retained and never released"
 	}

@@ -38,7 +38,8 @@ type traced struct {
 	words    []uint64             // a buffer
 	levels   []timeline.Level     // a buffer
 
-	leaksOfSite map[uint32][]uint32 // indexes into Leaks; nil until a site grows
+	leaksOfSite map[uint32][]uint32     // indexes into Leaks; nil until a site grows
+	repeating   map[snapshot.Place]bool // nil until repeats is asked
 }
 
 // Snapshots finds what some processes leak, misuse and pile up.
@@ -52,6 +53,7 @@ func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analy
 	b.markTrampolines()
 	for _, p := range b.processes {
 		b.addEnding(p)
+		b.markJars(p)
 		b.addLeaks(p)
 		b.addErrors(p)
 		b.addGrowth(p)
@@ -67,6 +69,7 @@ func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analy
 	b.finishErrors()
 	b.finishGrowth()
 	b.doubtEndings()
+	b.symbolizeReleases()
 	b.noteSymbols()
 	b.digestSources()
 	r.Frames, r.Sites, r.Dormant = b.stacks.all, b.listSites, b.listDormant

@@ -57,6 +57,7 @@ func (b *Analysis) newError(p *traced, e snapshot.Error, key errorKey) *report.F
 	}
 	if e.Fault == snapshot.UseAfterRelease {
 		out.Stack, out.Argument = withoutBindings(out.Stack), b.argumentOf(p, e)
+		out.Repeated = e.Argument.Repeated
 	}
 	return out
 }

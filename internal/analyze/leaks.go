@@ -26,6 +26,7 @@ type leakDraft struct {
 	held                            tally.Of[*report.Held] // in the order of Holds
 	scan                            scanDraft
 	threads                         threadsDraft
+	fate                            fateDraft
 	uses, late                      useTally
 	scopes                          *scopeTally
 }
@@ -107,6 +108,7 @@ func (b *Analysis) addLeaks(p *traced) {
 		b.addScanned(p, &draft.scan, group)
 		b.addLeakHolders(p, draft.Finding, group)
 		b.addUses(p, &draft.uses, p.LeakUses, uint32(i))
+		b.addFate(p, &draft.fate, uint32(i))
 		draft.threads.add(p, uint32(i))
 		if group.Late != 0 {
 			draft.late.Add(b.useKey(p, group.Late), group.Count)
@@ -210,7 +212,10 @@ func (b *Analysis) finishLeaks() {
 		draft.Kernels, draft.Names = nameCounts(&draft.kernels), nameCounts(&draft.names)
 		draft.Early = !draft.isLate && !draft.Unconfirmed
 		draft.OnePerThread = draft.threads.onePerThread(draft.Finding)
-		draft.TidyFrames = b.tidyFramesOf(draft)
+		draft.TidyFrames, draft.Fate = b.tidyFramesOf(draft), draft.fate.finish(draft.Count)
+		if len(draft.Unbalanced) == 0 {
+			draft.RecursionAt = draft.site.recursionAt
+		}
 		if draft.Unconfirmed {
 			b.Report.Unconfirmed = append(b.Report.Unconfirmed, draft.Finding)
 		} else {

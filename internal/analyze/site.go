@@ -20,7 +20,8 @@ type site struct {
 	call           calls.ID
 	stack          *stack
 	made, released uint64
-	tidyFrames     int // see Finding.TidyFrames
+	tidyFrames     int  // see Finding.TidyFrames
+	recursionAt    *int // see Finding.RecursionAt
 	// These are nil until the site has a finding of that sort.
 	leak, unconfirmed *leakDraft
 	cutShort          *leakDraft // what processes that were cut short still owned

@@ -23,16 +23,27 @@ type siteFrames struct {
 // a site of the same kind with no finding has too. The cause must lie beyond those.
 func (b *Analysis) compareWithTidySites() {
 	var roots [calls.KindLimit]tidyNode
+	var found []siteFrames
+	tidyDepths := depths{}
 	for _, s := range b.sites {
 		if s.hasFinding() {
-			roots[s.kind].sites = append(roots[s.kind].sites, siteFrames{s, b.withoutInterpreter(s.stack.ids)})
+			this := siteFrames{s, b.withoutInterpreter(s.stack.ids)}
+			key, _ := b.withoutRecursion(s.kind, this.frames)
+			roots[s.kind].sites, found, tidyDepths[key] = append(roots[s.kind].sites, this), append(found, this), nil
 		}
 	}
 	for _, p := range b.processes {
 		for i, raw := range p.Sites {
 			if root := &roots[raw.Kind]; len(root.sites) > 0 && !b.sites[p.siteIDs[i]].hasFinding() {
-				b.markShared(root, b.withoutInterpreter(b.stacks.peek(p, raw.Stack())))
+				tidy := b.withoutInterpreter(b.stacks.peek(p, raw.Stack()))
+				b.markShared(root, tidy)
+				b.addTidyDepth(tidyDepths, raw.Kind, tidy)
 			}
+		}
+	}
+	for _, s := range found {
+		if s.site.tidyFrames > 0 {
+			s.site.recursionAt = b.recursionAt(tidyDepths, s)
 		}
 	}
 }

@@ -28,14 +28,19 @@ func (key referenceKey) use() *report.Use {
 	return &report.Use{Call: key.call.String(), Stack: key.stack.shown()}
 }
 
-// addUses counts the last uses of one group, from a list that is sorted by group.
+// addUses counts the last uses of one group.
 func (b *Analysis) addUses(p *traced, uses *useTally, list []snapshot.LastUse, group uint32) {
-	at, _ := slices.BinarySearchFunc(list, group, func(u snapshot.LastUse, group uint32) int {
-		return cmp.Compare(u.Group, group)
-	})
-	for ; at < len(list) && list[at].Group == group; at++ {
-		uses.Add(b.useKey(p, list[at].Place), list[at].Count)
+	for _, use := range usesOf(list, group) {
+		uses.Add(b.useKey(p, use.Place), use.Count)
 	}
+}
+
+// usesOf is one group's part of a list that is sorted by group.
+func usesOf(list []snapshot.LastUse, group uint32) []snapshot.LastUse {
+	compare := func(u snapshot.LastUse, group uint32) int { return cmp.Compare(u.Group, group) }
+	start, _ := slices.BinarySearchFunc(list, group, compare)
+	end, _ := slices.BinarySearchFunc(list, group+1, compare)
+	return list[start:end]
 }
 
 // addSiteUses counts the objects of one of the tracker's sites that are still owned, or were for long.

@@ -20,6 +20,10 @@ func Place(findings []*report.Finding) {
 		} else {
 			f.Blame = frames.Blame(f.Stack, f.TidyFrames)
 		}
+		// The callers of a recursion are not to blame for its depth. The path stays, since ids are made of it.
+		if f.RecursionAt != nil {
+			f.Blame.At = min(f.Blame.At, frames.Blame(f.Stack, *f.RecursionAt).At)
+		}
 	}
 }
 
@@ -49,7 +53,7 @@ func KeyOf(f *report.Finding, numbers *frames.Numbers) Key {
 func Group(r *report.Report) {
 	g := grouping{report: r, numbers: frames.NewNumbers()}
 	apart := g.pairGrowthWithLeaks(r)
-	r.Causes = g.byCause(apart)
+	r.Causes = g.gatherAlong(g.byCause(apart))
 	sortWorstFirst(r.Causes)
 	r.Holders = listHolders(r)
 

@@ -200,7 +200,7 @@ func TestOneMissingReleaseUnderRecursionIsOneCause(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reporttest.Expect(t, "causes in JSON", causesOf(r), "10 main")
+	reporttest.Expect(t, "causes in JSON", causesOf(r), "10 walk")
 }
 
 func TestTheStackThatIsShownIsOneThatFails(t *testing.T) {

@@ -31,6 +31,7 @@ func (s *Steps) Run(found *analyze.Analysis) *report.Report {
 		r.Notes = append(r.Notes, unusedPatterns...)
 	}
 	found.MarkLive()
+	found.FindSiblings()
 	s.judge(r)
 	found.Chart()
 	return r

@@ -42,7 +42,7 @@ func (n Shortage) Words(at string) string {
 	}
 	parts := cause.Parts(n.Largest)
 	for _, part := range parts[:min(len(parts), liveSitesNamed)] {
-		text += "\n  " + part.Words(report.Noun(part.Kind, part.Call)) + " made at " + part.Place.Brief() + part.From()
+		text += "\n  " + part.Words(report.Noun(part.Kind, part.Call)) + " made at " + part.Place.Where() + part.From()
 	}
 	return text
 }

@@ -38,12 +38,12 @@ func (o Objects) withoutBytes() Objects {
 	return o
 }
 
-func where(stack report.Stack) string { return frames.Lead(stack).Brief() }
+func where(stack report.Stack) string { return frames.Lead(stack).Where() }
 
 // whereFrom adds the caller, in case the line is a helper's.
 func whereFrom(stack report.Stack) string {
 	if at := frames.CallerIndex(stack, frames.LeadIndex(stack)); at >= 0 && stack[at].Line > 0 {
-		return where(stack) + " (from " + stack[at].Brief() + ")"
+		return where(stack) + " (from " + stack[at].Where() + ")"
 	}
 	return where(stack)
 }

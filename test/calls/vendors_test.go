@@ -69,5 +69,7 @@ func TestReleaseAfterTheLoaderHasShutDownCameTooLate(t *testing.T) {
 			!strings.Contains(result.Err, "released too late") || strings.Contains(buffer.Fix, "clReleaseMemObject") {
 			t.Errorf("%s: %s", mode, result.Err)
 		}
+		harness.Has(t, buffer.Fix, "before main returns")
+		harness.Must(t, harness.Command(t, mode.Words("MOCK_DRIVER="+mock(t), program, "in time")...))
 	}
 }

@@ -19,9 +19,11 @@ var unstable = [][2]string{
 	// A run shorter than the clock's tick has no rate per second.
 	{`[\d.,]+ a second and `, ""}, {`,( by)? [\d.,]+ a second`, ""},
 	{`(?m)(devices?|platform): .*$`, "$1: NAME"},
-	// What calls main, and the columns that it widens, depend on the C library's debug files.
-	{`(?m)^ +(\?|_start|__libc_\w+) .*\n`, ""}, {`(\S)  +`, "$1  "},
 }
+
+// startUp matches what calls main, and the gaps between the columns, which it widens. Its names depend on the C
+// library's debug files.
+var startUp = regexp.MustCompile(`(?m)^ +(\?|_start|__libc_\w+) .*\n|(\S  ) +`)
 
 // TestGoldenReports holds the text of each sort of finding to a file beside its program.
 // NAME.txt is the default report, and NAME-full.txt, where there is one, that with every detail.
@@ -52,7 +54,7 @@ func TestGoldenReports(t *testing.T) {
 			compareWithGolden(t, filepath.Join("testdata/golden", name+".txt"), report())
 			full := filepath.Join("testdata/golden", name+"-full.txt")
 			if _, err := os.Stat(full); err == nil {
-				compareWithGolden(t, full, report("--group-by", "stack", "--frames", "all"))
+				compareWithGolden(t, full, startUp.ReplaceAllString(report("--group-by", "stack", "--frames", "all"), "$2"))
 			}
 		})
 	}

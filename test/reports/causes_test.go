@@ -99,6 +99,15 @@ func TestRecursionThatTidiesSomePathsIsOneEntry(t *testing.T) {
 	oneEntry(t, result, r, place, 15)
 }
 
+func TestTheCallerOfARecursionIsNotBlamedForItsDepth(t *testing.T) {
+	t.Parallel()
+	result, r := harness.Trace(t, harness.ByRun, harness.Compile(t, "testdata/paths.c", "-O0", "-lOpenCL"), "skip")
+	oneEntry(t, result, r, lineWith(t, "paths.c", "/* scratch */"), 3)
+	if id := r.Causes[0].ID; id != "a70bc794c1dea50a-3" {
+		t.Errorf("the id is %s, and not that which 0.1.0 gives to code scanning", id)
+	}
+}
+
 func TestObjectsOfEndedThreads(t *testing.T) {
 	t.Parallel()
 	program := harness.Compile(t, "testdata/threads.c", "-O0", "-lOpenCL", "-lpthread")

@@ -1,0 +1,100 @@
+package analyze
+
+import (
+	"cltrace/internal/base/tally"
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/table/trail"
+	"cltrace/report"
+)
+
+const lastUsesKept = 3 // of a leak
+
+// fateDraft gathers a leak's report.Fate.
+type fateDraft struct {
+	lastUses, repeated, overwrites tally.Of[referenceKey]
+	unused                         uint64
+	mappedReleased                 referenceKey
+
+	// Siblings are looked for in the first process that has the leak.
+	process *traced
+	made    uint64 // by the site
+	latest  uint64 // the position of the last thing done to any of the objects
+}
+
+func (b *Analysis) addFate(p *traced, fate *fateDraft, group uint32) {
+	leak := &p.Leaks[group]
+	latest := leak.Newest
+	for _, use := range usesOf(p.LeakUses, group) {
+		if last := p.Trails.Last(use.Trail); last.Mark == trail.Overwritten {
+			fate.overwrites.Add(b.useKey(p, snapshot.Place(last.Place)), use.Count)
+		}
+		switch id := p.Trails.Uses(use.Trail); {
+		case id == trail.Unused && use.Place == 0:
+			fate.unused += use.Count
+		case id == trail.Unknown || p.Trails.Last(id).Place != uint32(use.Place):
+			latest = ^uint64(0)
+		default:
+			key := b.useKey(p, use.Place)
+			fate.lastUses.Add(key, use.Count)
+			if fate.repeated.Count(key) == 0 && (b.hasRepeated(p, id, key) || p.Sites[leak.Site].Made == 1 && p.repeats(use.Place)) {
+				fate.repeated.Add(key, 1)
+			}
+			latest = max(latest, p.Trails.Last(id).Latest)
+		}
+	}
+	if leak.MappedReleased != 0 {
+		fate.mappedReleased = b.useKey(p, leak.MappedReleased)
+	}
+	if fate.process == nil {
+		fate.process, fate.made = p, p.Sites[leak.Site].Made
+	}
+	if fate.process == p {
+		fate.latest = max(fate.latest, latest)
+	}
+}
+
+// hasRepeated reports whether a trail's last use had run before. The turns of an unrolled loop are different places,
+// and yet one line.
+func (b *Analysis) hasRepeated(p *traced, id trail.ID, use referenceKey) bool {
+	last := p.Trails.Last(id)
+	for raw := range p.Trails.Places(last.Before) {
+		if place := snapshot.Place(raw); raw == last.Place ||
+			place.Call() == use.call && b.stacks.byHash[b.stacks.hash(b.stacks.peek(p, place.Stack()))] == use.stack {
+			return true
+		}
+	}
+	return false
+}
+
+// repeats reports whether a place is known to have run more than once, for any object. A release after it would too,
+// which is once too often for an object that was made only once.
+func (p *traced) repeats(place snapshot.Place) bool {
+	if p.repeating == nil {
+		p.repeating = map[snapshot.Place]bool{}
+		for _, step := range p.Trails {
+			if step.Mark == trail.Again {
+				p.repeating[snapshot.Place(step.Place)] = true
+			}
+		}
+	}
+	return p.repeating[place]
+}
+
+func (fate *fateDraft) finish(objects uint64) report.Fate {
+	out := report.Fate{Unused: fate.unused}
+	keys := fate.lastUses.LargestFirst()
+	for i, use := range references(&fate.lastUses, keys[:min(len(keys), lastUsesKept)]) {
+		out.LastUses = append(out.LastUses, report.LastUse{Reference: use, Repeated: fate.repeated.Count(keys[i]) > 0})
+	}
+	var overwritten uint64
+	for _, key := range fate.overwrites.Keys() {
+		overwritten += fate.overwrites.Count(key)
+	}
+	if overwritten*2 >= objects && overwritten > 0 {
+		out.Overwritten = fate.overwrites.LargestFirst()[0].use()
+	}
+	if use := fate.mappedReleased.use(); use != nil {
+		out.Sibling = &report.Sibling{Use: *use, Relation: report.Mapped, Kind: "buffer"}
+	}
+	return out
+}
