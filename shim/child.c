@@ -9,6 +9,7 @@
 #include "internal/base/system.h"
 #include "internal/base/variables_gen.h"
 #include "internal/journal/complaint.h"
+#include "internal/journal/follower.h"
 #include "internal/journal/run.h"
 #include "start.h"
 
@@ -108,6 +109,7 @@ static void complain_of(const char *program) {
 }
 
 char *const *child_environment(const char *program, enum lookup lookup, char *const *given, char **room) {
+    if (PEEK(trace.recording)) follower_ring(); /* if this is an exec, nothing else tells it that the trace has ended */
     bool has_library = own_item(value_in(given, PRELOAD)), wants_back = wants_ours_back(given);
     if (settings.duplicate || !settings.library[0] || !(has_library || wants_back)) return given;
     int saved = errno;

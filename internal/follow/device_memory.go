@@ -1,13 +1,17 @@
 package follow
 
 import (
+	"sync"
 	"time"
 
 	"cltrace/internal/follow/device"
 )
 
-// sampleDevice keeps deviceBytes up to date. A driver can take seconds to answer, so nothing waits for this
-// goroutine, and a process that is over in a moment is never looked at.
+// askingDriver keeps a slow driver from taking a thread for each process.
+var askingDriver sync.Mutex
+
+// sampleDevice keeps deviceBytes up to date while the process is busy. A driver can take seconds to answer, so
+// nothing waits for this goroutine, and a process that is over in a moment is never looked at.
 func (f *Follower) sampleDevice() {
 	const (
 		firstPause, shortest, longest = 200 * time.Millisecond, 50 * time.Millisecond, 2 * time.Second
@@ -15,15 +19,20 @@ func (f *Follower) sampleDevice() {
 	)
 	var lastCost time.Duration
 	for pause := firstPause; f.LocalPID != 0; {
+		time.Sleep(pause)
 		select {
-		case <-time.After(pause):
+		case <-f.deviceDue:
 		case <-f.closing:
+		}
+		if f.isClosing() {
 			return
 		}
+		askingDriver.Lock()
 		began := time.Now()
 		bytes := device.NewMeter(f.LocalPID).Bytes()
 		f.deviceBytes.Store(bytes)
 		cost := time.Since(began)
+		askingDriver.Unlock()
 		if bytes == 0 {
 			pause = min(longest, pause*3/2)
 		} else {

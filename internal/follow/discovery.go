@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,18 +19,24 @@ type Discovery struct {
 	// NotOurs are the traces that were left to another follower, or to none.
 	NotOurs []string
 
-	folder string
-	seen   map[string]bool
-	events *os.File // nil where there is no inotify
-	woken  chan struct{}
+	folder     string
+	seen       map[string]bool
+	events     *os.File // nil where there is no inotify
+	woken      chan struct{}
+	dispatcher *dispatcher
+	isWatched  bool // by inotify, which misses only what other machines write
+	mustRetry  atomic.Bool
 }
 
 // Discover starts watching a folder.
 func Discover(folder string) *Discovery {
-	d := &Discovery{folder: folder, seen: map[string]bool{}, woken: make(chan struct{}, 1)}
+	d := &Discovery{
+		folder: folder, seen: map[string]bool{}, woken: make(chan struct{}, 1), dispatcher: &dispatcher{folder: folder},
+	}
 	if fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK); err == nil {
 		d.events = os.NewFile(uintptr(fd), "inotify")
-		_, _ = unix.InotifyAddWatch(fd, folder, unix.IN_MOVED_TO) // the folder is also read on a timer
+		_, err = unix.InotifyAddWatch(fd, folder, unix.IN_MOVED_TO)
+		d.isWatched = err == nil
 		go d.relay()
 	}
 	return d
@@ -56,7 +63,7 @@ func (d *Discovery) Claim() (followers []*Follower, failures []error) {
 			continue
 		}
 		folder := filepath.Join(d.folder, entry.Name())
-		switch follower, err := Claim(folder); {
+		switch follower, err := claim(folder, d.dispatcher); {
 		case err == nil:
 			followers = append(followers, follower)
 		case errors.Is(err, journal.ErrNotOurs):
@@ -67,24 +74,24 @@ func (d *Discovery) Claim() (followers []*Follower, failures []error) {
 		}
 		d.seen[entry.Name()] = true
 	}
+	d.mustRetry.Store(len(failures) > 0)
 	return followers, failures
 }
 
 // Wait returns when it is time to call Claim again.
 func (d *Discovery) Wait() {
+	pause := 100 * time.Millisecond
+	if d.isWatched && !d.mustRetry.Load() {
+		pause = 2 * time.Second
+	}
 	select {
 	case <-d.woken:
-	case <-time.After(100 * time.Millisecond):
+	case <-time.After(pause):
 	}
 }
 
 // Wake ends a Wait, or the next one.
-func (d *Discovery) Wake() {
-	select {
-	case d.woken <- struct{}{}:
-	default:
-	}
-}
+func (d *Discovery) Wake() { signal(d.woken) }
 
 // Close stops the watching. It does not wait the several milliseconds that the kernel takes.
 func (d *Discovery) Close() {

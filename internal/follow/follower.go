@@ -36,14 +36,19 @@ type Follower struct {
 	closing  chan struct{}
 	samplers sync.WaitGroup
 
+	dispatcher        *dispatcher
+	activity          activity
+	woken, deviceDue  chan struct{}
+	mayTrim, hasEnded atomic.Bool
+
 	ended       <-chan struct{} // see watchEnd
 	deviceBytes atomic.Uint64
 	rounds      rounds
 	watch       holderWatch
 }
 
-// Claim becomes the follower of the trace in a folder. It fails with journal.ErrNotOurs if it must not.
-func Claim(folder string) (*Follower, error) {
+// claim becomes the follower of the trace in a folder. It fails with journal.ErrNotOurs if it must not.
+func claim(folder string, d *dispatcher) (*Follower, error) {
 	table := tracker.New()
 	j, err := journal.Follow(folder, table)
 	if err != nil {
@@ -52,11 +57,12 @@ func Claim(folder string) (*Follower, error) {
 	f := &Follower{
 		Trace: Trace{Folder: folder, Table: table, reader: j.Reader}, LocalPID: int(j.Header.PID),
 		SeenAlive: time.Unix(0, int64(j.Header.Started)), journal: j, closing: make(chan struct{}),
+		dispatcher: d, woken: make(chan struct{}, 1), deviceDue: make(chan struct{}, 1),
 	}
 	if !j.SharesPIDs() {
 		f.LocalPID = j.LocalPID()
 	}
-	f.samplers.Go(f.pulse)
+	d.add(f)
 	go f.sampleDevice()
 	f.ended = f.watchEnd()
 	return f, nil
@@ -65,8 +71,8 @@ func Claim(folder string) (*Follower, error) {
 // Run follows until the process has ended or Stop is called.
 func (f *Follower) Run(handlers Handlers) {
 	for {
-		doorbell, now := f.journal.Doorbell(), time.Now()
-		f.guard(f.journal.Drain)
+		now := time.Now()
+		asWorker(func() { f.guard(f.journal.Drain) })
 		f.journal.Serve(func(request record.Request, argument uint64) journal.Answer {
 			answer := CannotTell
 			if handler := handlers[request]; handler != nil {
@@ -84,12 +90,35 @@ func (f *Follower) Run(handlers Handlers) {
 		if isStopping {
 			return
 		}
-		f.journal.TimeCalls()
-		f.measureIfClimbing()
-		f.watchHolders()
+		asWorker(f.keepWatch)
 		f.SeenAlive = now
-		f.journal.Sleep(doorbell, 100*time.Millisecond)
+		f.sleep()
 	}
+}
+
+// trimming makes followers take turns at what waits for the disk, and is in no hurry.
+var trimming = make(chan struct{}, 1)
+
+// sleep waits to be woken, and meanwhile trims the ring of a process that has been idle for long.
+func (f *Follower) sleep() {
+	if !f.mayTrim.Load() {
+		<-f.woken
+		return
+	}
+	select {
+	case <-f.woken:
+	case trimming <- struct{}{}:
+		f.mayTrim.Store(false)
+		f.guard(f.journal.Trim)
+		<-trimming
+	}
+}
+
+// keepWatch does what is due for a process that is running.
+func (f *Follower) keepWatch() {
+	f.journal.TimeCalls()
+	f.measureIfClimbing()
+	f.watchHolders()
 }
 
 // guard turns a fault of ours into an incomplete trace, so that other processes keep their follower.
@@ -116,7 +145,7 @@ func (f *Follower) Finish() {
 // Stop makes Run return. Any goroutine may call it before Close.
 func (f *Follower) Stop() {
 	f.stopping.Store(true)
-	f.journal.Wake()
+	f.wake()
 }
 
 // LeftText returns the text that the process has left with its request.
@@ -129,10 +158,14 @@ func (f *Follower) MarkAsCommand() { atomic.StoreUint64(&f.journal.Shared.Descen
 func (f *Follower) Trouble() error { return f.journal.Trouble }
 
 // Seal shrinks a finished trace.
-func (f *Follower) Seal() error { return f.journal.Seal() }
+func (f *Follower) Seal() (err error) {
+	asWorker(func() { err = f.journal.Seal() })
+	return err
+}
 
 // Close lets go of the trace. Call it once Run has returned.
 func (f *Follower) Close() {
+	f.dispatcher.remove(f)
 	close(f.closing)
 	f.samplers.Wait()
 	f.journal.Close()

@@ -115,6 +115,7 @@ func (t *Trace) askFollower() (isAnswered bool) {
 		if _, err := os.Stat(wanted); err != nil {
 			return true
 		}
+		_ = journal.Nudge(t.Folder) // otherwise the answer only comes later
 		if t.CatchUp(); t.reader.Header.Heartbeat != heartbeat {
 			heartbeat, beatAt = t.reader.Header.Heartbeat, time.Now()
 		}

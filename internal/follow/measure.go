@@ -22,6 +22,9 @@ const (
 	shortestPause  = 200 * time.Millisecond
 )
 
+// roundsUnderWay makes processes take turns, since a round takes a thread.
+var roundsUnderWay = make(chan struct{}, 2)
+
 // rounds is the schedule of one process's rounds.
 type rounds struct {
 	number uint64
@@ -39,6 +42,11 @@ func (f *Follower) measureIfClimbing() {
 	if !onDevice && !f.Table.MayBeClimbing(timeline.Resident) {
 		return
 	}
+	select {
+	case roundsUnderWay <- struct{}{}:
+	default:
+		return
+	}
 	f.rounds.number++
 	f.rounds.notBefore.Store(nil)
 	f.journal.BeginRound(f.rounds.number)
@@ -47,6 +55,7 @@ func (f *Follower) measureIfClimbing() {
 	f.samplers.Go(func() {
 		cost := f.serveRound(pause, onDevice)
 		f.journal.EndRound()
+		<-roundsUnderWay
 		if !isEarly {
 			pause = max(pause, costShare*cost)
 		}

@@ -6,9 +6,9 @@ import (
 	"syscall"
 	"time"
 
-	"cltrace/internal/proc"
-
 	"golang.org/x/sys/unix"
+
+	"cltrace/internal/proc"
 )
 
 // watchEnd learns how the process ends, although the follower is not its parent, and notes that in the trace.
@@ -48,7 +48,8 @@ func (f *Follower) noteEnd(pidfd uintptr) bool {
 	case known && atomic.LoadUint64(&f.journal.Shared.Exited) == 0: // otherwise it may be our gate's
 		atomic.StoreUint64(&f.journal.Shared.Status, uint64(status.ExitStatus()))
 	}
-	f.journal.Wake()
+	f.hasEnded.Store(true)
+	f.wake()
 	return true
 }
 

@@ -29,6 +29,7 @@ type Follower struct {
 
 	mapping                       []byte
 	checkpointAt, checkpointWords uint64
+	keptUntil                     uint64    // the header's Granted at the last Trim
 	answer                        []byte    // the data of the latest answer
 	claimedAt, lookedAt           time.Time // see TimeCalls
 }
@@ -64,7 +65,7 @@ func Follow(folder string, sink Sink) (*Follower, error) {
 	return f, nil
 }
 
-// Close lets go of the trace, and tells its process to wait for no answer. Nothing may be sleeping on it.
+// Close lets go of the trace, and tells its process to wait for no answer.
 func (f *Follower) Close() {
 	atomic.StoreUint64(&f.Shared.Follower, record.FollowerGone)
 	f.unmap()
@@ -81,7 +82,9 @@ func (f *Follower) Drain() { f.CatchUp(0) }
 
 // CatchUp is Reader.CatchUp, freeing the ring as it goes.
 func (f *Follower) CatchUp(patience time.Duration) bool {
+	f.refill()
 	return f.catchUp(patience, func() bool {
+		f.refill()
 		moved := f.advance()
 		if moved {
 			atomic.StoreUint64(&f.Shared.Followed, f.position)
@@ -101,20 +104,24 @@ func (f *Follower) free() {
 	tail, half := atomic.LoadUint64(&f.Shared.Tail), f.Header.RingWords/2
 	since := f.position - f.checkpointAt
 	ringIsFilling := f.position >= tail+half
-	switch {
-	case since >= max(half, checkpointRatio*f.checkpointWords) && (ringIsFilling || f.position <= tail):
+	if since >= max(half, checkpointRatio*f.checkpointWords) && (ringIsFilling || f.position <= tail) {
+		f.store(tail, true)
+	} else if ringIsFilling {
+		f.store(tail, false)
+	}
+}
+
+// store frees the ring from its tail to what has been read, by writing a checkpoint or else a spill.
+func (f *Follower) store(tail uint64, asCheckpoint bool) {
+	if asCheckpoint {
 		words, err := f.writeCheckpoint()
 		f.checkpointAt, f.checkpointWords, f.Trouble = f.position, max(words, f.checkpointWords), err
-	case !ringIsFilling:
+	} else if err := f.writeSpill(tail, f.position); err != nil {
+		f.Trouble = err
+	} else if !atomic.CompareAndSwapUint64(&f.Shared.Tail, tail, f.position) {
+		// The program gave up waiting and freed some itself, so the copy may be torn.
+		os.Remove(filepath.Join(f.folder, fmt.Sprintf(spillName, tail, f.position, "follower")))
 		return
-	default:
-		if err := f.writeSpill(tail, f.position); err != nil {
-			f.Trouble = err
-		} else if !atomic.CompareAndSwapUint64(&f.Shared.Tail, tail, f.position) {
-			// The program gave up waiting and freed some itself, so the copy may be torn.
-			os.Remove(filepath.Join(f.folder, fmt.Sprintf(spillName, tail, f.position, "follower")))
-			return
-		}
 	}
 	for tail < f.position && !atomic.CompareAndSwapUint64(&f.Shared.Tail, tail, f.position) {
 		tail = atomic.LoadUint64(&f.Shared.Tail)
@@ -138,10 +145,14 @@ func (f *Follower) Seal() error {
 
 // NoteSignal records, in the trace in a folder, the signal that ended its process.
 func NoteSignal(folder string, signal uint64) error {
+	return setField(folder, unsafe.Offsetof(record.Header{}.Signal), signal)
+}
+
+func setField(folder string, offset uintptr, value uint64) error {
 	file, _, err := openRegular(filepath.Join(folder, record.JournalFile), os.O_WRONLY)
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteAt(bytesOf(&signal), int64(unsafe.Offsetof(record.Header{}.Signal)))
+	_, err = file.WriteAt(bytesOf(&value), int64(offset))
 	return errors.Join(err, file.Close())
 }

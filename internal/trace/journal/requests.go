@@ -59,17 +59,3 @@ func wait(word *uint64, while uint32, limit time.Duration) {
 func wake(word *uint64) {
 	unix.Syscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, math.MaxInt32)
 }
-
-// Doorbell returns the value to give Sleep. Read it before draining.
-func (f *Follower) Doorbell() uint32 { return uint32(atomic.LoadUint64(&f.Shared.Doorbell)) }
-
-// Sleep waits until the program or Wake rings, or for a limited time.
-func (f *Follower) Sleep(doorbell uint32, limit time.Duration) {
-	wait(&f.Shared.Doorbell, doorbell, limit)
-}
-
-// Wake ends a Sleep.
-func (f *Follower) Wake() {
-	atomic.AddUint64(&f.Shared.Doorbell, 1)
-	wake(&f.Shared.Doorbell)
-}

@@ -49,6 +49,14 @@ const (
 	FirstRingWords = 0x2000
 	// RingGrowthStep divides a ring's size when there is no room for it.
 	RingGrowthStep = 0x4
+	// GrantWords is the most that a header's granted runs ahead of its head.
+	GrantWords = 0x8000
+	// SmallestTrimmedRing is the size of the smallest ring that is worth trimming.
+	SmallestTrimmedRing = 0x10000
+	// Trimming is a header's trimmed while the follower gives blocks back.
+	Trimming = 0x1
+	// TrimDone is a header's trimmed after that.
+	TrimDone = 0x2
 	// SegmentSizes is how many sizes a header's shared memory segment can have.
 	SegmentSizes = 0x10000
 	// MailboxAt is where a piece of an answer's data is, in words. It ends where the arguments start.
@@ -81,6 +89,8 @@ const (
 	MarkerFile = "whole"
 	// FailedFile says that a process failed its gate and has no report in the run.
 	FailedFile = "failed"
+	// BellFile holds the futex on which a run's follower waits.
+	BellFile = "bell"
 	// FollowerFile is locked by a run's own follower, and is its standard error.
 	FollowerFile = "follower"
 	// SocketPrefix and a run's name are the abstract socket on which `cltrace run` takes complaints.
@@ -129,9 +139,11 @@ type Header struct {
 	Tail          uint64 // the oldest position that the ring must keep
 	SpareThree    [15]uint64
 	Followed      uint64 // how far the follower has read
-	Doorbell      uint64 // a futex on which the follower sleeps
+	Doorbell      uint64 // changes when the follower is wanted
 	Scan          uint64 // 1 if the process is to be scanned at its exit
-	SpareFour     [13]uint64
+	Granted       uint64 // no thread writes at or beyond this position without first looking at trimmed
+	Trimmed       uint64 // trimming or trim-done while the ring lacks blocks beyond granted; or 0
+	SpareFour     [11]uint64
 	Follower      uint64 // the pid of the one follower that has claimed the trace, 0, or follower-gone
 	Heartbeat     uint64 // rises many times a second while the follower lives
 	Resident      uint64 // the process's private resident bytes, as the follower last saw them

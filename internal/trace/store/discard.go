@@ -36,12 +36,13 @@ func remove(trace string) {
 func RemoveIfEmpty(run string) {
 	entries, _ := os.ReadDir(run)
 	isWorthKeeping := func(e fs.DirEntry) bool {
-		return e.Name() != record.FollowerFile && e.Name() != record.MarkerFile
+		return e.Name() != record.FollowerFile && e.Name() != record.MarkerFile && e.Name() != record.BellFile
 	}
 	if strings.HasPrefix(filepath.Base(run), record.RunPrefix) && !slices.ContainsFunc(entries, isWorthKeeping) &&
 		!inUse(run) && doubtAbout(run) == "" {
 		os.Remove(filepath.Join(run, record.MarkerFile))
 		os.Remove(filepath.Join(run, record.FollowerFile))
+		os.Remove(filepath.Join(run, record.BellFile))
 		os.Remove(run)
 	}
 }

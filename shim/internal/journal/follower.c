@@ -5,9 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "../base/checkers.h"
 #include "../base/file.h"
 #include "../base/lock.h"
 #include "../base/settings.h"
@@ -26,6 +28,7 @@ enum {
     MAILBOX_BYTES = (TRACE_COMMAND_AT - TRACE_MAILBOX_AT) * sizeof(uint64_t),
 };
 
+RESET_BY_FORK static uint64_t *bell; /* the run's, on which its follower waits */
 RESET_BY_FORK static struct lock request_lock;
 RESET_BY_FORK static char fault[512];         /* why the follower was given up on, or empty */
 RESET_BY_FORK static uint64_t last_heartbeat; /* at that time */
@@ -115,9 +118,24 @@ void follower_await_cli(void) {
 
 bool follower_expected(void) { return !has_left() && (!fault[0] || PEEK(trace.header->heartbeat) != last_heartbeat); }
 
+void follower_find_bell(void) {
+    static char path[PATH_MAX];
+    int fd = make_path(path, "%s/" TRACE_BELL_FILE, run.folder) ? file_open(path, O_RDWR | O_CREAT | O_NOFOLLOW) : -1;
+    if (fd < 0) return;
+    bool has_block = file_write(fd, &(uint64_t){0}, sizeof *bell);
+    void *page = has_block ? mmap(NULL, sizeof *bell, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
+    file_close(fd);
+    if (page == MAP_FAILED) return;
+    madvise(page, sizeof *bell, MADV_DONTFORK);
+    checkers_shared(page, sizeof *bell);
+    bell = page;
+}
+
 void follower_ring(void) {
     __atomic_add_fetch(&trace.header->doorbell, 1, __ATOMIC_SEQ_CST);
-    futex_wake(&trace.header->doorbell);
+    if (!bell) return; /* the follower also looks at every tick */
+    __atomic_add_fetch(bell, 1, __ATOMIC_SEQ_CST);
+    futex_wake(bell);
 }
 
 static bool exchange(enum record_request request, uint64_t argument) {

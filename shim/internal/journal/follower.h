@@ -16,6 +16,9 @@ void follower_await_cli(void);
 /* Whether a follower has the trace, or may be about to. */
 bool follower_expected(void);
 
+/* Call this once the trace is in the run's folder. */
+void follower_find_bell(void);
+
 /* Wakes the follower. */
 void follower_ring(void);
 

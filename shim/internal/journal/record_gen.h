@@ -27,6 +27,10 @@
 #define TRACE_BYTES_SHIFT UINT64_C(0x8) /* is where a command's item has its bytes */
 #define TRACE_FIRST_RING_WORDS UINT64_C(0x2000) /* is the size of a ring that has yet to grow. Twice as much is allocated */
 #define TRACE_RING_GROWTH_STEP UINT64_C(0x4) /* divides a ring's size when there is no room for it */
+#define TRACE_GRANT_WORDS UINT64_C(0x8000) /* is the most that a header's granted runs ahead of its head */
+#define TRACE_SMALLEST_TRIMMED_RING UINT64_C(0x10000) /* is the size of the smallest ring that is worth trimming */
+#define TRACE_TRIMMING UINT64_C(0x1) /* is a header's trimmed while the follower gives blocks back */
+#define TRACE_TRIM_DONE UINT64_C(0x2) /* is a header's trimmed after that */
 #define TRACE_SEGMENT_SIZES UINT64_C(0x10000) /* is how many sizes a header's shared memory segment can have */
 #define TRACE_MAILBOX_AT UINT64_C(0x80) /* is where a piece of an answer's data is, in words. It ends where the arguments start */
 #define TRACE_FOLLOWER_GONE UINT64_C(0x100000000) /* is a header's follower once that has left */
@@ -44,6 +48,7 @@
 #define TRACE_SPILL_PREFIX "spill-" /* starts the name of a file of records that were moved out of the ring */
 #define TRACE_MARKER_FILE "whole" /* is locked by `cltrace run`, and emptied by a process that cannot be traced */
 #define TRACE_FAILED_FILE "failed" /* says that a process failed its gate and has no report in the run */
+#define TRACE_BELL_FILE "bell" /* holds the futex on which a run's follower waits */
 #define TRACE_FOLLOWER_FILE "follower" /* is locked by a run's own follower, and is its standard error */
 #define TRACE_SOCKET_PREFIX "cltrace/" /* and a run's name are the abstract socket on which `cltrace run` takes complaints */
 #define TRACE_FORMAT_SECTION ".cltrace.format" /* holds the library's format version */
@@ -83,9 +88,11 @@ struct header {
     uint64_t tail; /* the oldest position that the ring must keep */
     uint64_t spare_three[15];
     uint64_t followed; /* how far the follower has read */
-    uint64_t doorbell; /* a futex on which the follower sleeps */
+    uint64_t doorbell; /* changes when the follower is wanted */
     uint64_t scan; /* 1 if the process is to be scanned at its exit */
-    uint64_t spare_four[13];
+    uint64_t granted; /* no thread writes at or beyond this position without first looking at trimmed */
+    uint64_t trimmed; /* trimming or trim-done while the ring lacks blocks beyond granted; or 0 */
+    uint64_t spare_four[11];
     uint64_t follower; /* the pid of the one follower that has claimed the trace, 0, or follower-gone */
     uint64_t heartbeat; /* rises many times a second while the follower lives */
     uint64_t resident; /* the process's private resident bytes, as the follower last saw them */

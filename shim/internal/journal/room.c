@@ -21,6 +21,9 @@ RESET_BY_FORK static struct lock spill_lock;
 /* The follower's position plus 1, when it last made a writer wait in vain. */
 RESET_BY_FORK static uint64_t stalled_at;
 
+/* The position from which a writer is to wake the follower again. */
+RESET_BY_FORK static uint64_t next_doorbell;
+
 /* The end of the whole records that start at a position, to half a lap at most. */
 static uint64_t sealed_until(uint64_t from) {
     uint64_t at = from;
@@ -82,14 +85,46 @@ static void make_room_alone(uint64_t limit) {
     else spill(limit - (trace.ring_mask + 1));
 }
 
+/* Says how far threads may now write, and waits if the follower has given those blocks back to the file system.
+ * internal/trace/journal/trim.go is the other side. Returns false if recording has stopped. */
+static bool claim_blocks(uint64_t until) {
+    struct header *header = trace.header;
+    uint64_t granted = PEEK(header->granted);
+    while (!__atomic_compare_exchange_n(&header->granted, &granted, until > granted ? until : granted, false,
+                                        __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+        continue;
+    if (!__atomic_load_n(&header->trimmed, __ATOMIC_SEQ_CST)) return true;
+    follower_ring();
+    for (uint64_t since = now_ms(); PEEK(header->trimmed) && PEEK(trace.epoch); nap(50)) {
+        uint64_t waited = now_ms() - since;
+        lock(&spill_lock);
+        if (PEEK(header->trimmed) == TRACE_TRIM_DONE && (waited > PATIENCE_MS || !follower_expected())) {
+            if (trace_allocate_ring(header->ring_words)) PUBLISH(header->trimmed, 0);
+            else trace_lose(LOST_SPILL, errno);
+        }
+        unlock(&spill_lock);
+        if (waited > STUCK_MS) trace_lose(LOST_STUCK, ETIMEDOUT);
+    }
+    return PEEK(trace.epoch);
+}
+
 /* Waits until the ring has room up to a position. Returns false if recording has stopped.
  *
- * Writers come here eight times a lap, because `writable` is raised by an eighth at a time. That is also when the
- * follower is woken, so the fast path needs no second test. */
+ * Writers come here now and then even when there is room, because `writable` is raised a step at a time. That is also
+ * when the follower is woken, so the fast path needs no second test. */
 static bool make_room(uint64_t end) {
     int saved = errno;
     uint64_t limit = journal_room_until(), since = now_ms();
-    follower_ring();
+    uint64_t stretch = (trace.ring_mask + 1) / DOORBELLS_PER_LAP;
+    uint64_t next = end + (stretch < TRACE_GRANT_WORDS ? stretch : TRACE_GRANT_WORDS);
+    if (!claim_blocks(next)) {
+        errno = saved;
+        return false;
+    }
+    if (end > limit || end >= __atomic_load_n(&next_doorbell, __ATOMIC_RELAXED)) {
+        __atomic_store_n(&next_doorbell, end + stretch, __ATOMIC_RELAXED);
+        follower_ring();
+    }
     while (end > limit && PEEK(trace.epoch)) {
         uint64_t waited = now_ms() - since;
         lock(&spill_lock);
@@ -109,7 +144,6 @@ static bool make_room(uint64_t end) {
             nap(50);
         }
     }
-    uint64_t next = end + (trace.ring_mask + 1) / DOORBELLS_PER_LAP;
     if (end <= limit) PUBLISH(trace.writable, next < limit ? next : limit);
     errno = saved;
     return end <= limit;

@@ -80,6 +80,7 @@ static bool map_journal(int fd) {
         if (words == MAP_FAILED) continue;
         madvise(words, bytes, MADV_DONTFORK);
         madvise(words, bytes, MADV_DONTDUMP);
+        madvise(words, bytes, MADV_RANDOM); /* reading ahead could make a page that reaches into a hole */
         checkers_shared(words, bytes);
         fill_header((struct header *)words, limit);
         trace.header = (struct header *)words;
@@ -92,13 +93,19 @@ static bool map_journal(int fd) {
     return false;
 }
 
-void trace_grow_ring(void) {
+bool trace_allocate_ring(uint64_t words) {
     static char path[PATH_MAX];
     int fd = make_path(path, "%s/" TRACE_JOURNAL_FILE, trace.folder) ? file_open(path, O_RDWR | O_NOFOLLOW) : -1;
+    if (fd < 0) return false;
+    errno = ESTALE; /* the folder may have been replaced by a copy */
+    bool has_blocks = file_is_same(fd, &mapped_file) && allocate_ring(fd, words);
+    file_close(fd);
+    return has_blocks;
+}
+
+void trace_grow_ring(void) {
     uint64_t first = TRACE_FIRST_RING_WORDS, words = trace.header->ring_limit;
-    bool is_mapped = file_is_same(fd, &mapped_file); /* the folder may have been replaced by a copy */
-    while (words > SMALLEST_RING_WORDS && !(is_mapped && allocate_ring(fd, words))) words /= TRACE_RING_GROWTH_STEP;
-    if (fd >= 0) file_close(fd);
+    while (words > SMALLEST_RING_WORDS && !trace_allocate_ring(words)) words /= TRACE_RING_GROWTH_STEP;
     __atomic_compare_exchange_n(&trace.header->ring_words, &first, words, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
@@ -132,6 +139,7 @@ static bool start(void) {
     for (int tries = 0; tries < 3; tries++) {
         if ((fault = run_prepare(&folder))) break;
         if (create_trace()) {
+            follower_find_bell();
             if (settings.run) {
                 follower_await_cli();
             } else {

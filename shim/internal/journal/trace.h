@@ -45,8 +45,9 @@ void trace_stop(void);
 /* Stops recording, and marks the trace as incomplete. */
 void trace_lose(enum record_lost why, int error);
 
-/* Gives the ring its final size, when the follower has not. Only one thread at a time may call it. */
+/* These give the ring its final size, and its blocks, when the follower has not. Only one thread at a time may call. */
 void trace_grow_ring(void);
+bool trace_allocate_ring(uint64_t words);
 
 /* Lets go of all but the journal's header, so that the file can be cut short under threads that are still writing. */
 bool trace_detach(void);

@@ -1,4 +1,5 @@
-/* outside SCENARIO [ARGUMENT]: programs that would notice a follower, or that make its work hard. Each prints "done". */
+/* outside SCENARIO [ARGUMENT]: programs that would notice a follower, or that make its work hard. Each prints "done".
+ */
 #include "case.h"
 
 #include <dirent.h>
@@ -106,6 +107,26 @@ static void workers(void) {
         }
         need(wait(&status) > 0 && WEXITSTATUS(status) == 23);
     }
+    ok(clReleaseContext(context));
+}
+
+static void sleeping_workers(void) {
+    int ready[2], go[2];
+    char byte;
+    cl_context context = new_context();
+    need(pipe(ready) == 0 && pipe(go) == 0);
+    for (int i = 0; i < 60; i++) {
+        if (fork() == 0) {
+            close(go[1]);
+            churn(context, 1);
+            need(write(ready[1], "", 1) == 1);
+            _exit((int)read(go[0], &byte, 1));
+        }
+        need(read(ready[0], &byte, 1) == 1);
+    }
+    pause_for_test();
+    close(go[1]);
+    while (wait(NULL) > 0) continue;
     ok(clReleaseContext(context));
 }
 
@@ -262,21 +283,39 @@ static void locks_its_memory(void) {
     printf("%ld ", resident * sysconf(_SC_PAGESIZE));
 }
 
-#define SCENARIO(name) {#name, name}
+#define SCENARIO(name) \
+    { #name, name }
 
 int main(int count, char **given) {
     static const struct {
         const char *name;
         void (*run)(void);
     } scenarios[] = {
-        SCENARIO(unnoticed),         SCENARIO(subreaper),        SCENARIO(large_subreaper), SCENARIO(subreaper_calls_exec),
-        SCENARIO(after_exec),        SCENARIO(closes_its_output), SCENARIO(workers),        SCENARIO(drops_privileges),
-        SCENARIO(exits_quickly),     SCENARIO(vfork_child_exits), SCENARIO(sandboxes_itself), SCENARIO(cannot_exec),
-        SCENARIO(without_locks),     SCENARIO(becomes_a_daemon), SCENARIO(worker_releases_copies),
-        SCENARIO(leaves_a_child_behind), SCENARIO(locks_its_memory),
-        SCENARIO(vfork_child_exits_first), SCENARIO(vfork_child_exits_quickly), SCENARIO(has_two_users),
+        SCENARIO(unnoticed),
+        SCENARIO(subreaper),
+        SCENARIO(large_subreaper),
+        SCENARIO(subreaper_calls_exec),
+        SCENARIO(after_exec),
+        SCENARIO(closes_its_output),
+        SCENARIO(workers),
+        SCENARIO(drops_privileges),
+        SCENARIO(exits_quickly),
+        SCENARIO(vfork_child_exits),
+        SCENARIO(sandboxes_itself),
+        SCENARIO(cannot_exec),
+        SCENARIO(without_locks),
+        SCENARIO(becomes_a_daemon),
+        SCENARIO(worker_releases_copies),
+        SCENARIO(leaves_a_child_behind),
+        SCENARIO(locks_its_memory),
+        SCENARIO(vfork_child_exits_first),
+        SCENARIO(vfork_child_exits_quickly),
+        SCENARIO(has_two_users),
         SCENARIO(skips_exit_handlers),
-        SCENARIO(cannot_kill), SCENARIO(without_fallocate), SCENARIO(shares_releases_with_its_daemon),
+        SCENARIO(sleeping_workers),
+        SCENARIO(cannot_kill),
+        SCENARIO(without_fallocate),
+        SCENARIO(shares_releases_with_its_daemon),
     };
     arguments = given;
     for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
