@@ -30,7 +30,9 @@ void allocator_study(void) {
 
 /* Asked for the size of a freed block, AddressSanitizer would report that in place of the double free. */
 size_t allocator_block_bytes(void *block) {
-    if (allocator.has_glibc_headers) return glibc_block_bytes(block);
+    enum { FLAGS = 7, IS_MAPPED = 2 };
+    if (allocator.has_glibc_headers)
+        return (glibc_header(block) & ~(size_t)FLAGS) - (glibc_header(block) & IS_MAPPED ? 16 : 8);
     if (!PEEK(allocator.usable_size) || (allocator.owns && !allocator.owns(block))) return 1;
     return allocator.usable_size(block);
 }

@@ -25,12 +25,8 @@ void allocator_find(void);
 /* Then learns how to tell a block's size. Call this once, and not from inside the allocator. */
 void allocator_study(void);
 
-/* The same word that glibc's free reads first. */
-HOT size_t glibc_block_bytes(const void *block) {
-    enum { FLAGS = 7, IS_MAPPED = 2 };
-    size_t header = ((const size_t *)block)[-1];
-    return (header & ~(size_t)FLAGS) - (header & IS_MAPPED ? 16 : 8);
-}
+/* The word that glibc's free reads first: the distance to the next block, which is a multiple of 16, and some flags. */
+HOT size_t glibc_header(const void *block) { return ((const size_t *)block)[-1]; }
 
 /* A block's size, or 1 if the allocator does not tell. */
 size_t allocator_block_bytes(void *block);

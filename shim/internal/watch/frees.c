@@ -41,7 +41,8 @@ static __attribute__((noinline)) void look_and_free(void *block) {
 }
 
 static void look_quickly_and_free(void *block) {
-    if (LIKELY(block) && UNLIKELY(starts_distance((uintptr_t)block) < glibc_block_bytes(block))) look_and_free(block);
+    if (LIKELY(block) && UNLIKELY(starts_clear_grains((uintptr_t)block) < glibc_header(block) / GRAIN_BYTES))
+        look_and_free(block);
     else allocator.free(block);
 }
 

@@ -5,7 +5,7 @@
 #include "../base/system.h"
 #include "frees.h"
 
-/* A forked child has a count of 0, so the large arrays need no reset. */
+/* A forked child has a count of 0, so the large arrays need no reset. A stale bit of the filter only costs a search. */
 RESET_BY_FORK struct starts starts;
 uintptr_t start_keys[MAX_STARTS + 1];
 
@@ -13,6 +13,17 @@ static struct owner {
     uintptr_t queue; /* disguised */
     uint64_t added;  /* the table's version at the time */
 } owners[MAX_STARTS];
+
+unsigned char start_filter[FILTER_GRAINS / 8 + sizeof(uint64_t)];
+static uint16_t starts_in_grain[FILTER_GRAINS];
+
+static void count_in_filter(uintptr_t key, int change) {
+    size_t grain = key / GRAIN_BYTES % FILTER_GRAINS;
+    unsigned bit = 1u << grain % 8, others = start_filter[grain / 8] & ~bit;
+    starts_in_grain[grain] += change;
+    for (size_t at = grain / 8; at < sizeof start_filter; at += FILTER_GRAINS / 8)
+        start_filter[at] = (unsigned char)(starts_in_grain[grain] ? others | bit : others);
+}
 
 static THREAD_LOCAL volatile bool is_writing;
 
@@ -69,6 +80,7 @@ static void make_room(void) {
     size_t kept = 0;
     for (size_t i = 0; i < MAX_STARTS; i++)
         if (owners[i].added > middle) move(kept++, i);
+        else count_in_filter(start_keys[i], -1);
     __atomic_store_n(&starts.count, kept, __ATOMIC_RELAXED);
 }
 
@@ -81,6 +93,7 @@ void starts_add(uintptr_t address, uintptr_t queue) {
         if (owners[at].queue != disguise(queue)) queue = 0; /* no one wait ends both */
     } else {
         for (size_t i = count++; i > at; i--) move(i, i - 1);
+        count_in_filter(key, 1);
     }
     start_keys[at] = key;
     owners[at] = (struct owner){disguise(queue), starts.version};
@@ -92,6 +105,7 @@ void starts_drop_queue(uintptr_t queue) {
     size_t kept = 0;
     for (size_t i = 0; i < starts.count; i++)
         if (owners[i].queue != disguise(queue)) move(kept++, i);
+        else count_in_filter(start_keys[i], -1);
     end_writing(kept);
 }
 
@@ -99,7 +113,7 @@ bool starts_take(uintptr_t block, size_t bytes) {
     if (!begin_writing()) return false;
     uintptr_t key = disguise(block);
     size_t count = starts.count, first = (size_t)(starts_search(key) - start_keys), end = first;
-    while (end < count && start_keys[end] - key < bytes) end++;
+    while (end < count && start_keys[end] - key < bytes) count_in_filter(start_keys[end++], -1);
     size_t taken = end - first;
     for (size_t i = end; taken && i < count; i++) move(i - taken, i);
     end_writing(count - taken);

@@ -39,6 +39,19 @@ HOT uintptr_t starts_distance(uintptr_t address) {
     return LIKELY(version == __atomic_load_n(&starts.version, __ATOMIC_RELAXED)) ? distance : 0;
 }
 
+/* A filter that saves small blocks the search: a bit for each grain of 16 bytes that has a start. It repeats itself
+ * through the address space, and its first word is there again after its end. */
+enum { GRAIN_BYTES = 16, FILTER_GRAINS = 1 << 18, FILTER_REACH = 56 };
+extern unsigned char start_filter[FILTER_GRAINS / 8 + sizeof(uint64_t)];
+
+/* How many grains from this address on surely have no start, up to FILTER_REACH. */
+HOT size_t starts_clear_grains(uintptr_t address) {
+    typedef uint64_t any_word __attribute__((aligned(1), may_alias));
+    size_t grain = address / GRAIN_BYTES;
+    uint64_t bits = *(const any_word *)&start_filter[grain % FILTER_GRAINS / 8] >> grain % 8;
+    return (size_t)__builtin_ctzll(bits | UINT64_C(1) << FILTER_REACH);
+}
+
 /* The rest change the table. They make no system call unless they must wait, and do nothing in a signal handler that
  * has interrupted one of them. */
 
