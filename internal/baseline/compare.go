@@ -60,10 +60,28 @@ func (b *Baseline) Compare(r *report.Report) {
 	}
 	c := b.newComparison(r)
 	c.unknown = c.followMoves(c.unknown)
+	c.excuseGrowthOfUnlimitedLeaks()
 	exceeded := c.label()
 	r.Fixed = c.fixed()
 	c.addNotes(exceeded)
 	c.setAsideUnnamed()
+}
+
+// excuseGrowthOfUnlimitedLeaks lets a leak with no limit become so large that it counts as growth too. If a variable
+// holds the objects, that is a fault of its own.
+func (c *comparison) excuseGrowthOfUnlimitedLeaks() {
+	siteOf := func(s *sighting) string { return s.kind + keyOf(stepsOf(s.finding.Stack)) }
+	sites := map[string]bool{}
+	for e, seen := range c.members {
+		for _, s := range seen {
+			if e.rule == report.ClassLeak && e.limit != counted {
+				sites[siteOf(s)] = true
+			}
+		}
+	}
+	c.unknown = slices.DeleteFunc(c.unknown, func(s *sighting) bool {
+		return s.rule == report.ClassGrowth && s.holders() == nil && sites[siteOf(s)]
+	})
 }
 
 // change is how one finding differs from the baseline.

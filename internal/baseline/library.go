@@ -80,7 +80,11 @@ var (
 	betweenStatements = regexp.MustCompile(`[;{}]|: `)
 	// keepsResult matches `x = f()`, `return f()` and `f(&x)`.
 	keepsResult = regexp.MustCompile(`^[^(]*[^=!<>(]=[^=]|\breturn\b|[(,]\s*&`)
-	word        = regexp.MustCompile(`[A-Z]?[a-z]+`)
+	// openCall matches the text before f in `list.append(f())`, and checksResult the calls that keep nothing.
+	openCall     = regexp.MustCompile(`(\w+)\s*\((?:[^()]|\([^()]*\))*$`)
+	checksResult = regexp.MustCompile(`(?i)^(if|while|ok)$|check|assert|expect|require|verify`)
+
+	word = regexp.MustCompile(`[A-Z]?[a-z]+`)
 	// A function with one of these words in its name gives its caller something to release.
 	givingWords = []string{
 		"new", "make", "create", "alloc", "allocate", "malloc", "init", "open", "load", "get", "retain", "acquire",
@@ -90,19 +94,30 @@ var (
 // asksFor reports whether a line of the user's may be handed an object by the function that it calls. Either may
 // be unknown, and then empty.
 func asksFor(line, function, kind string) bool {
-	name := cmp.Or(line, function)
-	for _, statement := range betweenStatements.Split(line, -1) {
-		if function != "" && strings.Contains(statement, function+"(") {
-			line, name = statement, function
-		}
-	}
-	words := strings.Fields(strings.ToLower(strings.Join(word.FindAllString(name, -1), " ")))
-	says := func(wanted ...string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(wanted, w) })
-	}
 	// Libraries compile programs for themselves in calls of every sort, such as `status = gemm(&queue)`.
 	if kind == "program" {
-		return name == "" || says(kind, "build", "compile")
+		name := cmp.Or(line, function)
+		if function != "" && strings.Contains(line, function+"(") {
+			name = function
+		}
+		return name == "" || hasWord(name, kind, "build", "compile")
 	}
-	return line == "" || says(kind) || says(givingWords...) || keepsResult.MatchString(line)
+	if function == "" || !strings.Contains(line, function+"(") { // as with a macro or a property
+		return true
+	}
+	for _, statement := range betweenStatements.Split(line, -1) {
+		before, _, isCall := strings.Cut(statement, function+"(")
+		outer := openCall.FindStringSubmatch(before)
+		if isCall && (keepsResult.MatchString(statement) || outer != nil && !checksResult.MatchString(outer[1])) {
+			return true
+		}
+	}
+	return hasWord(function, kind, kind+"s") || hasWord(function, givingWords...)
+}
+
+// hasWord reports whether any of some words is in a name such as make_mask or libCreateMask.
+func hasWord(name string, wanted ...string) bool {
+	return slices.ContainsFunc(word.FindAllString(name, -1), func(w string) bool {
+		return slices.Contains(wanted, strings.ToLower(w))
+	})
 }

@@ -32,6 +32,17 @@ func TestALibrarysLeakIsOneEntryWithNoLimit(t *testing.T) {
 	expectBlamed(t, "the user's code has the handle", b, used, "c")
 }
 
+func TestALeakWithNoLimitMayGrow(t *testing.T) {
+	s := suite{"a": {libraryLeak}}
+	for holder, want := range map[string]string{"": "", "lib.KEPT": "?"} {
+		r := s.runAll()
+		r.Growth = []*report.Finding{{
+			Kind: "buffer", Stack: r.Leaks[0].Stack, Amount: r.Leaks[0].Amount, Holders: []report.Holder{{Path: holder}},
+		}}
+		expectBlamed(t, "held by "+holder, stored(t, s.runAll()), reporttest.Placed(r), want)
+	}
+}
+
 func TestWhatALibraryHandsOverKeepsItsLimit(t *testing.T) {
 	lost := leak{functions: "lib.create"}
 	s := suite{"a": {lost}}
@@ -60,6 +71,9 @@ func TestLinesThatAskForAnObject(t *testing.T) {
 		{"libCreateMask(3);", "libCreateMask", "buffer", true},
 		{"KEPT.append(cl.Buffer(context, 0, 64))", "", "buffer", true},
 		{"cl.Program(context, text).build()", "build", "program", true},
+		{"EXPECT_EQ(blur(queue), 0);", "blur", "buffer", false},
+		{"masks.insert(key(3), lib::mask(3));", "mask", "buffer", true},
+		{"keep(program.blur)", "__getattr__", "kernel", true},
 		{"", "blur", "buffer", true},
 		{"", "blur", "program", false},
 		{"", "", "program", true},
