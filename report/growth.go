@@ -15,8 +15,16 @@ type Growth struct {
 	AmidWork bool `json:"amid_work,omitempty"`
 	// EverLarger says that one object is replaced by ever larger ones.
 	EverLarger bool `json:"ever_larger,omitempty"`
+	// Keeper is set for contexts that the program has released. It is where an object that holds one was made.
+	Keeper *Keeper `json:"keeper,omitempty"`
 	// KeptUntilShutdown says that the objects were still owned when the program's work was over.
 	KeptUntilShutdown bool `json:"kept_until_shutdown,omitempty"`
+}
+
+// Keeper is a site whose objects keep released contexts alive.
+type Keeper struct {
+	Kind string `json:"kind"`
+	Use
 }
 
 // Rates is how fast it grows: "8 a second and 0.19 per kernel launch". It is empty if neither is known.

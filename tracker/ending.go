@@ -22,7 +22,7 @@ func (t *Table) DiedIn(a record.Activity) {
 	}
 }
 
-// doubt is told of a handle that may be no object of the family that a call takes. The record at its address may be nil.
+// doubt is told of a handle that may be no object of the family that a call takes. Its record may be nil.
 func (t *Table) doubt(handle uint64, o *object, family calls.Kind, place snapshot.Place, position uint8) {
 	bad := snapshot.BadHandle{Value: handle, Position: position, Wanted: family}
 	switch {
@@ -36,7 +36,7 @@ func (t *Table) doubt(handle uint64, o *object, family calls.Kind, place snapsho
 	t.observed.ending.Doubt(place, bad)
 }
 
-// confirmBad ends the doubt about a handle, which may be nil. If it was released, that was no sign of an untraced route.
+// confirmBad ends the doubt about a handle, which may be nil. Its release was no sign of an untraced route.
 func (t *Table) confirmBad(place snapshot.Place, bad *snapshot.BadHandle) {
 	if bad == nil {
 		return

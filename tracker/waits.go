@@ -172,8 +172,11 @@ func (t *Table) encodeBacklogs(w *wire.Writer) {
 func (d decoder) readBacklogs() {
 	for _, queue := range d.queues() {
 		d.extras.of(queue).backlog = backlog{
-			launches: d.Uint(), launch: d.place(), kernel: uint32(d.Below(uint64(len(d.names.text)))), launchedAt: d.Uint(),
-			gates: wire.ReadList(d.Reader, func() gate { return gate{ref(d.Below(uint64(d.objects.size))), d.Uint(), d.Uint()} }),
+			launches: d.Uint(), launch: d.place(), kernel: uint32(d.Below(uint64(len(d.names.text)))),
+			launchedAt: d.Uint(),
+			gates: wire.ReadList(d.Reader, func() gate {
+				return gate{ref(d.Below(uint64(d.objects.size))), d.Uint(), d.Uint()}
+			}),
 		}
 	}
 }

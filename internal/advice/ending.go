@@ -77,7 +77,8 @@ func urgency(e *report.Ending) int {
 	return min(len(e.Details), 1)
 }
 
-// sequel is report.Report.Sequel. Objects that piled up are the likely reason for a kill or a crash, so they come first.
+// sequel is report.Report.Sequel. Objects that piled up are the likely reason for a kill or a crash,
+// so they come first.
 func sequel(r *report.Report) string {
 	if len(r.Endings) == 0 || r.Endings[0].Process == nil || isStalled(r.Endings[0].Process) {
 		return ""
@@ -195,6 +196,16 @@ func launchText(l *report.Launch) string {
 func isHoard(r *report.Report, leak *report.Finding) bool {
 	return !strings.HasPrefix(leak.Call, "clEnqueue") &&
 		slices.ContainsFunc(leak.Shares, func(s report.Share) bool { return r.Processes[s.Process].CutShort })
+}
+
+// keeperFix is for released contexts that pile up. It is empty for any other finding.
+func keeperFix(f *report.Finding) string {
+	if f.Growth == nil || f.Keeper == nil {
+		return ""
+	}
+	return fmt.Sprintf("each was released, but %s made at %s keeps it alive: "+
+		"release that with its context, or use one context for all the work",
+		report.WithArticle(report.Noun(f.Keeper.Kind, f.Keeper.Call)), frames.Lead(f.Keeper.Stack).Where())
 }
 
 // exitFix says what to do about a crash or a hang that the order of clean-up at exit explains.

@@ -60,6 +60,12 @@ func (b *Analysis) draftGrowth(p *traced, g growth.Growth, draftOf func(*site) *
 		draft.wasCutShortAmidWork = draft.wasCutShortAmidWork || g.AmidWork && p.cutShort
 		draft.KeptUntilShutdown = draft.KeptUntilShutdown || g.IsKept && p.Keeping.AtShutdown
 		draft.EverLarger = g.Trend.InBytes && total.Count <= 2 // the old one, and the new one that takes its place
+		for _, in := range p.Keepers {
+			if in.Context == number {
+				keeper := p.Sites[in.Object]
+				draft.Keeper = &report.Keeper{Kind: keeper.Kind.String(), Use: b.use(p, keeper.Place)}
+			}
+		}
 		b.addSiteUses(p, &draft.uses, number)
 		if kept := p.Keeping.Sites[number]; kept != nil && p.Keeping.Tests > 0 {
 			draft.scopes = draft.scopes.with(p, kept.ByTest, report.Amount(amount))

@@ -12,7 +12,8 @@ import (
 func (b *Analysis) MarkLive() {
 	isLeak := map[cause.Key]bool{}
 	for _, growth := range b.growth {
-		if leak := growth.site.cutShort; leak != nil && growth.wasCutShortAmidWork {
+		// Where released contexts pile up, the one that is still owned is not among them.
+		if leak := growth.site.cutShort; leak != nil && growth.wasCutShortAmidWork && growth.Keeper == nil {
 			isLeak[cause.KeyOf(leak.Finding, b.stacks.numbers)] = true
 		}
 	}

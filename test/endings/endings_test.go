@@ -28,7 +28,8 @@ func TestVerdicts(t *testing.T) {
 		{[]string{"sh", "-c", `"$0" crash; true`, program}, 24, report.Unknown},
 		{[]string{"sh", "-c", `"$0" crash; "$0" returns`, program}, 0, report.Clean},
 	} {
-		if result, r := harness.Trace(t, harness.ByRun, c.words...); result.Status != c.status || r.Verdict != c.verdict {
+		result, r := harness.Trace(t, harness.ByRun, c.words...)
+		if result.Status != c.status || r.Verdict != c.verdict {
 			t.Errorf("%q: status %d and %s\n%s", c.words, result.Status, r.Verdict, result.Err)
 		}
 	}
@@ -39,12 +40,14 @@ func TestADriverThatCrashesDuringExitIsNamed(t *testing.T) {
 	vendors, program := t.TempDir(), harness.Compile(t, "testdata/ends.c", "-lOpenCL")
 	driver := filepath.Join(t.TempDir(), "libshaky.so")
 	harness.CompileTo(t, driver, "testdata/shaky_driver.c", "-shared", "-fPIC", "-Wl,-z,nodelete")
-	for name, library := range map[string]string{"pocl": harness.Read(t, "/etc/OpenCL/vendors/pocl.icd"), "shaky": driver} {
+	pocl := harness.Read(t, "/etc/OpenCL/vendors/pocl.icd")
+	for name, library := range map[string]string{"pocl": pocl, "shaky": driver} {
 		harness.Check(t, os.WriteFile(filepath.Join(vendors, name+".icd"), []byte(library), 0o600))
 	}
 	for _, way := range []string{"returns", "thread"} {
 		result, r := harness.Trace(t, harness.ByRun, "OCL_ICD_VENDORS="+vendors, program, way)
-		harness.Has(t, result.Err, "died of SIGABRT during exit, in libshaky.so, which is an OpenCL driver", "shut_down")
+		harness.Has(t, result.Err,
+			"died of SIGABRT during exit, in libshaky.so, which is an OpenCL driver", "shut_down")
 		if result.Status != 134 || r.Verdict != report.Unknown {
 			t.Errorf("%s: status %d and %s", way, result.Status, r.Verdict)
 		}
@@ -58,7 +61,8 @@ func TestAShortageAndThePeakListCauses(t *testing.T) {
 	for _, text := range []string{peak, note} {
 		harness.Has(t, text, "70.0 MiB", placeOf(t, "ends.c", "first caller"), placeOf(t, "ends.c", "second caller"))
 	}
-	if sites := r.Processes[0].Peak.Sites; strings.Count(peak, placeOf(t, "ends.c", "allocates")) != 1 || sites[0].Count != 2 {
+	sites := r.Processes[0].Peak.Sites
+	if strings.Count(peak, placeOf(t, "ends.c", "allocates")) != 1 || sites[0].Count != 2 {
 		t.Errorf("the peak has %+v\n%s", sites, peak)
 	}
 }
@@ -67,12 +71,13 @@ func TestEveryFormatOpensWithTheEnding(t *testing.T) {
 	t.Parallel()
 	program := harness.Compile(t, "testdata/ends.c", "-lOpenCL")
 	for way, fate := range map[string]string{
-		"crash": "died of SIGSEGV in clCreateBuffer", "killed": "was killed by SIGKILL", "fails": "exited with status 1",
+		"crash":  "died of SIGSEGV in clCreateBuffer",
+		"killed": "was killed by SIGKILL",
+		"fails":  "exited with status 1",
 	} {
 		t.Run(way, func(t *testing.T) {
-			file := func(folder string) func(string) string {
-				return func(name string) string { return filepath.Join(folder, name) }
-			}(t.TempDir())
+			folder := t.TempDir()
+			file := func(name string) string { return filepath.Join(folder, name) }
 			text := harness.Run(t, harness.CLI(), "run", "--json", file("r.json"), program, way).Err
 			harness.Has(t, firstLine(text), fate)
 			again := harness.Run(t, harness.CLI(), "report", "--html", file("html"), "--sarif", file("sarif"),

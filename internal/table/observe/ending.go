@@ -49,7 +49,8 @@ func (e *Ending) Doubted(place snapshot.Place, family calls.Kind) *snapshot.BadH
 	for position := range uint8(maxParameters + 1) {
 		bad, found := e.doubted[parameter{place, position}]
 		// A device or a queue is optional in some calls, so only the driver can say that a null one was wrong.
-		isOptional := bad.Wanted == calls.Device || calls.Table[place.Call()].Operation == calls.OpRecord && bad.Value == 0
+		isRecorded := calls.Table[place.Call()].Operation == calls.OpRecord
+		isOptional := bad.Wanted == calls.Device || isRecorded && bad.Value == 0
 		if found && (bad.Wanted == family || family == calls.None && !isOptional) {
 			return &bad
 		}
@@ -67,7 +68,8 @@ func (e *Ending) AddFailure(failed snapshot.FailedCall) {
 		e.Failed = slices.Delete(e.Failed, at, at+1)
 	} else if len(e.Failed) == maxFailingPlaces {
 		// A bad handle is reported however the run ends, so the oldest of the others makes room.
-		at = max(0, slices.IndexFunc(e.Failed, func(f snapshot.FailedCall) bool { return f.Status.Blames() == calls.None }))
+		isOther := func(f snapshot.FailedCall) bool { return f.Status.Blames() == calls.None }
+		at = max(0, slices.IndexFunc(e.Failed, isOther))
 		e.Failed = slices.Delete(e.Failed, at, at+1)
 	}
 	e.Failed = append(e.Failed, failed)
@@ -138,5 +140,7 @@ func EncodeContexts(w *wire.Writer, all []snapshot.InContext) {
 
 // Contexts reads what EncodeContexts wrote.
 func (d Decoder) Contexts() []snapshot.InContext {
-	return wire.ReadList(d.Reader, func() snapshot.InContext { return snapshot.InContext{Object: d.Site(), Context: d.Site()} })
+	return wire.ReadList(d.Reader, func() snapshot.InContext {
+		return snapshot.InContext{Object: d.Site(), Context: d.Site()}
+	})
 }

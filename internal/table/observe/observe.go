@@ -16,7 +16,7 @@ type Birth struct {
 	Thread   int
 }
 
-// Living is the tracker's objects that are owned or held. What is remembered for their sake is swept once they are gone.
+// Living is the tracker's objects that are owned or held. What is kept for their sake is swept once they are gone.
 type Living interface {
 	Births() iter.Seq[Birth]
 	// Len is about how many steps Births takes.
