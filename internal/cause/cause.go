@@ -73,6 +73,7 @@ type grouping struct {
 }
 
 // pairGrowthWithLeaks sees that a site which both leaks and grows is listed once, as a leak.
+// Released contexts that pile up are other objects than the leak's, and stay apart.
 // It returns the findings that are to be listed.
 func (g *grouping) pairGrowthWithLeaks(r *report.Report) []*report.Finding {
 	g.growthOf = map[*report.Finding]*report.Finding{}
@@ -85,7 +86,7 @@ func (g *grouping) pairGrowthWithLeaks(r *report.Report) []*report.Finding {
 		if len(growing) == 0 {
 			break
 		}
-		if growth := growing[siteOf(leak)]; growth != nil {
+		if growth := growing[siteOf(leak)]; growth != nil && growth.Keeper == nil {
 			g.growthOf[leak], isPaired[growth] = growth, true
 		}
 	}
