@@ -198,8 +198,9 @@ func isHoard(r *report.Report, leak *report.Finding) bool {
 		slices.ContainsFunc(leak.Shares, func(s report.Share) bool { return r.Processes[s.Process].CutShort })
 }
 
-// keeperFix is for released contexts that pile up. It is empty for any other finding.
-func keeperFix(f *report.Finding) string {
+// keeperFix is for released contexts that pile up.
+func keeperFix(s *subject) string {
+	f := s.Finding
 	if f.Growth == nil || f.Keeper == nil {
 		return ""
 	}

@@ -47,6 +47,7 @@ var situations = map[string][]situation{
 		{"when-done", whenDone},
 	},
 	report.ClassGrowth: {
+		{"kept-contexts", keeperFix},
 		{"holder", holderFix},
 		{"growth", growthFix},
 	},
