@@ -1,7 +1,7 @@
 /* A creation fails unnoticed, and its null handle is used and released. */
 // status: 0
 // says: null
-// says: clCreateBuffer at null_from_a_failed_creation.c:11 .*CL_INVALID_BUFFER_SIZE
+// says: clCreateBuffer at \S*null_from_a_failed_creation.c:11 .*CL_INVALID_BUFFER_SIZE
 // never: never saw created
 #include "case.h"
 

@@ -1,8 +1,8 @@
 /* A buffer goes to the queue of another context. The program does not notice, and the report still says so. */
 // status: 0
 // says: CL_INVALID_CONTEXT
-// says: queue made at .*context made at two_contexts.c:10
-// says: buffer made at .*context made at two_contexts.c:11
+// says: queue made at .*context made at \S*two_contexts.c:10
+// says: buffer made at .*context made at \S*two_contexts.c:11
 #include "case.h"
 
 int main(void) {
