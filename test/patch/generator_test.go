@@ -51,6 +51,8 @@ func (g *generator) function(name string) {
 	g.line("    cl_int status;")
 	if g.isLocal {
 		g.line(`    cl_kernel kernel = clCreateKernel(program, "blur", NULL);`)
+	} else {
+		g.line("    uses_shared = 1;")
 	}
 	g.block(nil, 4+g.IntN(8))
 	g.line("out:")

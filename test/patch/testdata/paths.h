@@ -6,6 +6,7 @@ static cl_command_queue queue;
 static cl_program program;
 static cl_mem fixed, saved; /* saved is read after the function that set it has returned */
 static int armed;           /* the kernel's argument is a buffer that the program has not released */
+static int uses_shared;     /* that kernel is the caller's, and not one of the function's own */
 static unsigned seen;       /* a hash of everything that the calls answered */
 
 enum { MAX_CHOICES = 256 };
@@ -83,11 +84,11 @@ static inline int take_paths(int (*const *functions)(cl_kernel), int count, int 
         int paths = 0;
         memset(script, 0, sizeof script);
         do {
-            chosen = 0, paths++;
+            chosen = 0, uses_shared = 0, paths++;
             forget();
             note((size_t)functions[i](kernel));
             if (every && saved) measure(saved);
-            if (every) launch(kernel);
+            if (every && uses_shared) launch(kernel);
         } while (every && next_path());
         printf("%d: %d paths, %x\n", i, paths, seen);
     }

@@ -8,7 +8,7 @@ type holding uint8
 const (
 	absent   holding = iota // its declaration has not been passed
 	unset                   // declared with no value; an edit can make that NULL
-	null                    // the source set it to NULL
+	null                    // the source set it to NULL, or knows that it is
 	failed                  // NULL from a creation that failed. Releasing that does no harm
 	owned                   // a reference that nothing else will release
 	released                // by the source

@@ -110,6 +110,9 @@ func (t *tracker) leave(f *frame, at *step, s state) (moves []move) {
 		moves = append(moves, move{at.catch, outcome{state: s}})
 	}
 	for _, o := range outcomes {
+		if at.kind == branching && o.isFact && o.held == failed {
+			o.held = null // the source expects the failure, so an edit tests for it too
+		}
 		next := at.next
 		switch {
 		case o.ending == exited && at.onError && o.fault == noFault:
