@@ -33,6 +33,13 @@ static struct item *list_memory(const struct call *call, struct item *out, const
     return out;
 }
 
+/* Transfers and copies have that many, and a record of a fixed length is written much faster. */
+HOT void append_with_two_items(struct writer *writer, const struct record_enqueued *c, const struct item *items) {
+    const uint64_t words[] = {c->queue,  c->site,        c->event,      c->kernel,      c->when,
+                              c->traits, items[0].value, items[0].sort, items[1].value, items[1].sort};
+    journal_append(writer, RECORD_ENQUEUED, words, sizeof words / sizeof *words);
+}
+
 static __attribute__((noinline)) void record_with_tail(const struct call *call, struct record_enqueued command) {
     bool is_blocking = (uint32_t)ARG(call, BLOCKING);
     struct item items[MAX_ITEMS], *end = items;
@@ -48,9 +55,11 @@ static __attribute__((noinline)) void record_with_tail(const struct call *call, 
 
     /* A blocking write's digest goes first, while the writes before it are still pending. */
     if (is_blocking && ARG(call, SOURCE)) record_digest(call);
-    journal_append_long(&call->thread->writer, RECORD_ENQUEUED, &command.queue, sizeof command / sizeof(uint64_t),
-                        items, (size_t)(end - items) * sizeof *items, (const void *)ARG(call, WAITLIST),
-                        waits * sizeof(word));
+    if (end == items + 2 && !waits) append_with_two_items(&call->thread->writer, &command, items);
+    else
+        journal_append_long(&call->thread->writer, RECORD_ENQUEUED, &command.queue, sizeof command / sizeof(uint64_t),
+                            items, (size_t)(end - items) * sizeof *items, (const void *)ARG(call, WAITLIST),
+                            waits * sizeof(word));
     if (!is_blocking && ARG(call, SOURCE)) record_digest(call);
     if (is_blocking && !PEEK(has_unordered_queue)) starts_drop_queue(command.queue);
 }

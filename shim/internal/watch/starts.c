@@ -84,9 +84,18 @@ static void make_room(void) {
     __atomic_store_n(&starts.count, kept, __ATOMIC_RELAXED);
 }
 
+/* Loops use the same memory again, and so need no lock. */
+static bool has_already(uintptr_t key, uintptr_t queue) {
+    uint64_t version = PEEK(starts.version) & ~UINT64_C(1);
+    size_t at = (size_t)(starts_search(key) - start_keys);
+    bool has = at < starts.count && start_keys[at] == key && owners[at].queue == disguise(queue);
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return has && version == PEEK(starts.version);
+}
+
 void starts_add(uintptr_t address, uintptr_t queue) {
-    if (!begin_writing()) return;
     uintptr_t key = disguise(address);
+    if (has_already(key, queue) || !begin_writing()) return;
     if (starts.count == MAX_STARTS) make_room();
     size_t count = starts.count, at = (size_t)(starts_search(key) - start_keys);
     if (at < count && start_keys[at] == key) {
