@@ -16,6 +16,7 @@ type Call struct {
 	WaitedSeconds float64 `json:"waited_seconds"`
 	InCallback    bool    `json:"in_callback"`             // one of the program's callbacks made the call
 	RunsCallback  bool    `json:"runs_callback,omitempty"` // the call is running one, which has not returned
+	ByCltrace     bool    `json:"by_cltrace,omitempty"`    // cltrace made the call itself, so it has no stack
 	Launch        *Launch `json:"launch,omitempty"`        // that it makes, or the latest that it waits for
 }
 
@@ -100,8 +101,12 @@ func (p *Process) Fate() string {
 	}
 	var names []string
 	for _, call := range p.InCall {
-		if !slices.Contains(names, call.Call) {
-			names = append(names, call.Call)
+		name := call.Call
+		if call.ByCltrace {
+			name = "cltrace's own " + name
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	switch {

@@ -160,6 +160,9 @@ func AlikeCalls(all []report.Call) (groups [][]report.Call) {
 // CallText is a call that some threads of a process are in: "in clFinish at blur.c:12, which has waited 4.1 s".
 func CallText(p *report.Process, call report.Call, threads int) string {
 	text := "in " + call.Call + " at " + frames.Lead(call.Stack).Where()
+	if call.ByCltrace {
+		text = "in " + call.Call + ", which cltrace called to describe an object"
+	}
 	if threads > 1 {
 		text += " (" + plain.Count(threads, "thread") + ")"
 	}
@@ -209,13 +212,16 @@ func keeperFix(s *subject) string {
 		report.WithArticle(report.Noun(f.Keeper.Kind, f.Keeper.Call)), frames.Lead(f.Keeper.Stack).Where())
 }
 
-// exitFix says what to do about a crash or a hang that the order of clean-up at exit explains.
+// exitFix says what to do about a crash or a hang that a call of ours, or the order of clean-up at exit, explains.
 func exitFix(p *report.Process) string {
 	waitsInCallback := slices.ContainsFunc(p.InCall, func(c report.Call) bool {
 		waits := c.Call == "clFinish" || c.Call == "clWaitForEvents" || strings.HasPrefix(c.Call, "clEnqueue")
 		return waits && c.InCallback && c.IsStalled()
 	})
 	switch {
+	case p.Crashed && len(p.InCall) == 1 && p.InCall[0].ByCltrace:
+		return "the program did not make this call, and may well run untraced. " +
+			"Please report it as a bug in cltrace, with the driver's name and version"
 	case waitsInCallback:
 		return "a callback must not wait for commands: hand that work to a thread of the program's own"
 	case !p.DuringExit || !p.Crashed && !isStalled(p):

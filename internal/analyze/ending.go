@@ -20,7 +20,7 @@ func (b *Analysis) addEnding(p *traced) {
 	for _, call := range p.Calls {
 		out.InCall = append(out.InCall, report.Call{
 			Use: b.use(p, call.Place), WaitedSeconds: seconds(call.Millis), InCallback: call.InCallback,
-			RunsCallback: call.RunsCallback, Launch: b.launch(p, call.Launch),
+			RunsCallback: call.RunsCallback, ByCltrace: call.IsOwn, Launch: b.launch(p, call.Launch),
 		})
 	}
 	slices.SortStableFunc(out.InCall, func(a, b report.Call) int { return int(10 * (b.WaitedSeconds - a.WaitedSeconds)) })

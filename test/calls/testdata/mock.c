@@ -1,6 +1,7 @@
 /* An OpenCL driver that computes nothing, for what PoCL cannot do. It works as an ICD and as a vendor library with no
  * loader. Like real drivers it reuses addresses at once and keeps parents alive; unlike them it aborts on any use of a
- * dead object. With MOCK_LOG set it prints each object that it destroys. With MOCK_OLD it has only OpenCL 1.0. */
+ * dead object. With MOCK_LOG set it prints each object that it destroys. With MOCK_OLD it has only OpenCL 1.0, and with
+ * MOCK_FAULTY it aborts in clGetKernelArgInfo. */
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
