@@ -1,7 +1,7 @@
 /* Commands: their events, their mappings, and what the program does to wait for them. */
+#include "../base/checkers.h"
 #include "../base/settings.h"
 #include "../scan/scan.h"
-#include "../base/checkers.h"
 #include "arguments.h"
 #include "blocks.h"
 #include "callbacks.h"
