@@ -45,7 +45,8 @@ func (b *bench) footprint(t tool, words ...string) (f footprint) {
 		if program == 0 || follower == 0 && t.name != untraced.name {
 			program, follower = b.findProcesses()
 		}
-		f.program, f.follower = max(f.program, float64(proc.Of(program).PeakMemory())), max(f.follower, float64(proc.Of(follower).PeakMemory()))
+		f.program = max(f.program, float64(proc.Of(program).PeakMemory()))
+		f.follower = max(f.follower, float64(proc.Of(follower).PeakMemory()))
 		f.disk = max(f.disk, b.traceBytes())
 		select {
 		case err := <-ended:

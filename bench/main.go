@@ -29,7 +29,7 @@ type bench struct {
 
 var sections = map[string]func(*bench){
 	"calls": (*bench).callCosts, "programs": (*bench).programs, "startup": (*bench).startup,
-	"scale": (*bench).scale, "sites": (*bench).sites,
+	"scale": (*bench).scale, "sites": (*bench).sites, "idle": (*bench).idle,
 }
 
 func main() {
@@ -42,11 +42,11 @@ func main() {
 	flag.Parse()
 	chosen := flag.Args()
 	if len(chosen) == 0 {
-		chosen = []string{"calls", "programs", "startup", "scale", "sites"}
+		chosen = []string{"calls", "programs", "startup", "scale", "sites", "idle"}
 	}
 	if slices.ContainsFunc(chosen, func(name string) bool { return sections[name] == nil }) || *rounds < 1 {
 		log.Fatal("usage: bench [-build DIR] [-rounds N] [-seconds S] [-workloads LIST] " +
-			"[calls] [programs] [startup] [scale] [sites]")
+			"[calls] [programs] [startup] [scale] [sites] [idle]")
 	}
 	b := &bench{
 		build: *build, scratch: must(os.MkdirTemp("", "cltrace-bench-")),

@@ -1,8 +1,10 @@
 /* The functions that start a program. Each passes on an environment in which the child is traced if it can be. */
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "child.h"
@@ -39,6 +41,15 @@ EXPORT int fexecve(int fd, char *const *words, char *const *given) {
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     VARIABLES_FOR(path, AS_NAMED, given);
     return REAL(fexecve)(fd, words, variables);
+}
+
+/* Only newer C libraries have this one. */
+EXPORT int execveat(int folder, const char *name, char *const *words, char *const *given, int flags) {
+    char path[PATH_MAX];
+    if (name[0] == '/' || folder == AT_FDCWD) snprintf(path, sizeof path, "%s", name);
+    else snprintf(path, sizeof path, "/proc/self/fd/%d%s%s", folder, name[0] ? "/" : "", name);
+    VARIABLES_FOR(path, AS_NAMED, given);
+    return (int)syscall(SYS_execveat, folder, name, words, variables, flags);
 }
 
 EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,

@@ -93,7 +93,7 @@ func run(o *options.Options, command, environment []string) error {
 	doubts := lastingDoubts(result)
 	if !result.SawOpenCL && !o.AllowNoOpenCL {
 		text := fmt.Sprintf("no OpenCL call was seen: %s. If that is expected, give --allow-no-opencl",
-			runner.WhyUnseen(result.Path, command, library))
+			runner.WhyUnseen(result.Path, library))
 		result.Doubts = append(result.Doubts, text)
 		later := fmt.Sprintf("in the run of %s (pid %d), %s", plain.Command(secret.Hide(command)), result.PID, text)
 		doubts = append(doubts, store.Doubt{Text: later, NoOpenCL: true})

@@ -28,6 +28,7 @@ type Stat struct {
 	IsCopy      bool // it was forked, and has not called exec
 	Threads     int
 	MinorFaults uint64
+	CPUTime     time.Duration
 	StackStart  uint64 // random for each program, and the same in its forked copies; 0 if it is hidden
 	// HasMemory is false for a process that is dying, from before the moment when it lets go of its mapped files.
 	HasMemory bool
@@ -41,7 +42,7 @@ func (f Folder) Stat() Stat { return parseStat(f.read("stat")) }
 
 func parseStat(text string) Stat {
 	// The places are those of proc(5).
-	const state, parent, terminal, flags, minorFaults = 3, 4, 7, 9, 10
+	const state, parent, terminal, flags, minorFaults, userTime, systemTime = 3, 4, 7, 9, 10, 14, 15
 	const threads, startTime, virtualSize, stackStart, exitCode = 20, 22, 23, 28, 52
 	const forkedNoExec = 0x40 // the kernel's PF_FORKNOEXEC
 	// The name before these fields may hold anything, a bracket too.
@@ -63,6 +64,7 @@ func parseStat(text string) Stat {
 		IsCopy:      number(flags)&forkedNoExec != 0,
 		Threads:     int(number(threads)),
 		MinorFaults: number(minorFaults),
+		CPUTime:     time.Duration(number(userTime)+number(systemTime)) * Tick,
 		StackStart:  number(stackStart),
 		HasMemory:   number(virtualSize) != 0,
 		terminal:    number(terminal),

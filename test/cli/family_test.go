@@ -35,7 +35,7 @@ func TestChildWithAFreshEnvironmentStaysTraced(t *testing.T) {
 	for _, gate := range []string{byRun, byPreload} {
 		for _, function := range []string{
 			"posix_spawn", "posix_spawnp", "vfork", "execv", "execvp", "execvpe", "execl", "execlp", "execle", "fexecve",
-			"system", "popen",
+			"execveat", "system", "popen",
 		} {
 			d.expect(23, gate+"./family "+function+" ./actor")
 			d.leaks("r.json", 1)

@@ -137,13 +137,14 @@ func TestNoOpenCLNamesTheLikelyCause(t *testing.T) {
 	harness.CompileTo(t, d.path("static"), "testdata/nothing.c", "-static")
 	harness.CompileTo(t, d.path("setid"), "testdata/nothing.c")
 	d.must(os.Chmod(d.path("setid"), 0o700|os.ModeSetuid))
+	d.write("docker", "#!/bin/sh\n", 0o755)
 	d.write("oclgrind", "#!/bin/sh\n", 0o755)
 	for line, cause := range map[string]string{
-		"./oclgrind":             "oclgrind preloads its own OpenCL",
-		"./static":               "statically linked",
-		"./setid":                "./setid is set-id",
-		"env -i ./actor":         "env starts the program with the environment cleared",
-		"sh -c 'env -i ./actor'": "had its environment cleared",
+		"./oclgrind":                "oclgrind preloads its own OpenCL",
+		"./static":                  "statically linked",
+		"./setid":                   "./setid is set-id",
+		"./docker":                  "docker starts the program with the environment cleared",
+		"env -u LD_PRELOAD ./actor": "lost LD_PRELOAD",
 	} {
 		text := d.expect(24, "cltrace run -- "+line).Err
 		d.has(text, cause, "--allow-no-opencl")

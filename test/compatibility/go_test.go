@@ -41,7 +41,10 @@ func TestGoFrames(t *testing.T) {
 		}
 		fingerprints[r.Leaks[0].Fingerprint] = true
 
-		bare := harness.Run(t, harness.ByPreload.Words(program)...)
+		if gate := harness.Run(t, harness.ByPreload.Words(program)...); gate.Status != 125 {
+			t.Errorf("%s: a bare gate must refuse it: %+v", flags, gate)
+		}
+		bare := harness.Run(t, "LD_PRELOAD="+harness.Library(), program)
 		if bare.Status != 0 || strings.Count(bare.Err, "is a Go program") != 1 {
 			t.Errorf("%s: a bare preload must say that it gives no report: %+v", flags, bare)
 		}

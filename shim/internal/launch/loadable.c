@@ -60,15 +60,17 @@ static bool names_opencl(int fd) {
     return false;
 }
 
-static bool is_set_id(const struct stat *file) {
+/* The dynamic linker ignores LD_PRELOAD in a program that gains privileges. */
+static bool is_privileged(int fd, const struct stat *file) {
     return (file->st_mode & S_ISUID && file->st_uid != getuid()) ||
-           (file->st_mode & S_ISGID && file->st_gid != getgid());
+           (file->st_mode & S_ISGID && file->st_gid != getgid()) ||
+           (getuid() != 0 && syscall(SYS_fgetxattr, fd, "security.capability", NULL, 0) > 0);
 }
 
 static struct loadable examine_binary(int fd, const ElfW(Ehdr) * header, const struct stat *file) {
     char linker[LINE_BYTES];
     if (header->e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] || header->e_machine != __ehdr_start.e_machine ||
-        is_set_id(file) || access(settings.library, R_OK) != 0)
+        is_privileged(fd, file) || access(settings.library, R_OK) != 0)
         return (struct loadable){LOADS_NEVER, names_opencl(fd)};
     if (!read_linker(fd, header, linker)) return (struct loadable){LOADS_PERHAPS, false};
     if (!strcmp(linker, settings.linker) || is_same_file(linker, settings.linker))

@@ -36,6 +36,7 @@ static void start_afresh(char *program) {
         if (is("execlp")) execlp(program, program, "leak", NULL);
         if (is("execle")) execle(program, program, "leak", NULL, fresh);
         if (is("fexecve")) fexecve(open(program, O_RDONLY), words, fresh);
+        if (is("execveat")) execveat(open(".", O_RDONLY), program, words, fresh, 0);
         if (is("system")) need(system(line) != -1);
         if (is("popen")) pclose(popen(line, "r"));
         _exit(0);

@@ -12,7 +12,7 @@ import (
 )
 
 // WhyUnseen gives the likeliest reason why a command made no OpenCL call that the library saw.
-func WhyUnseen(path string, command []string, library string) string {
+func WhyUnseen(path, library string) string {
 	if info, err := os.Stat(path); err == nil && info.Mode()&(os.ModeSetuid|os.ModeSetgid) != 0 {
 		return path + " is set-id, so the dynamic linker may ignore LD_PRELOAD"
 	}
@@ -20,11 +20,7 @@ func WhyUnseen(path string, command []string, library string) string {
 		return path + " has file capabilities, so the dynamic linker may ignore LD_PRELOAD"
 	}
 	name := filepath.Base(path)
-	clears := name == "env" && slices.ContainsFunc(command[1:], func(argument string) bool {
-		clearing := []string{"-i", "-", "--ignore-environment", "LD_PRELOAD", "--unset=LD_PRELOAD", "-uLD_PRELOAD"}
-		return slices.Contains(clearing, argument)
-	})
-	if clears || slices.Contains([]string{"sudo", "su", "doas", "ssh", "docker", "podman"}, name) {
+	if slices.Contains([]string{"sudo", "su", "doas", "ssh", "docker", "podman"}, name) {
 		return name + " starts the program with the environment cleared; put `cltrace run` after it"
 	}
 	if name == "oclgrind" {
@@ -33,8 +29,8 @@ func WhyUnseen(path string, command []string, library string) string {
 	if reason := whyNotLoaded(path, library); reason != "" {
 		return reason
 	}
-	return "the program did not use OpenCL, or used it in a process that is static or set-id, had its " +
-		"environment cleared or was under another `cltrace run`"
+	return "the program did not use OpenCL, or used it in a process that is static or set-id, that lost " +
+		"LD_PRELOAD or that was under another `cltrace run`"
 }
 
 func whyNotLoaded(path, library string) string {

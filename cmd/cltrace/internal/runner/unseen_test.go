@@ -21,7 +21,7 @@ func TestAnotherArchitectureIsNamed(t *testing.T) {
 	if err := os.WriteFile(theirs, binaryFile, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if why := WhyUnseen(theirs, []string{theirs}, ours); !strings.Contains(why, "another architecture (EM_RISCV)") {
+	if why := WhyUnseen(theirs, ours); !strings.Contains(why, "another architecture (EM_RISCV)") {
 		t.Error(why)
 	}
 }
