@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -118,20 +119,19 @@ func makingBinary(stack report.Stack) string {
 }
 
 func library(s *subject) string {
-	if binary := makingBinary(s.Stack); binary != "" {
+	binary, maker := makingBinary(s.Stack), frames.MakingPackage(s.Stack, s.Call)
+	switch {
+	case binary == "" && (maker == nil || s.wantsNoEvent()):
+		return ""
+	case binary != "" || s.language() == &cPlusPlus:
+		if binary == "" {
+			binary = cmp.Or(maker.Function, maker.Where())
+		}
 		return fmt.Sprintf("%s made %s. If that hands you the handle, call %s; otherwise call the library's own clean-up",
 			binary, s.each(), s.release())
-	}
-	maker := frames.MakingPackage(s.Stack, s.Call)
-	switch {
-	case maker == nil, s.wantsNoEvent():
-		return ""
 	case s.language() == &python:
 		return fmt.Sprintf("the installed %s made %s. If its package has no way to release %[2]s, it lacks a %s; "+
 			"--own-code %s places findings there", maker.Where(), s.each(), s.release(), filepath.Base(maker.File))
-	case s.language() == &cPlusPlus:
-		return fmt.Sprintf("%s made %s. If that hands you the handle, call %s; otherwise call the library's own clean-up",
-			maker.Function, s.each(), s.release())
 	case len(s.along) > 0:
 		return s.language().destroy + " that owns them: " + s.language().lostBy
 	}

@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"cltrace/internal/frames"
 	"cltrace/internal/table/snapshot"
@@ -115,6 +116,19 @@ func (s siblingFinder) ofLine(l *leakDraft, sites []releasedSite) *report.Siblin
 	return nil
 }
 
+// isAnotherTypes reports whether a release is in the destructor of a type that the place is no method of, and where
+// its handle therefore does not belong.
+func isAnotherTypes(release report.Stack, place *report.Frame) bool {
+	at := frames.DestructorIndex(release)
+	if at < 0 || at > frames.LeadIndex(release) {
+		return false
+	}
+	destructor, end := release[at].Function, max(strings.LastIndex(place.Function, "::"), strings.LastIndex(place.Function, "."))
+	return end < 0 || !slices.ContainsFunc([]string{"::~", " as ", "."}, func(rest string) bool {
+		return strings.Contains(destructor, place.Function[:end]+rest)
+	})
+}
+
 // ofFunction finds objects from another line of the place's function that lived as the leak's should have. It prefers
 // those of the same kind, and then the nearest line.
 func (s siblingFinder) ofFunction(l *leakDraft, sites []releasedSite) (best *report.Sibling) {
@@ -133,6 +147,9 @@ func (s siblingFinder) ofFunction(l *leakDraft, sites []releasedSite) (best *rep
 		ours, theirs, met := frames.Meet(l.Stack, r.made)
 		if !met || ours != l.Blame.At || slices.ContainsFunc(r.made[:theirs], frames.IsWrapping) ||
 			!isSameKind && theirs != frames.LeadIndex(r.made) {
+			continue
+		}
+		if !sharesVariable && isAnotherTypes(r.release.Stack, l.Blame.Place()) {
 			continue
 		}
 		distance := max(r.made[theirs].Line-l.Stack[ours].Line, l.Stack[ours].Line-r.made[theirs].Line)

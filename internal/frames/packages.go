@@ -15,7 +15,8 @@ func MakingPackage(stack report.Stack, call string) (innermost *report.Frame) {
 		if OwnerOf(f) != report.Library || f.Language != stack[lead].Language || f.Function == "" && f.Line == 0 {
 			continue
 		}
-		if innermost == nil && (strings.Contains(f.Function, call) || strings.Contains(f.Function, ".CL."+strings.TrimPrefix(call, "cl"))) {
+		isTheCall := strings.Contains(f.Function, call) || strings.Contains(f.Function, ".CL."+strings.TrimPrefix(call, "cl"))
+		if innermost == nil && isTheCall {
 			return nil
 		}
 		innermost = f

@@ -36,7 +36,7 @@ func (t *writer) location(f *report.Frame) string {
 	return f.Location(func(path string) string { return cmp.Or(f.Opens, t.relative(path)) })
 }
 
-// where names a stack in a few words: its leading frame, and the next one, in case the first is a helper.
+// where names a stack in a few words: its leading frame, and that one's caller, in case the first is a helper.
 func (t *writer) where(stack report.Stack) string {
 	list := rows(stack, frames.LeadIndex(stack))
 	list = list[max(0, slices.IndexFunc(list, func(r stackRow) bool { return r.isLead })):]
@@ -47,8 +47,10 @@ func (t *writer) where(stack report.Stack) string {
 	if list[0].Function != "" {
 		text += " in " + list[0].Function
 	}
-	if len(list) > 1 && list[1].Line > 0 {
-		text += ", from " + list[1].Where()
+	for _, caller := range list[1:] {
+		if caller.Line > 0 && (caller.isOwn || !list[0].isOwn) && caller.Where() != list[0].Where() {
+			return text + ", from " + caller.Where()
+		}
 	}
 	return text
 }
