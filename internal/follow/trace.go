@@ -75,6 +75,7 @@ func (t *Trace) Read() *snapshot.Process {
 		t.outwaitDriver()
 	}
 	if !t.finished && !t.Alive() {
+		t.awaitFollower()
 		t.finish()
 	}
 	return t.Process(0)

@@ -81,6 +81,9 @@ func (r *Reader) catchUp(patience time.Duration, step func() bool) bool {
 	return r.Damage == nil
 }
 
+// Refresh reads the header again.
+func (r *Reader) Refresh() { r.refresh() }
+
 func (r *Reader) refresh() {
 	if r.Damage == nil {
 		r.Damage = r.readHeader()
