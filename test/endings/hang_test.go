@@ -18,7 +18,7 @@ import (
 )
 
 func placeOf(t *testing.T, file, comment string) string {
-	return fmt.Sprint(file, ":", harness.LineOf(t, "testdata/"+file, "/* "+comment+" */"))
+	return fmt.Sprint("testdata/", file, ":", harness.LineOf(t, "testdata/"+file, "/* "+comment+" */"))
 }
 
 func firstLine(text string) string {
