@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 
 	"cltrace/cmd/cltrace/internal/debuginfod"
@@ -28,6 +29,7 @@ func newLiveTraces(o *options.Options, arguments []string) (*liveTraces, error) 
 		discover: store.Running, steps: conclude.Steps{Listing: o.Listing},
 		resolver: symbols.New(o.DebugDirs).WithDownloads(debuginfod.New().Download),
 	}
+	l.steps.Listing.Folder, _ = os.Getwd() // without it, paths are shown in full
 	if len(arguments) > 0 {
 		found, err := store.Find(arguments, o.TraceDir)
 		l.discover = func() []string { return found.Traces }
