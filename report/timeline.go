@@ -27,7 +27,7 @@ func (s PeakSite) From() string {
 	const named = 3
 	var names []string
 	for _, caller := range s.Callers[:min(len(s.Callers), named)] {
-		names = append(names, caller.Title())
+		names = append(names, caller.Where())
 	}
 	switch rest := len(s.Callers) - named; {
 	case len(names) == 0:
