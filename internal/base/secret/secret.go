@@ -35,7 +35,8 @@ var patterns = sync.OnceValue(func() (p struct {
 		`(\s` + login + `[ =][^\s:]+:)(\S+)`,
 		`(://[^\s/:@]*:)([^\s/]+)(@)`,
 		`(://)([\w-]{20,})(@)`,
-		`(^|[^\w-])((?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|eyJ)[\w.-]{16,}|(?:hf_|sk-)[\w-]*[[:alnum:]]{20}[\w-]*)`,
+		`(^|[^\w-])((?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|eyJ)[\w.-]{16,}|` +
+			`(?:hf_|sk-)[\w-]*[[:alnum:]]{20}[\w-]*)`,
 	} {
 		p.inside = append(p.inside, regexp.MustCompile(pattern))
 	}

@@ -138,7 +138,8 @@ func WrittenBy(pid int) string {
 		return ""
 	}
 	for _, m := range process.Mappings() {
-		if strings.HasSuffix(m.Name, record.FolderSuffix+"/"+record.JournalFile) && m.High-m.Low > uint64(os.Getpagesize()) {
+		isJournal := strings.HasSuffix(m.Name, record.FolderSuffix+"/"+record.JournalFile)
+		if isJournal && m.High-m.Low > uint64(os.Getpagesize()) {
 			return reachable(process, filepath.Dir(m.Name))
 		}
 	}
