@@ -1,0 +1,136 @@
+"""Each function is a program. Its name is the argument."""
+import collections, ctypes, gc, os, sys, time, weakref
+
+import device
+
+MIB = 1 << 20
+KEPT = []
+
+
+def starts_late():
+    for step in range(2150):
+        frame = device.upload()
+        if step >= 2000:
+            KEPT.append(frame)
+
+
+def few_large():
+    for step in range(400):
+        device.upload()
+        if step % 50 == 0:
+            KEPT.append(device.upload(24 * MIB))
+
+
+def ever_larger():
+    global volume
+    for step in range(1, 100):
+        volume = device.upload(step * MIB // 2)
+
+
+def cycles():
+    class Node:
+        pass
+
+    gc.disable()
+    for _ in range(100):
+        node = Node()
+        node.owner, node.data = node, device.upload(MIB)
+
+
+def in_a_class():
+    global Store
+
+    class Store:
+        frames = [device.upload(MIB) for _ in range(100)]
+
+
+def pool():
+    global blocks
+    from pyopencl import tools
+    blocks = tools.MemoryPool(tools.ImmediateAllocator(device.queue))
+    for step in range(1, 41):
+        blocks.allocate(64 * step * step * step).release()
+
+
+def opencv():
+    import cv2, numpy
+    for _ in range(60):
+        KEPT.append(cv2.UMat(numpy.zeros((64, 64), "uint8")))
+
+
+def bare_buffer():
+    create = ctypes.CDLL("libOpenCL.so.1").clCreateBuffer
+    create.restype = ctypes.c_void_p
+    return create(ctypes.c_void_p(device.context.int_ptr), ctypes.c_uint64(0), ctypes.c_size_t(64), None, None)
+
+
+def with_ctypes():
+    """Its finalizers run in an exit handler that is newer than the first OpenCL call."""
+    class Buffer:
+        def __init__(self):
+            self.handle = bare_buffer()
+            weakref.finalize(self, ctypes.CDLL("libOpenCL.so.1").clReleaseMemObject, ctypes.c_void_p(self.handle))
+
+    KEPT.extend(Buffer() for _ in range(60))
+
+
+def with_cffi():
+    import cffi
+    ffi = cffi.FFI()
+    ffi.cdef("void *clCreateBuffer(void *, uint64_t, size_t, void *, int *); int clReleaseMemObject(void *);")
+    cl, context = ffi.dlopen("libOpenCL.so.1"), ffi.cast("void *", device.context.int_ptr)
+    for _ in range(60):
+        KEPT.append(ffi.gc(cl.clCreateBuffer(context, 0, 64, ffi.NULL, ffi.NULL), cl.clReleaseMemObject))
+
+
+def local_list():
+    """The list is gone by shutdown, so it waits until its follower has stored what it found."""
+    import glob
+    frames = [device.upload() for _ in range(100)]
+    while not glob.glob(os.environ["CLTRACE_TRACE_DIR"] + "/**/holders", recursive=True):
+        time.sleep(0.05)
+    del frames[:]
+
+
+def weights():
+    KEPT.extend(device.upload(4 * MIB) for _ in range(40))
+    for _ in range(500):
+        device.upload()
+
+
+def late_weights():
+    for _ in range(100):
+        device.upload()
+    KEPT.extend(device.upload(8 * MIB) for _ in range(12))
+    for layer in KEPT * 20:
+        device.touch(layer)
+
+
+def latest_frames():
+    global window
+    window = collections.deque((device.upload() for _ in range(1000)), maxlen=150)
+
+
+def one_result():
+    for _ in range(100):
+        device.upload()
+    KEPT.append(device.upload(96 * MIB))
+
+
+def keeps_a_handle():
+    KEPT.append(bare_buffer())
+
+
+def loses_a_handle():
+    bare_buffer()
+
+
+def serves():
+    request = [device.upload(MIB) for _ in range(2)]
+    KEPT.extend(device.upload() for _ in range(3))
+    print(os.getpid(), flush=True)
+    sys.stdin.read()
+    return request
+
+
+globals()[sys.argv[1]]()
