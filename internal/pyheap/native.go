@@ -55,11 +55,11 @@ type sighting struct {
 	route  route
 }
 
-// These depths lose against any binding's. A pool keeps copies of the handles that it has lent, and an int that has
-// a handle's value may only be a key.
+// These depths lose against any binding's. A pool keeps copies of the handles that it has lent. An int or a
+// ctypes value owns nothing, and may only be a key or an argument.
 const (
-	intDepth  = 100
-	poolDepth = 101
+	valueDepth = 100
+	poolDepth  = 101
 )
 
 // finder searches objects for handles.
@@ -99,7 +99,7 @@ type block struct {
 // search notes the handles that an object has.
 func (f *finder) search(object uint64, c *class, n int32) {
 	if c.shape == intShape {
-		f.sightings = append(f.sightings, sighting{f.number(object), n, intDepth, 0})
+		f.sightings = append(f.sightings, sighting{f.number(object), n, valueDepth, 0})
 	}
 	if c.shape != plainShape || c.isBuiltin() {
 		return
@@ -114,6 +114,8 @@ func (f *finder) search(object uint64, c *class, n int32) {
 		if isOwned, isHandle := f.isOwned[word]; isHandle {
 			if s.isPool {
 				depth = poolDepth
+			} else if s.isCtypes {
+				depth = valueDepth
 			}
 			if isOwned {
 				f.sightings, s.wasted = append(f.sightings, sighting{word, n, depth, r}), 0

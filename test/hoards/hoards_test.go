@@ -45,7 +45,7 @@ func whileItWaits(t *testing.T, cmd *exec.Cmd) (text string, r *report.Report) {
 
 func TestScanNamesTheHolderOfGrowth(t *testing.T) {
 	t.Parallel()
-	program := harness.Compile(t, "testdata/frames.cpp", "-lOpenCL")
+	program := harness.Compile(t, "testdata/frames.cpp", "-U_GNU_SOURCE", "-lOpenCL")
 	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 		result, r := harness.Trace(t, mode, "CLTRACE_SCAN=1", program)
 		if result.Status != 0 || held(r.Growth)["history"] != 50 {
@@ -60,7 +60,7 @@ func TestScanNamesTheHolderOfGrowth(t *testing.T) {
 
 func TestScanLooksBeforeTheDestructors(t *testing.T) {
 	t.Parallel()
-	program := harness.Compile(t, "testdata/tables.cpp", "-lOpenCL")
+	program := harness.Compile(t, "testdata/tables.cpp", "-U_GNU_SOURCE", "-lOpenCL")
 	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
 		result, r := harness.Trace(t, mode, "CLTRACE_SCAN=1", program)
 		isKept := func(f *report.Finding) bool { return f.Count == 3 && f.IsKept() && f.Holder == "tables" }

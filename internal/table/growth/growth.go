@@ -71,8 +71,16 @@ func InASubset(t *snapshot.Table, sites []uint32) (Growth, bool) {
 	if t.Keeping.Tests == 0 {
 		return Growth{}, false
 	}
-	kept, sum := having(t, sites, func(_ *snapshot.Table, _ uint32, kept *snapshot.Kept) timeline.Level { return kept.All })
-	return Growth{Sites: kept, IsKept: true}, sum.Count >= timeline.MinRise || sum.Bytes >= timeline.MinBytesRise
+	tests := map[snapshot.Scope]bool{}
+	kept, _ := having(t, sites, func(_ *snapshot.Table, _ uint32, kept *snapshot.Kept) timeline.Level {
+		for test := range kept.ByTest {
+			tests[test] = true
+		}
+		return kept.All
+	})
+	_, sum := having(t, sites, inBodies)
+	return Growth{Sites: kept, IsKept: true},
+		len(tests) >= manyTests || sum.Count >= timeline.MinRise || sum.Bytes >= timeline.MinBytesRise
 }
 
 // IsPossible says whether a process keeps enough for any of its causes to grow, and so for its holders to be of use.
@@ -109,7 +117,17 @@ func rise(t *snapshot.Table, sites []uint32) (Growth, bool) {
 		}
 		return kept.All
 	})
-	return Growth{Sites: union(trend.Sites, late), Trend: trend, AmidWork: trend.AmidWork}, true
+	return Growth{Sites: withoutTidy(t, union(trend.Sites, late)), Trend: trend, AmidWork: trend.AmidWork}, true
+}
+
+// withoutTidy is for sites that rise by leaking. One that has released all has only held its objects for long, as the
+// outer calls of a recursion do.
+func withoutTidy(t *snapshot.Table, sites []uint32) []uint32 {
+	leaking := slices.DeleteFunc(slices.Clone(sites), func(site uint32) bool { return t.Sites[site].Made == t.Sites[site].Released })
+	if 2*len(leaking) > len(sites) {
+		return leaking
+	}
+	return sites
 }
 
 func union(a, b []uint32) []uint32 {

@@ -7,7 +7,6 @@ import (
 
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
-	"cltrace/internal/trace/record"
 	"cltrace/internal/trace/wire"
 )
 
@@ -24,7 +23,7 @@ type Object struct {
 type Keeping struct {
 	clock    clock
 	evicted  map[uint32]uint64 // by site
-	tornDown tally             // since a test last began
+	tornDown tally             // since the latest test's body
 
 	atShutdown *snapshot.Keeping
 }
@@ -52,16 +51,16 @@ func (k *Keeping) Outlived(o Object, scopes *Scopes) {
 	}
 	switch {
 	case k.atShutdown != nil || scopes.tests.at(o.Position) == nil:
-	case scopes.phases.current == record.MarkerTeardown:
-		k.tornDown.addOfTest(o, scopes, false)
-	case scopes.phases.current != 0:
+	case scopes.phases.isAtWork():
 		k.evicted[o.Site]++
+	default:
+		k.tornDown.addOfTest(o, scopes, false)
 	}
 }
 
 // NewPhase is told when a scope record has been applied. A teardown that a further test follows was not the last.
 func (k *Keeping) NewPhase(scopes *Scopes) {
-	if phase := scopes.phases.current; phase == record.MarkerSetup || phase == record.MarkerBody {
+	if scopes.phases.isAtWork() {
 		for site, kept := range k.tornDown {
 			k.evicted[site] += kept.All.Count
 		}

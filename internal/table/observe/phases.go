@@ -10,7 +10,7 @@ type phases struct {
 	current record.Marker // 0 outside of tests
 	bodies  spans
 	tests   uint64
-	// earlierEnd is where the latest test ended that is over, or 0.
+	// earlierEnd is where the latest test began, or 0 during the first. Until the next begins, a test may still free its own.
 	earlierEnd uint64
 	isCounted  bool // the running test is in tests
 }
@@ -18,15 +18,15 @@ type phases struct {
 // changeTest is told before the first phase of each test, and when the last has ended.
 func (p *phases) changeTest(position uint64) {
 	p.change(position, 0)
-	if p.isCounted {
-		p.earlierEnd = position
-	}
 	p.isCounted = false
 }
 
 func (p *phases) begin(position uint64, phase record.Marker, test string) {
 	p.change(position, phase)
 	if !p.isCounted && test != "" {
+		if p.tests > 0 {
+			p.earlierEnd = position
+		}
 		p.tests, p.isCounted = p.tests+1, true
 	}
 }
@@ -40,7 +40,12 @@ func (p *phases) change(position uint64, phase record.Marker) {
 	p.bodies.change(position, name)
 }
 
-// EarlierTestsEnd returns the position before which all tests are over, or 0.
+// isAtWork is false in a teardown, and between or after the tests.
+func (p *phases) isAtWork() bool {
+	return p.current == record.MarkerSetup || p.current == record.MarkerBody
+}
+
+// EarlierTestsEnd returns the position before which only earlier tests than the latest ran, or 0.
 func (s *Scopes) EarlierTestsEnd() uint64 { return s.phases.earlierEnd }
 
 func (p *phases) encode(w *wire.Writer) {

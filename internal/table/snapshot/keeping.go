@@ -14,7 +14,7 @@ type Keeping struct {
 
 // Kept is what one site kept of the objects that it made in tests or, with no tests, in the run's second half.
 type Kept struct {
-	// All includes what the last teardown freed, as a fixture does that lasts for the session.
+	// All includes what was freed after the last test, as by a fixture that lasts for the session.
 	All timeline.Level
 	// InBodies is those of All that no fixture made. Unused is those of InBodies that were kept until shutdown,
 	// and that later work did not use.
