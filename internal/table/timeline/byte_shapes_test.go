@@ -27,6 +27,12 @@ var byteShapes = []shape{
 		p.keep(p.between(4, 15))
 		p.loop(p.between(10, 2000), func(int) {})
 	}},
+	{"released buffers that others hold", false, 0, func(p *program) {
+		p.loop(p.between(50, 500), func(int) {
+			p.Create(judged, mebibyte)
+			p.Change(judged, -1, 0)
+		})
+	}},
 	{"one buffer of any size", false, 0, func(p *program) {
 		p.keep(1)
 		p.loop(p.between(20, 2000), func(int) { p.replaceOldest(p.between(mebibyte, 500*mebibyte)) })

@@ -159,10 +159,12 @@ func (r *rise) isGrowth() bool {
 }
 
 // isBeyondCounts is asked of a rise in bytes. One that has many objects has been judged by their number already,
-// and a second try would only add false alarms. A few that are only loaded are weights.
+// and a second try would only add false alarms. A few that are only loaded are weights. If none is owned, the bytes
+// are those of released objects, and what holds them is to blame.
 func (r *rise) isBeyondCounts() bool {
+	isOwned := func(s siteSpans) bool { return r.lastFloor(s) > 0 }
 	return len(r.floors) >= minByteWindows && r.length() >= runShare*float64(r.now.created) &&
-		r.gainOf(r.counts.sites...) < MinRise && r.isAmidWork()
+		r.gainOf(r.counts.sites...) < MinRise && r.isAmidWork() && slices.ContainsFunc(r.counts.sites, isOwned)
 }
 
 // gainOf is how much the floors of some sites rose from the second window to the last. The first may have
