@@ -30,6 +30,7 @@ var byteShapes = []shape{
 	{"released buffers that others hold", false, 0, func(p *program) {
 		p.loop(p.between(50, 500), func(int) {
 			p.Create(judged, mebibyte)
+			p.elsewhere(2)
 			p.Change(judged, -1, 0)
 		})
 	}},

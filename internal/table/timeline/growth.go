@@ -162,7 +162,7 @@ func (r *rise) isGrowth() bool {
 // and a second try would only add false alarms. A few that are only loaded are weights. If none is owned, the bytes
 // are those of released objects, and what holds them is to blame.
 func (r *rise) isBeyondCounts() bool {
-	isOwned := func(s siteSpans) bool { return r.lastFloor(s) > 0 }
+	isOwned := func(s siteSpans) bool { return s.floor((r.start()+r.end())/2, r.end()) > 0 }
 	return len(r.floors) >= minByteWindows && r.length() >= runShare*float64(r.now.created) &&
 		r.gainOf(r.counts.sites...) < MinRise && r.isAmidWork() && slices.ContainsFunc(r.counts.sites, isOwned)
 }
