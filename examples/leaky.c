@@ -38,12 +38,12 @@ static cl_kernel load_kernel(cl_context context) {
     return kernel;
 }
 
-/* Leak 2: a view of one row keeps the whole frame alive, although main releases that. */
+/* Leak 2: a sub-buffer of one row keeps the whole frame alive, although main releases that. */
 static cl_mem top_row(cl_mem frame) {
     cl_buffer_region row = {0, WIDTH};
-    cl_mem view = clCreateSubBuffer(frame, 0, CL_BUFFER_CREATE_TYPE_REGION, &row, &status);
-    check("create the view");
-    return view;
+    cl_mem part = clCreateSubBuffer(frame, 0, CL_BUFFER_CREATE_TYPE_REGION, &row, &status);
+    check("create the sub-buffer");
+    return part;
 }
 
 /* Leak 3: waiting for an event does not release it. */

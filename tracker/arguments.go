@@ -25,8 +25,8 @@ type arguments struct {
 // binding is an argument that is a handle. It pins the object's record, so that a launch
 // finds the object that was set, whatever has its address by then.
 type binding struct {
-	object ref            // 0 if there is none
-	set    snapshot.Place // of the latest call that gave it a handle, or 0
+	object ref               // 0 if there is none
+	set    snapshot.CallSite // of the latest call that gave it a handle, or 0
 }
 
 // argumentLists holds the arguments of all kernels. The first entry stands for none, and stays empty.
@@ -34,7 +34,7 @@ type argumentLists struct {
 	all      []arguments
 	free     []uint32
 	suspects suspects
-	recorded map[uint32]map[recordedArgument]bool // for command buffers, by their places in all
+	recorded map[uint32]map[recordedArgument]bool // for command buffers, by their indexes in all
 }
 
 func newArgumentLists() argumentLists {
@@ -73,7 +73,7 @@ func (t *Table) parameterKind(kernel *object, index uint32) (calls.Kind, bool) {
 }
 
 // kernelArgument names an argument for an error.
-func (t *Table) kernelArgument(kernel *object, index uint32, set snapshot.Place) snapshot.Argument {
+func (t *Table) kernelArgument(kernel *object, index uint32, set snapshot.CallSite) snapshot.Argument {
 	argument := snapshot.Argument{Index: index, Kernel: t.names.text[kernel.detail], Set: set}
 	names := strings.Split(t.signatures.text[t.arguments.all[kernel.arguments].signature], "\x00")[1:]
 	if int(index) < len(names) {
@@ -83,7 +83,7 @@ func (t *Table) kernelArgument(kernel *object, index uint32, set snapshot.Place)
 }
 
 func (t *Table) applyArgument(a record.Argument) bool {
-	place, valid := placeOf(a.Site)
+	callSite, valid := callSiteOf(a.Site)
 	if !valid {
 		return false
 	}
@@ -92,7 +92,7 @@ func (t *Table) applyArgument(a record.Argument) bool {
 	if sort == record.ValueRefused {
 		_, kernel = t.existing(a.Kernel) // the record before the call has judged it
 	} else {
-		kernel = t.use(a.Kernel, calls.Kernel, place, 1, false)
+		kernel = t.use(a.Kernel, calls.Kernel, callSite, 1, false)
 	}
 	if kernel == nil || kernel.kind != calls.Kernel || index >= maxArguments {
 		return true
@@ -102,11 +102,11 @@ func (t *Table) applyArgument(a record.Argument) bool {
 	}
 	next := binding{set: t.arguments.bindingAt(kernel, index).set}
 	switch {
-	case sort == record.ValueRefused && next.set == place: // the value has been judged as a handle already
-	case calls.Table[place.Call()].Operation == calls.OpSetPointer:
-		next = t.setPointer(kernel, index, a.Value, sort, place)
+	case sort == record.ValueRefused && next.set == callSite: // the value has been judged as a handle already
+	case calls.Table[callSite.Call()].Operation == calls.OpSetPointer:
+		next = t.setPointer(kernel, index, a.Value, sort, callSite)
 	default:
-		next = t.setValue(kernel, index, a.Value, sort, place)
+		next = t.setValue(kernel, index, a.Value, sort, callSite)
 	}
 	if sort == record.ValueRefused {
 		next.object = 0
@@ -115,7 +115,9 @@ func (t *Table) applyArgument(a record.Argument) bool {
 	return true
 }
 
-func (t *Table) setPointer(kernel *object, index uint32, pointer uint64, sort record.Value, at snapshot.Place) binding {
+func (t *Table) setPointer(
+	kernel *object, index uint32, pointer uint64, sort record.Value, at snapshot.CallSite,
+) binding {
 	switch r, block := t.blockAt(pointer); {
 	case block != nil && block.isA(calls.SVM):
 		t.noteUse(block, at)
@@ -131,7 +133,7 @@ func (t *Table) setPointer(kernel *object, index uint32, pointer uint64, sort re
 
 // setValue judges eight bytes that may be a handle or a number. Where the driver has not told which, the value of a
 // living object passes for a handle, unless it is a block's address, which programs do pass as a number.
-func (t *Table) setValue(kernel *object, index uint32, value uint64, sort record.Value, at snapshot.Place) binding {
+func (t *Table) setValue(kernel *object, index uint32, value uint64, sort record.Value, at snapshot.CallSite) binding {
 	unbound := binding{set: t.arguments.bindingAt(kernel, index).set}
 	family, isKnown := t.parameterKind(kernel, index)
 	if value == 0 || isKnown && family == calls.None {
@@ -215,17 +217,17 @@ func (t *Table) unpin(r ref) {
 }
 
 // useArguments is a launch's use of the objects that its kernel's arguments were set to.
-func (t *Table) useArguments(kernel *object, place snapshot.Place) {
+func (t *Table) useArguments(kernel *object, callSite snapshot.CallSite) {
 	if len(t.arguments.suspects) > 0 {
-		t.arguments.suspects.noteLaunch(kernel.arguments, place)
+		t.arguments.suspects.noteLaunch(kernel.arguments, callSite)
 	}
 	for index, b := range t.arguments.all[kernel.arguments].bound {
 		switch o := t.objects.at(b.object); {
 		case b.object == 0:
 		case o.is(gone):
-			t.judgeUse(o, o.kind.Family(), place, t.kernelArgument(kernel, uint32(index), b.set))
+			t.judgeUse(o, o.kind.Family(), callSite, t.kernelArgument(kernel, uint32(index), b.set))
 		default:
-			t.noteUse(o, place)
+			t.noteUse(o, callSite)
 		}
 	}
 }

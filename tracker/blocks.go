@@ -3,7 +3,7 @@ package tracker
 import "cltrace/internal/trace/calls"
 
 // Table.blocks lists SVM and USM blocks by their addresses, the dead ones that are still remembered
-// too. A new block takes the place of all that it overlaps.
+// too. A new block replaces all that it overlaps.
 
 func (o *object) isListedBlock() bool {
 	return o.kind.Family() == calls.SVM && !o.is(overlapped|displaced)

@@ -104,13 +104,13 @@ func (t *Table) pruneWaiters() {
 }
 
 func (t *Table) applyCancellable(c record.Cancellable, events []uint64) bool {
-	place, valid := placeOf(c.Site)
+	callSite, valid := callSiteOf(c.Site)
 	if !valid || !t.waiters.isInUse {
 		return valid
 	}
 	w := waiter{queue: c.Queue}
-	if calls.Table[place.Call()].Operation != calls.OpMap {
-		if r, o := t.search(c.Pointer); o != nil && o.kind.Family() == calls.SVM && o.is(gone) && o.released == place {
+	if calls.Table[callSite.Call()].Operation != calls.OpMap {
+		if r, o := t.search(c.Pointer); o != nil && o.kind.Family() == calls.SVM && o.is(gone) && o.released == callSite {
 			w.effect = identity{r, o.born}
 		}
 	} else if open := t.mappings.open[mapKey{c.Object, c.Pointer}]; len(open) > 0 {

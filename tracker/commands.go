@@ -10,18 +10,18 @@ import (
 const pileWorthNoting = 2000
 
 // pile is a queue's commands since the last wait. Most of them came from `leader`,
-// if most came from any one place: it is found by majority vote.
+// if most came from any one call site: it is found by majority vote.
 type pile struct {
 	count, votes uint64
-	leader       snapshot.Place
+	leader       snapshot.CallSite
 }
 
-func (p *pile) add(place snapshot.Place) {
+func (p *pile) add(callSite snapshot.CallSite) {
 	p.count++
 	switch {
 	case p.votes == 0:
-		p.leader, p.votes = place, 1
-	case p.leader == place:
+		p.leader, p.votes = callSite, 1
+	case p.leader == callSite:
 		p.votes++
 	default:
 		p.votes--
@@ -29,7 +29,7 @@ func (p *pile) add(place snapshot.Place) {
 }
 
 func (t *Table) applyCommand(position uint64, c record.Command) bool {
-	place, valid := placeOf(c.Site)
+	callSite, valid := callSiteOf(c.Site)
 	if !valid {
 		return false
 	}
@@ -47,10 +47,10 @@ func (t *Table) applyCommand(position uint64, c record.Command) bool {
 	if queue != nil {
 		x := t.extras.of(queue)
 		if b := &x.backlog; c.Kernel != 0 && queue.kind == calls.Queue {
-			b.launches, b.launch, b.kernel, b.launchedAt = b.launches+1, place, name, position
+			b.launches, b.launch, b.kernel, b.launchedAt = b.launches+1, callSite, name, position
 		}
 		pile := &x.pile
-		pile.add(place)
+		pile.add(callSite)
 		if pile.count >= pileWorthNoting && pile.count > t.pileUps[queue.site].Count {
 			t.pileUps[queue.site] = snapshot.PileUp{Queue: queue.site, At: pile.leader, Count: pile.count}
 		}

@@ -5,7 +5,7 @@ package tracker
 const deadKept = 1 << 16
 
 // rememberDead puts a gone record in the queue of those to be forgotten. A record whose address
-// comes back keeps its place, so a loop that reuses a few addresses never touches the queue.
+// comes back keeps its position, so a loop that reuses a few addresses never touches the queue.
 func (t *Table) rememberDead(r ref, o *object) {
 	if o.flags&queued != 0 {
 		o.flags |= diedAgain

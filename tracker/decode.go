@@ -26,10 +26,10 @@ func (t *Table) Decode(in *wire.Reader) {
 	t.names.decode(in)
 	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
 		s := snapshot.Site{
-			Place: d.place(), Kind: calls.Kind(in.Below(uint64(calls.KindLimit))), Made: in.Uint(),
+			CallSite: d.callSite(), Kind: calls.Kind(in.Below(uint64(calls.KindLimit))), Made: in.Uint(),
 			MadeBytes: in.Uint(), Released: in.Uint(),
 		}
-		t.siteIDs[siteKey{s.Place, s.Kind}] = uint32(len(t.sites))
+		t.siteIDs[siteKey{s.CallSite, s.Kind}] = uint32(len(t.sites))
 		t.sites = append(t.sites, s)
 	}
 	d.readObjects()
@@ -49,7 +49,7 @@ func (t *Table) Decode(in *wire.Reader) {
 		d.readWaiters()
 		d.readRecorded()
 		t.pending.Decode(in, len(t.sites))
-		t.unwatched = d.place()
+		t.unwatched = d.callSite()
 	}
 	if in.Err() == nil && in.Version > 2 {
 		d.readKeeping()
@@ -62,17 +62,17 @@ func (t *Table) Decode(in *wire.Reader) {
 	}
 }
 
-func (d decoder) place() snapshot.Place {
-	place := snapshot.Place(d.Uint32())
-	if !place.Call().Valid() {
+func (d decoder) callSite() snapshot.CallSite {
+	callSite := snapshot.CallSite(d.Uint32())
+	if !callSite.Call().Valid() {
 		d.Fail("it names a call that this release does not know")
 		return 0
 	}
-	return place
+	return callSite
 }
 
 func (d decoder) life() snapshot.Life {
-	return snapshot.Life{Site: uint32(d.Below(uint64(len(d.sites)) + 1)), Released: d.place()}
+	return snapshot.Life{Site: uint32(d.Below(uint64(len(d.sites)) + 1)), Released: d.callSite()}
 }
 
 func (d decoder) readDefinitions() {
@@ -105,7 +105,7 @@ func (d decoder) readObjects() {
 		}
 		o.handle, o.born, o.when = d.Uint()^last.handle, d.Uint()^last.born, d.Uint()^last.when
 		o.bytes, o.references, o.site = d.Uint(), d.Uint(), d.Uint32()
-		o.parent, o.detail, o.released, o.earlier = ref(d.Below(count+1)), d.Uint32(), d.place(), d.life()
+		o.parent, o.detail, o.released, o.earlier = ref(d.Below(count+1)), d.Uint32(), d.callSite(), d.life()
 		o.route = uint16(d.Below(1 << 16))
 		if d.Below(2) == 1 {
 			d.readExtra(d.extras.of(o), count)
@@ -118,11 +118,11 @@ func (d decoder) readObjects() {
 }
 
 func (d decoder) readExtra(x *extra, objects uint64) {
-	x.pile = pile{count: d.Uint(), votes: d.Uint(), leader: d.place()}
+	x.pile = pile{count: d.Uint(), votes: d.Uint(), leader: d.callSite()}
 	x.mapped = mapped{object: d.Uint(), queue: d.Uint(), inside: d.Below(2) == 1}
-	x.history.latest = d.place()
+	x.history.latest = d.callSite()
 	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
-		x.history.append(snapshot.Step{Place: d.place(), Count: d.Uint(), Reach: d.Uint32()})
+		x.history.append(snapshot.Step{CallSite: d.callSite(), Count: d.Uint(), Reach: d.Uint32()})
 	}
 	for range d.Len() {
 		x.parents = append(x.parents, ref(d.Below(objects+1)))
@@ -138,12 +138,12 @@ func (d decoder) readExtra(x *extra, objects uint64) {
 
 func (d decoder) misuse() snapshot.Misuse {
 	fault := snapshot.Fault(d.Below(uint64(snapshot.FaultLimit)))
-	misuse := snapshot.Misuse{Fault: fault, At: d.place(), Life: d.life(), Earlier: d.life()}
+	misuse := snapshot.Misuse{Fault: fault, At: d.callSite(), Life: d.life(), Earlier: d.life()}
 	if fault == snapshot.UseAfterRelease {
 		misuse.Argument = d.argument()
 	}
 	if fault.HasCommand() {
-		misuse.Command, misuse.Again = model.DecodeCommand(d.Reader, len(d.sites)), d.place()
+		misuse.Command, misuse.Again = model.DecodeCommand(d.Reader, len(d.sites)), d.callSite()
 	} else if misuse.Life.Site == 0 {
 		d.Fail("an error has no object")
 	}
@@ -156,7 +156,7 @@ func (d decoder) readFindings() {
 		d.errors[misuse] = d.Uint()
 	}
 	for range d.Len() {
-		p := snapshot.PileUp{Queue: uint32(d.Below(uint64(len(d.sites)))), At: d.place(), Count: d.Uint()}
+		p := snapshot.PileUp{Queue: uint32(d.Below(uint64(len(d.sites)))), At: d.callSite(), Count: d.Uint()}
 		d.pileUps[p.Queue] = p
 	}
 	for range d.Len() {

@@ -15,7 +15,7 @@ func (t *Table) Encode(w *wire.Writer) {
 	t.names.encode(w)
 	w.Uint(uint64(len(t.sites)))
 	for _, s := range t.sites {
-		w.Uints(uint64(s.Place), uint64(s.Kind), s.Made, s.MadeBytes, s.Released)
+		w.Uints(uint64(s.CallSite), uint64(s.Kind), s.Made, s.MadeBytes, s.Released)
 	}
 	t.encodeObjects(w)
 	t.encodeFindings(w)
@@ -53,7 +53,7 @@ func (t *Table) encodeDefinitions(w *wire.Writer) {
 	}
 }
 
-// Objects keep their places in the slab, so that refs need no translation. Neighbours
+// Objects keep their indexes in the slab, so that refs need no translation. Neighbours
 // are alike, so the large fields are written as differences.
 func (t *Table) encodeObjects(w *wire.Writer) {
 	w.Uint(uint64(t.objects.size - 1))
@@ -82,7 +82,7 @@ func encodeExtra(w *wire.Writer, x *extra) {
 	w.Uints(x.pile.count, x.pile.votes, uint64(x.pile.leader), x.mapped.object, x.mapped.queue, bit(x.mapped.inside),
 		uint64(x.history.latest), uint64(len(x.history.steps)))
 	for _, step := range x.history.steps {
-		w.Uints(uint64(step.Place), step.Count, uint64(step.Reach))
+		w.Uints(uint64(step.CallSite), step.Count, uint64(step.Reach))
 	}
 	w.Uint(uint64(len(x.parents)))
 	for _, parent := range x.parents {

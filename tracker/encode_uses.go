@@ -15,7 +15,7 @@ func (t *Table) encodeUses(w *wire.Writer) {
 	}
 	w.Uint(uint64(len(t.releasedUses)))
 	for key, count := range t.releasedUses {
-		w.Uints(uint64(key.group), uint64(key.place), count)
+		w.Uints(uint64(key.group), uint64(key.callSite), count)
 	}
 	for r := ref(1); r < t.objects.size; r++ {
 		o := t.objects.at(r)
@@ -46,7 +46,7 @@ func (d decoder) readUses() {
 		d.inCallback[handle] = d.Uint()
 	}
 	for range d.Len() {
-		key := useKey{group: uint32(d.Below(uint64(len(d.sites)))), place: d.place()}
+		key := useKey{group: uint32(d.Below(uint64(len(d.sites)))), callSite: d.callSite()}
 		d.releasedUses[key] = d.Uint()
 	}
 	for r := ref(1); r < d.objects.size && d.Err() == nil; r++ {
@@ -54,9 +54,9 @@ func (d decoder) readUses() {
 		if !o.is(inUse) {
 			continue
 		}
-		o.used, o.unknownCalls = d.place(), d.Uint32()
+		o.used, o.unknownCalls = d.callSite(), d.Uint32()
 		if o.extra != 0 {
-			d.extras.of(o).late = d.place()
+			d.extras.of(o).late = d.callSite()
 		}
 		if o.isA(calls.Kernel) {
 			d.readArguments(o)
@@ -68,7 +68,7 @@ func (d decoder) readUses() {
 func (d decoder) readArguments(kernel *object) {
 	list := arguments{signature: uint32(d.Below(uint64(len(d.signatures.text)))), bound: make([]binding, d.Len())}
 	for i := range list.bound {
-		b := binding{ref(d.Below(uint64(d.objects.size))), d.place()}
+		b := binding{ref(d.Below(uint64(d.objects.size))), d.callSite()}
 		if b.object != 0 && !canBeArgument(d.objects.at(b.object).kind) {
 			d.Fail("a kernel's argument is no object")
 		}
@@ -89,7 +89,7 @@ func encodeArgument(w *wire.Writer, a snapshot.Argument) {
 
 func (d decoder) argument() snapshot.Argument {
 	return snapshot.Argument{
-		Position: uint8(d.Below(1 << 8)), Inside: d.Below(2) == 1, Index: d.Uint32(), Set: d.place(),
+		Position: uint8(d.Below(1 << 8)), Inside: d.Below(2) == 1, Index: d.Uint32(), Set: d.callSite(),
 		Kernel: d.String(), Name: d.String(), Repeated: d.Version > 2 && d.Bit(),
 	}
 }

@@ -18,44 +18,44 @@ func (t *Table) DiedIn(a record.Activity) {
 	t.confirmSuspects(a.Site)
 	if call, valid := t.Explain(a); valid {
 		t.observed.ending.InCall = append(t.observed.ending.InCall, call)
-		t.confirmBad(call.Place, call.Bad)
+		t.confirmBad(call.CallSite, call.Bad)
 	}
 }
 
 // doubt is told of a handle that may be no object of the family that a call takes. Its record may be nil.
-func (t *Table) doubt(handle uint64, o *object, family calls.Kind, place snapshot.Place, position uint8) {
+func (t *Table) doubt(handle uint64, o *object, family calls.Kind, callSite snapshot.CallSite, position uint8) {
 	bad := snapshot.BadHandle{Value: handle, Position: position, Wanted: family}
 	switch {
 	case o == nil && (family != calls.Device || handle == 0): // root devices are never created
 	case o != nil && o.exists() && o.kind.Family() != family:
 		bad.Is = o.kind
 	default:
-		t.observed.ending.Forget(place, position)
+		t.observed.ending.Forget(callSite, position)
 		return
 	}
-	t.observed.ending.Doubt(place, bad)
+	t.observed.ending.Doubt(callSite, bad)
 }
 
 // confirmBad ends the doubt about a handle, which may be nil. Its release was no sign of an untraced route.
-func (t *Table) confirmBad(place snapshot.Place, bad *snapshot.BadHandle) {
+func (t *Table) confirmBad(callSite snapshot.CallSite, bad *snapshot.BadHandle) {
 	if bad == nil {
 		return
 	}
-	t.observed.ending.Forget(place, bad.Position)
-	if bad.Value != 0 && (snapshot.Step{Place: place}).IsRelease() && t.unseen[bad.Wanted] > 0 {
+	t.observed.ending.Forget(callSite, bad.Position)
+	if bad.Value != 0 && (snapshot.Step{CallSite: callSite}).IsRelease() && t.unseen[bad.Wanted] > 0 {
 		t.unseen[bad.Wanted]--
 	}
 }
 
 func (t *Table) applyFailure(position uint64, f record.Failure, handles []uint64) bool {
-	place, valid := placeOf(f.Site)
+	callSite, valid := callSiteOf(f.Site)
 	if !valid {
 		return false
 	}
-	failed := snapshot.FailedCall{Place: place, Status: calls.Status(f.Status), Position: position}
+	failed := snapshot.FailedCall{CallSite: callSite, Status: calls.Status(f.Status), Position: position}
 	if family := failed.Status.Blames(); family != calls.None {
-		failed.Bad = t.observed.ending.Doubted(place, family)
-		t.confirmBad(place, failed.Bad)
+		failed.Bad = t.observed.ending.Doubted(callSite, family)
+		t.confirmBad(callSite, failed.Bad)
 	}
 	if contexts := t.contextsOf(handles); len(contexts) > 1 {
 		failed.Contexts = contexts

@@ -11,31 +11,31 @@ import (
 // What advice needs to know of an object: how it was used, and where objects like it were released.
 
 // markUsed counts a call once, though it may be given an object twice, as two arguments of a kernel.
-func (t *Table) markUsed(o *object, place snapshot.Place, position uint64) {
-	if o.used != place || o.usedAt != uint32(position) {
-		o.used, o.usedAt, o.trail = place, uint32(position), t.trails.Use(o.trail, uint32(place), position)
+func (t *Table) markUsed(o *object, callSite snapshot.CallSite, position uint64) {
+	if o.used != callSite || o.usedAt != uint32(position) {
+		o.used, o.usedAt, o.trail = callSite, uint32(position), t.trails.Use(o.trail, uint32(callSite), position)
 	}
 }
 
 // markGiven is markUsed for a record of a use. A call that makes an object in a context is counted by the creation,
 // since the shim often leaves out its use.
-func (t *Table) markGiven(o *object, place snapshot.Place) {
-	if o.kind == calls.Context && calls.Table[place.Call()].Kind != calls.None {
-		o.used = place
+func (t *Table) markGiven(o *object, callSite snapshot.CallSite) {
+	if o.kind == calls.Context && calls.Table[callSite.Call()].Kind != calls.None {
+		o.used = callSite
 	} else {
-		t.markUsed(o, place, t.position)
+		t.markUsed(o, callSite, t.position)
 	}
 }
 
-func (t *Table) markReleased(o *object, place snapshot.Place, position uint64) {
+func (t *Table) markReleased(o *object, callSite snapshot.CallSite, position uint64) {
 	site := &t.sites[o.site]
-	site.ReleasedBy, site.ReleasedAt = place, position
+	site.ReleasedBy, site.ReleasedAt = callSite, position
 }
 
 func (t *Table) applyOverwritten(r record.Overwritten) bool {
-	place, valid := placeOf(r.Site)
+	callSite, valid := callSiteOf(r.Site)
 	if _, o := t.find(r.Handle); valid && o != nil && o.references > 0 && o.kind == calls.Event {
-		o.trail = t.trails.Overwrite(o.trail, uint32(place))
+		o.trail = t.trails.Overwrite(o.trail, uint32(callSite))
 	}
 	return valid
 }
@@ -49,9 +49,9 @@ func (t *Table) applyOldCommand(position uint64, c record.Command) bool {
 	return valid
 }
 
-// hasUsed reports whether a place used an object, which may since have been released.
-func (t *Table) hasUsed(o *object, place snapshot.Place) bool {
-	return t.trails.Has(o.trail, uint32(place))
+// hasUsed reports whether a call site used an object, which may since have been released.
+func (t *Table) hasUsed(o *object, callSite snapshot.CallSite) bool {
+	return t.trails.Has(o.trail, uint32(callSite))
 }
 
 // addFate adds an owned object to its group.
@@ -81,9 +81,9 @@ func (t *Table) encodeFates(w *wire.Writer) {
 func (d decoder) readFates() {
 	hasFates := d.Version > 2
 	if hasFates {
-		d.trails.Decode(d.Reader, func() uint32 { return uint32(d.place()) })
+		d.trails.Decode(d.Reader, func() uint32 { return uint32(d.callSite()) })
 		for i := range d.sites {
-			d.sites[i].ReleasedBy, d.sites[i].ReleasedAt = d.place(), d.Uint()
+			d.sites[i].ReleasedBy, d.sites[i].ReleasedAt = d.callSite(), d.Uint()
 		}
 	}
 	for r := ref(1); r < d.objects.size; r++ {

@@ -2,59 +2,59 @@ package tracker
 
 import "cltrace/internal/table/snapshot"
 
-// history counts an object's retains and releases by place. It is empty until the
-// first retain, and its size follows the places, not the calls.
+// history counts an object's retains and releases by call site. It is empty until the
+// first retain, and its size follows the call sites, not the calls.
 type history struct {
 	steps  []snapshot.Step
-	lookup map[snapshot.Place]int // once there are too many steps to scan
-	latest snapshot.Place
+	lookup map[snapshot.CallSite]int // once there are too many steps to scan
+	latest snapshot.CallSite
 }
 
 const stepsScanned = 16
 
-func (h *history) find(place snapshot.Place) *snapshot.Step {
+func (h *history) find(callSite snapshot.CallSite) *snapshot.Step {
 	if h.lookup != nil {
-		if at, found := h.lookup[place]; found {
+		if at, found := h.lookup[callSite]; found {
 			return &h.steps[at]
 		}
 		return nil
 	}
-	return h.scan(place)
+	return h.scan(callSite)
 }
 
-func (h *history) scan(place snapshot.Place) *snapshot.Step {
+func (h *history) scan(callSite snapshot.CallSite) *snapshot.Step {
 	for i := range h.steps {
-		if h.steps[i].Place == place {
+		if h.steps[i].CallSite == callSite {
 			return &h.steps[i]
 		}
 	}
 	return nil
 }
 
-func (h *history) add(place snapshot.Place) {
-	step := h.find(place)
+func (h *history) add(callSite snapshot.CallSite) {
+	step := h.find(callSite)
 	if step == nil {
-		h.append(snapshot.Step{Place: place})
+		h.append(snapshot.Step{CallSite: callSite})
 		step = &h.steps[len(h.steps)-1]
 	}
 	step.Count++
-	step.Reach, h.latest = uint32(len(h.steps)), place
+	step.Reach, h.latest = uint32(len(h.steps)), callSite
 }
 
 func (h *history) append(step snapshot.Step) {
 	h.steps = append(h.steps, step)
 	if h.lookup == nil && len(h.steps) > stepsScanned {
-		h.lookup = map[snapshot.Place]int{}
+		h.lookup = map[snapshot.CallSite]int{}
 		for i, s := range h.steps {
-			h.lookup[s.Place] = i
+			h.lookup[s.CallSite] = i
 		}
 	} else if h.lookup != nil {
-		h.lookup[step.Place] = len(h.steps) - 1
+		h.lookup[step.CallSite] = len(h.steps) - 1
 	}
 }
 
-func (h *history) takeBack(place snapshot.Place) {
-	if step := h.find(place); step != nil && step.Count > 0 {
+func (h *history) takeBack(callSite snapshot.CallSite) {
+	if step := h.find(callSite); step != nil && step.Count > 0 {
 		step.Count--
 	}
 }

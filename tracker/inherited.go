@@ -19,12 +19,12 @@ type inheritedCount struct {
 }
 
 // note adds a call to a handle's count. A refused call is noted again, with a sign of -1.
-func (in inherited) note(handle uint64, place snapshot.Place, sign int32) {
+func (in inherited) note(handle uint64, callSite snapshot.CallSite, sign int32) {
 	count, known := in[handle]
 	if !known && len(in) == maxInherited {
 		return
 	}
-	if (snapshot.Step{Place: place}).IsRelease() {
+	if (snapshot.Step{CallSite: callSite}).IsRelease() {
 		sign = -sign
 	}
 	count.change += sign
@@ -33,7 +33,7 @@ func (in inherited) note(handle uint64, place snapshot.Place, sign int32) {
 		return
 	}
 	if (count.change > 0) == (sign > 0) {
-		count.call = place.Call()
+		count.call = callSite.Call()
 	}
 	in[handle] = count
 }
@@ -42,15 +42,15 @@ func (in inherited) note(handle uint64, place snapshot.Place, sign int32) {
 // It is never an error, since both processes may have released their copies.
 func (t *Table) HandOver(daemon *Table) {
 	for handle, count := range daemon.inherited {
-		place := snapshot.PlaceOf(0, count.call) // the daemon's stacks mean nothing here
+		callSite := snapshot.CallSiteOf(0, count.call) // the daemon's stacks mean nothing here
 		for range max(count.change, -count.change) {
 			switch _, o := t.find(handle); {
-			case !o.isCountedBy(place):
-				t.inherited.note(handle, place, 1) // it is an earlier ancestor's
+			case !o.isCountedBy(callSite):
+				t.inherited.note(handle, callSite, 1) // it is an earlier ancestor's
 			case o.references > 0 && count.change > 0:
-				t.retain(handle, place)
+				t.retain(handle, callSite)
 			case o.references > 0:
-				t.release(handle, place)
+				t.release(handle, callSite)
 			}
 		}
 	}
@@ -72,13 +72,13 @@ func (t *Table) LastCreation() (position uint64) {
 func (in inherited) encode(w *wire.Writer) {
 	w.Uint(uint64(len(in)))
 	for handle, count := range in {
-		w.Uints(handle, uint64(uint32(count.change)), uint64(snapshot.PlaceOf(0, count.call)))
+		w.Uints(handle, uint64(uint32(count.change)), uint64(snapshot.CallSiteOf(0, count.call)))
 	}
 }
 
 func (d decoder) readInherited() {
 	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
 		handle := d.Uint()
-		d.inherited[handle] = inheritedCount{int32(d.Uint32()), d.place().Call()}
+		d.inherited[handle] = inheritedCount{int32(d.Uint32()), d.callSite().Call()}
 	}
 }

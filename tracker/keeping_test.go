@@ -13,7 +13,7 @@ func buffers(count uint64) timeline.Level { return timeline.Level{Count: count, 
 
 func TestWhatTestsKeepUntilShutdown(t *testing.T) {
 	const fixture, hoarded, freedAtOnce, evicted, sessions = 0x10, 0x20, 0x30, 0x40, 0x50
-	p, release := newProgram(t), snapshot.PlaceOf(2, releaseBuffer)
+	p, release := newProgram(t), snapshot.CallSiteOf(2, releaseBuffer)
 	p.mark(record.MarkerTest, 0, "a")
 	p.mark(record.MarkerSetup, 0, "")
 	p.createOn(1, fixture)

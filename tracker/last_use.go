@@ -12,14 +12,14 @@ import (
 type useCounts map[useKey]uint64
 
 type useKey struct {
-	group uint32
-	place snapshot.Place
-	trail trail.ID // only of owned objects
+	group    uint32
+	callSite snapshot.CallSite
+	trail    trail.ID // only of owned objects
 }
 
 // noteUse is called for each use of an object that is owned or held.
-func (t *Table) noteUse(o *object, place snapshot.Place) {
-	t.markGiven(o, place)
+func (t *Table) noteUse(o *object, callSite snapshot.CallSite) {
+	t.markGiven(o, callSite)
 	o.usedAfter = distanceOf(t.position - o.born)
 	t.noteReuse(o)
 }
@@ -45,7 +45,7 @@ func (t *Table) markReused(o *object) {
 // count that have lived for an eighth of the run or more. It also keeps the commonest release cheap.
 func (t *Table) countLastUse(o *object) {
 	if isOld(o, t.position) {
-		t.releasedUses[useKey{group: o.site, place: o.used}]++
+		t.releasedUses[useKey{group: o.site, callSite: o.used}]++
 	}
 }
 
@@ -54,10 +54,10 @@ func isOld(o *object, position uint64) bool { return position-o.born >= position
 func (counts useCounts) sorted() []snapshot.LastUse {
 	var list []snapshot.LastUse
 	for key, count := range counts {
-		list = append(list, snapshot.LastUse{Group: key.group, Place: key.place, Trail: key.trail, Count: count})
+		list = append(list, snapshot.LastUse{Group: key.group, CallSite: key.callSite, Trail: key.trail, Count: count})
 	}
 	slices.SortFunc(list, func(a, b snapshot.LastUse) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Place, b.Place), cmp.Compare(a.Trail, b.Trail))
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.CallSite, b.CallSite), cmp.Compare(a.Trail, b.Trail))
 	})
 	return list
 }

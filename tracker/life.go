@@ -10,11 +10,11 @@ var createUserEvent = calls.Named("clCreateUserEvent")
 
 // applyCreate has a shortcut, createAgain, which must do the same.
 func (t *Table) applyCreate(position uint64, c record.Create) bool {
-	place, valid := placeOf(c.Site)
+	callSite, valid := callSiteOf(c.Site)
 	if !valid {
 		return false
 	}
-	call := &calls.Table[place.Call()]
+	call := &calls.Table[callSite.Call()]
 	if call.Kind == calls.None || call.Kind == calls.Mapping {
 		return false
 	}
@@ -23,7 +23,7 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 	if record.Creation(c.Flags>>record.TagShift) == record.CreationShared || call.Kind == calls.Device {
 		if _, o := t.existing(c.Handle); o != nil && o.kind == call.Kind {
 			if o.references > 0 {
-				t.retain(c.Handle, place)
+				t.retain(c.Handle, callSite)
 				return true
 			}
 			inherited = keptByDriver // what held it before may hold it still
@@ -44,7 +44,7 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 	case call.Operation == calls.OpClone && p != nil:
 		t.copyArguments(o, p)
 		parent, p = p.parent, t.objects.at(p.parent)
-	case place.Call() == createUserEvent:
+	case callSite.Call() == createUserEvent:
 		o.flags |= pending
 	}
 	if o.kind.Family() != calls.Buffer {
@@ -53,7 +53,7 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 	if p.adopt(o) {
 		o.parent = parent
 		if p.kind == calls.Context {
-			t.markUsed(p, place, position) // the shim leaves out the use record where it can
+			t.markUsed(p, callSite, position) // the shim leaves out the use record where it can
 		}
 		t.noteReuse(p)
 	}
@@ -62,12 +62,12 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 
 // start makes a blank record an owned object. The site has been checked.
 func (t *Table) start(o *object, site uint64, kind calls.Kind, bytes, when uint64) {
-	place, _ := placeOf(site)
+	callSite, _ := callSiteOf(site)
 	_, _, o.route = record.SplitSite(site)
 	o.kind, o.bytes, o.when, o.references = kind, bytes, when, 1
 	var known bool
-	if o.site, known = t.latestSite(place, kind); !known {
-		o.site = t.site(place, kind)
+	if o.site, known = t.latestSite(callSite, kind); !known {
+		o.site = t.site(callSite, kind)
 	}
 	made := &t.sites[o.site]
 	made.Made++

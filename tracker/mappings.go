@@ -44,7 +44,7 @@ func (m *mappings) add(r ref, pointer uint64, what mapped) {
 }
 
 func (t *Table) applyMap(position uint64, m record.Map) bool {
-	if _, valid := placeOf(m.Site); !valid {
+	if _, valid := callSiteOf(m.Site); !valid {
 		return false
 	}
 	if m.Object == 0 && !t.needsUnmap(m.Pointer) {
@@ -99,8 +99,8 @@ func (t *Table) unmap(u record.Unmap) {
 			best, bestShared = i, shared
 		}
 	}
-	if place, valid := placeOf(u.Site); valid {
-		t.markReleased(t.objects.at(open[best]), place, t.position)
+	if callSite, valid := callSiteOf(u.Site); valid {
+		t.markReleased(t.objects.at(open[best]), callSite, t.position)
 	}
 	t.closeMapping(key, best)
 }

@@ -118,7 +118,7 @@ func TestALiveObjectTakesUnder200Bytes(t *testing.T) {
 	const objects = 200_000
 	before, p := heap(), newProgram(t)
 	for handle := range uint64(objects) {
-		p.create(16*(handle+1), snapshot.PlaceOf(uint32(handle%100), createBuffer), 0, 64)
+		p.create(16*(handle+1), snapshot.CallSiteOf(uint32(handle%100), createBuffer), 0, 64)
 	}
 	if each := (heap() - before) / objects; each > 200 {
 		t.Errorf("%d bytes each", each)

@@ -22,18 +22,18 @@ type model struct {
 }
 
 type origin struct {
-	place snapshot.Place
-	kind  calls.Kind
+	callSite snapshot.CallSite
+	kind     calls.Kind
 }
 
 type life struct {
 	origin
-	released snapshot.Place
+	released snapshot.CallSite
 }
 
 type misuse struct {
 	fault         snapshot.Fault
-	at            snapshot.Place
+	at            snapshot.CallSite
 	life, earlier life
 }
 
@@ -47,7 +47,7 @@ type thing struct {
 	further                          []*thing
 	gone, unowned, pending, stranded bool
 	keptByDriver                     bool
-	used                             snapshot.Place
+	used                             snapshot.CallSite
 	arguments                        [2]*thing // of a kernel
 	isPoCL                           bool      // of a context
 }
@@ -121,8 +121,8 @@ func (m *model) create(handle uint64, from origin, parent, bytes uint64) *thing 
 		t.parent = m.existing(parent)
 	}
 	if t.parent != nil && t.parent.kind == calls.Context && from.kind != calls.Mapping &&
-		calls.Table[from.place.Call()].Operation != calls.OpEnqueue {
-		t.parent.used = from.place
+		calls.Table[from.callSite.Call()].Operation != calls.OpEnqueue {
+		t.parent.used = from.callSite
 	}
 	m.made[from]++
 	m.alive = append(m.alive, t)
@@ -141,18 +141,20 @@ func (m *model) hold(handle, parent uint64) {
 	}
 }
 
-func familyOf(place snapshot.Place) calls.Kind { return calls.Table[place.Call()].Kind.Family() }
+func familyOf(callSite snapshot.CallSite) calls.Kind {
+	return calls.Table[callSite.Call()].Kind.Family()
+}
 
-func (m *model) counted(handle uint64, place snapshot.Place) *thing {
-	if t := m.byHandle[handle]; t != nil && !t.unowned && t.kind.Family() == familyOf(place) {
+func (m *model) counted(handle uint64, callSite snapshot.CallSite) *thing {
+	if t := m.byHandle[handle]; t != nil && !t.unowned && t.kind.Family() == familyOf(callSite) {
 		return t
 	}
 	return nil
 }
 
 // stale returns the life that a handle had before an object of another kind took its address.
-func (m *model) stale(handle uint64, place snapshot.Place) (life, bool) {
-	if t := m.byHandle[handle]; t != nil && t.earlier.kind.Family() == familyOf(place) {
+func (m *model) stale(handle uint64, callSite snapshot.CallSite) (life, bool) {
+	if t := m.byHandle[handle]; t != nil && t.earlier.kind.Family() == familyOf(callSite) {
 		return t.earlier, true
 	}
 	return life{}, false
@@ -182,16 +184,16 @@ func (m *model) own(t *thing) {
 	}
 }
 
-func (m *model) retain(handle uint64, place snapshot.Place, refused bool) {
-	t := m.counted(handle, place)
+func (m *model) retain(handle uint64, callSite snapshot.CallSite, refused bool) {
+	t := m.counted(handle, callSite)
 	if t == nil {
-		if earlier, is := m.stale(handle, place); is && (refused || !m.isExempt(m.byHandle[handle])) {
-			m.errors[misuse{fault: snapshot.RetainAfterRelease, at: place, life: earlier}]++
+		if earlier, is := m.stale(handle, callSite); is && (refused || !m.isExempt(m.byHandle[handle])) {
+			m.errors[misuse{fault: snapshot.RetainAfterRelease, at: callSite, life: earlier}]++
 		}
 		return
 	}
 	if t.references == 0 && refused || t.gone && t.released != 0 && !m.isExempt(t) {
-		m.errors[misuse{snapshot.RetainAfterRelease, place, t.life, t.earlier}]++
+		m.errors[misuse{snapshot.RetainAfterRelease, callSite, t.life, t.earlier}]++
 	}
 	m.own(t)
 	if refused {
@@ -200,21 +202,21 @@ func (m *model) retain(handle uint64, place snapshot.Place, refused bool) {
 	}
 }
 
-func (m *model) release(handle uint64, place snapshot.Place, refused bool) {
-	t := m.counted(handle, place)
-	earlier, isStale := m.stale(handle, place)
+func (m *model) release(handle uint64, callSite snapshot.CallSite, refused bool) {
+	t := m.counted(handle, callSite)
+	earlier, isStale := m.stale(handle, callSite)
 	switch {
 	case m.byHandle[handle] != nil && m.byHandle[handle].unowned:
 	case t == nil && isStale:
-		m.errors[misuse{fault: snapshot.OverRelease, at: place, life: earlier}]++
+		m.errors[misuse{fault: snapshot.OverRelease, at: callSite, life: earlier}]++
 	case t == nil:
-		m.unseen[familyOf(place)]++
+		m.unseen[familyOf(callSite)]++
 	case t.references == 0:
-		m.errors[misuse{snapshot.OverRelease, place, t.life, t.earlier}]++
+		m.errors[misuse{snapshot.OverRelease, callSite, t.life, t.earlier}]++
 	default:
 		t.references--
 		if t.references == 0 {
-			m.lastRelease(t, place)
+			m.lastRelease(t, callSite)
 		}
 		if refused {
 			m.own(t)
@@ -222,11 +224,11 @@ func (m *model) release(handle uint64, place snapshot.Place, refused bool) {
 	}
 }
 
-func (m *model) lastRelease(t *thing, place snapshot.Place) {
-	t.released = place
+func (m *model) lastRelease(t *thing, callSite snapshot.CallSite) {
+	t.released = callSite
 	if t.pending && t.waiters > 0 {
 		t.stranded = true
-		m.errors[misuse{fault: snapshot.StrandedUserEvent, at: place, life: t.life}]++
+		m.errors[misuse{fault: snapshot.StrandedUserEvent, at: callSite, life: t.life}]++
 	}
 	for _, mapping := range m.alive {
 		if t.kind.Family() == calls.SVM && mapping.kind == calls.Mapping && mapping.object == 0 &&
@@ -245,7 +247,7 @@ func (m *model) disown(handle uint64) {
 }
 
 // openMapping makes a mapping, which keeps its object alive only on PoCL. SVM has one only inside a living block.
-func (m *model) openMapping(object, pointer uint64, place snapshot.Place) {
+func (m *model) openMapping(object, pointer uint64, callSite snapshot.CallSite) {
 	inBlock := slices.ContainsFunc(m.alive, func(t *thing) bool {
 		return t.kind == calls.SVM && pointer-t.handle < t.bytes
 	})
@@ -256,7 +258,7 @@ func (m *model) openMapping(object, pointer uint64, place snapshot.Place) {
 	if t := m.existing(object); t != nil && t.isOnPoCL() {
 		parent = object
 	}
-	m.create(pointer, origin{place, calls.Mapping}, parent, 0).object = object
+	m.create(pointer, origin{callSite, calls.Mapping}, parent, 0).object = object
 }
 
 func (t *thing) isOnPoCL() bool {
@@ -334,7 +336,7 @@ func (m *model) facts() facts {
 }
 
 func factsOf(s snapshot.Table) facts {
-	originOf := func(site uint32) origin { return origin{s.Sites[site].Place, s.Sites[site].Kind} }
+	originOf := func(site uint32) origin { return origin{s.Sites[site].CallSite, s.Sites[site].Kind} }
 	lifeOf := func(l snapshot.Life) life {
 		if l.Site == 0 {
 			return life{}
@@ -348,7 +350,7 @@ func factsOf(s snapshot.Table) facts {
 		f.add(leak.References, "references", originOf(leak.Site))
 	}
 	for _, use := range s.LeakUses {
-		f.add(use.Count, "last used", originOf(s.Leaks[use.Group].Site), use.Place)
+		f.add(use.Count, "last used", originOf(s.Leaks[use.Group].Site), use.CallSite)
 	}
 	for _, held := range s.Held {
 		f.add(held.Count, "held", originOf(held.Site))

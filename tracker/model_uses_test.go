@@ -9,12 +9,12 @@ import (
 )
 
 // use returns the object if the use is right.
-func (m *model) use(handle uint64, family calls.Kind, place snapshot.Place) *thing {
+func (m *model) use(handle uint64, family calls.Kind, callSite snapshot.CallSite) *thing {
 	t := m.byHandle[handle]
 	if t == nil {
 		return nil
 	}
-	return m.useThing(t, family, place)
+	return m.useThing(t, family, callSite)
 }
 
 func (m *model) isExempt(t *thing) bool {
@@ -22,22 +22,22 @@ func (m *model) isExempt(t *thing) bool {
 	return t.unowned || t.keptByDriver || isMapped
 }
 
-func (m *model) useThing(t *thing, family calls.Kind, place snapshot.Place) *thing {
+func (m *model) useThing(t *thing, family calls.Kind, callSite snapshot.CallSite) *thing {
 	switch sameKind := t.kind.Family() == family; {
 	case sameKind && !t.gone:
-		t.used = place
+		t.used = callSite
 		return t
 	case m.isExempt(t):
 	case sameKind && t.released != 0:
-		m.errors[misuse{snapshot.UseAfterRelease, place, t.life, t.earlier}]++
+		m.errors[misuse{snapshot.UseAfterRelease, callSite, t.life, t.earlier}]++
 	case !sameKind && t.earlier.kind.Family() == family:
-		m.errors[misuse{fault: snapshot.UseAfterRelease, at: place, life: t.earlier}]++
+		m.errors[misuse{fault: snapshot.UseAfterRelease, at: callSite, life: t.earlier}]++
 	}
 	return nil
 }
 
-func (m *model) setArgument(kernel uint64, index int, value uint64, place snapshot.Place) {
-	k := m.use(kernel, calls.Kernel, place)
+func (m *model) setArgument(kernel uint64, index int, value uint64, callSite snapshot.CallSite) {
+	k := m.use(kernel, calls.Kernel, callSite)
 	if k == nil {
 		return
 	}
@@ -45,14 +45,14 @@ func (m *model) setArgument(kernel uint64, index int, value uint64, place snapsh
 	if t := m.existing(value); t != nil && (t.kind == calls.Queue || t.kind == calls.SVM) {
 		family = t.kind // drivers take these too
 	}
-	k.arguments[index] = m.use(value, family, place)
+	k.arguments[index] = m.use(value, family, callSite)
 }
 
-func (m *model) launch(kernel uint64, place snapshot.Place) {
-	if k := m.use(kernel, calls.Kernel, place); k != nil {
+func (m *model) launch(kernel uint64, callSite snapshot.CallSite) {
+	if k := m.use(kernel, calls.Kernel, callSite); k != nil {
 		for _, argument := range k.arguments {
 			if argument != nil {
-				m.useThing(argument, argument.kind.Family(), place)
+				m.useThing(argument, argument.kind.Family(), callSite)
 			}
 		}
 	}
@@ -76,21 +76,21 @@ func (p *player) useSomething(handle uint64) {
 	}
 	switch p.IntN(5) {
 	case 0:
-		place := p.place("clGetMemObjectInfo")
-		p.write(record.TypeUse, site(place), handle)
-		p.model.use(handle, calls.Buffer, place)
+		callSite := p.callSite("clGetMemObjectInfo")
+		p.write(record.TypeUse, site(callSite), handle)
+		p.model.use(handle, calls.Buffer, callSite)
 	case 1:
-		place := p.place("clWaitForEvents")
-		p.write(record.TypeUseList, site(place), 2, uint64(calls.Event), handle)
-		p.model.use(handle, calls.Event, place)
+		callSite := p.callSite("clWaitForEvents")
+		p.write(record.TypeUseList, site(callSite), 2, uint64(calls.Event), handle)
+		p.model.use(handle, calls.Event, callSite)
 	case 2:
-		place := p.place("clEnqueueTask")
-		p.write(record.TypeUse, site(place), 0, kernel)
-		p.model.launch(kernel, place)
+		callSite := p.callSite("clEnqueueTask")
+		p.write(record.TypeUse, site(callSite), 0, kernel)
+		p.model.launch(kernel, callSite)
 	default:
-		place, index := p.place("clSetKernelArg"), p.IntN(2)
+		callSite, index := p.callSite("clSetKernelArg"), p.IntN(2)
 		p.describe(kernel, record.KeyParameters, "mm\x00in\x00out\x00")
-		p.write(record.TypeArgument, kernel, site(place), uint64(index)|uint64(record.ValueUnsure)<<32, handle)
-		p.model.setArgument(kernel, index, handle, place)
+		p.write(record.TypeArgument, kernel, site(callSite), uint64(index)|uint64(record.ValueUnsure)<<32, handle)
+		p.model.setArgument(kernel, index, handle, callSite)
 	}
 }

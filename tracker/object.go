@@ -7,7 +7,7 @@ import (
 	"cltrace/internal/trace/record"
 )
 
-// ref is an object's place in the slab. 0 is none.
+// ref is an object's index in the slab. 0 is none.
 type ref = uint32
 
 type flags uint16
@@ -39,17 +39,17 @@ type object struct {
 	parent                    ref
 	children                  uint32
 	pins                      uint32 // how many arguments of kernels are set to it
-	arguments                 uint32 // a kernel's place in Table.arguments
+	arguments                 uint32 // a kernel's index in Table.arguments
 	// how many calls of unknown functions had returned when the program first let it go
 	unknownCalls uint32
 	// detail is a memory object's flags, the commands that wait for a user event, or the
 	// name of a kernel or of the kernel whose launch an event stands for.
 	detail    uint32
 	extra     uint32
-	used      snapshot.Place // its last use, or 0
-	usedAt    uint32         // the low bits of the position of that. It is in no checkpoint
+	used      snapshot.CallSite // its last use, or 0
+	usedAt    uint32            // the low bits of the position of that. It is in no checkpoint
 	trail     trail.ID
-	released  snapshot.Place
+	released  snapshot.CallSite
 	earlier   snapshot.Life
 	usedAfter distance // from its creation to its last use
 	route     uint16
@@ -59,7 +59,7 @@ type object struct {
 
 func (o *object) is(f flags) bool { return o.flags&f != 0 }
 
-// isReferredTo reports whether other records point to this one, which must then keep its place in the slab.
+// isReferredTo reports whether other records point to this one, which must then keep its index in the slab.
 func (o *object) isReferredTo() bool { return o.children > 0 || o.pins > 0 }
 
 func (o *object) life() snapshot.Life { return snapshot.Life{Site: o.site + 1, Released: o.released} }
@@ -101,7 +101,7 @@ type extra struct {
 	pile    pile
 	backlog backlog
 	mapped  mapped
-	late    snapshot.Place // a release that came after the loader had shut down
+	late    snapshot.CallSite // a release that came after the loader had shut down
 }
 
 type extras struct {

@@ -71,15 +71,15 @@ func (t *Table) observations(h *timeline.History) snapshot.Observations {
 	}
 }
 
-func (t *Table) lastReleases() []snapshot.Place {
-	var places []snapshot.Place
+func (t *Table) lastReleases() []snapshot.CallSite {
+	var callSites []snapshot.CallSite
 	for _, r := range t.dead {
-		if place := t.objects.at(r).released; place != 0 {
-			places = append(places, place)
+		if callSite := t.objects.at(r).released; callSite != 0 {
+			callSites = append(callSites, callSite)
 		}
 	}
-	slices.Sort(places)
-	return slices.Compact(places)
+	slices.Sort(callSites)
+	return slices.Compact(callSites)
 }
 
 func (o *observations) encode(w *wire.Writer) {
@@ -91,7 +91,9 @@ func (o *observations) encode(w *wire.Writer) {
 
 func (d decoder) readObservations() {
 	if d.Version == 2 {
-		d.observed.ending.InCall = wire.ReadList(d.Reader, func() snapshot.Call { return snapshot.Call{Place: d.place()} })
+		d.observed.ending.InCall = wire.ReadList(d.Reader, func() snapshot.Call {
+			return snapshot.Call{CallSite: d.callSite()}
+		})
 	}
 	d.observed.failures.Decode(d.forObservers())
 	d.readQueued()
@@ -102,7 +104,7 @@ func (d decoder) readObservations() {
 func (d decoder) siteNumber() uint32 { return uint32(d.Below(uint64(len(d.sites)))) }
 
 func (d decoder) forObservers() observe.Decoder {
-	return observe.Decoder{Reader: d.Reader, Place: d.place, Site: d.siteNumber, Misuse: d.misuse}
+	return observe.Decoder{Reader: d.Reader, CallSite: d.callSite, Site: d.siteNumber, Misuse: d.misuse}
 }
 
 // MayBeClimbing says whether a pool of memory is rising with no objects to explain it.

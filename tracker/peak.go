@@ -21,7 +21,7 @@ func (t *Table) peakReleases(h *timeline.History) []snapshot.Releases {
 			continue
 		}
 		if h.AtPeak(o.site).Bytes >= h.Peak.Bytes/16 {
-			counts[snapshot.Releases{Site: o.site, Place: o.released}]++
+			counts[snapshot.Releases{Site: o.site, CallSite: o.released}]++
 		}
 	}
 	var all []snapshot.Releases
@@ -30,7 +30,7 @@ func (t *Table) peakReleases(h *timeline.History) []snapshot.Releases {
 		all = append(all, releases)
 	}
 	slices.SortFunc(all, func(a, b snapshot.Releases) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Site, b.Site), cmp.Compare(a.Place, b.Place))
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Site, b.Site), cmp.Compare(a.CallSite, b.CallSite))
 	})
 	return all
 }

@@ -65,19 +65,19 @@ func (t *Table) applyToPending(r record.Record) bool {
 	case record.TypeDigest:
 		return t.applyDigest(r.AsDigest())
 	case record.TypeFreesUnseen:
-		place, valid := placeOf(r.AsFreesUnseen().Site)
+		callSite, valid := callSiteOf(r.AsFreesUnseen().Site)
 		if !valid {
 			return false
 		}
-		t.unwatched = place
+		t.unwatched = callSite
 	}
 	return true
 }
 
 // beforeCall is given the handles of a call that has a bearing, before the driver has seen it. What a command lets the
 // program know is assumed from here, since another thread may know it before the call has returned.
-func (t *Table) beforeCall(place snapshot.Place, handles []uint64) {
-	switch bearings[place.Call()] {
+func (t *Table) beforeCall(callSite snapshot.CallSite, handles []uint64) {
+	switch bearings[callSite.Call()] {
 	case oldBarrier:
 		t.enqueue(&model.Command{Queue: handles[0], Order: model.Barrier})
 	case opaque:
@@ -90,22 +90,22 @@ func (t *Table) beforeCall(place snapshot.Place, handles []uint64) {
 		}
 	case plainCommand:
 		if t.pending.HasDangling() || t.pending.HasSignals() || t.blocks.Len() > 0 {
-			t.beforeCommand(place, handles)
+			t.beforeCommand(callSite, handles)
 		}
 	}
 }
 
-func (t *Table) beforeCommand(place snapshot.Place, handles []uint64) {
+func (t *Table) beforeCommand(callSite snapshot.CallSite, handles []uint64) {
 	used := t.usedObjects[:0]
-	for i, parameter := range calls.Handles[place.Call()] {
+	for i, parameter := range calls.Handles[callSite.Call()] {
 		_, o := t.search(handles[i])
 		if parameter.Launched && (t.pending.HasSignals() || t.canSignalThroughArguments(o)) {
 			t.pending.AssumeKnown()
 		}
-		used = t.appendMemory(used, o, place)
+		used = t.appendMemory(used, o, callSite)
 	}
 	for _, handle := range used {
-		t.countIf(t.pending.Use(handle, place))
+		t.countIf(t.pending.Use(handle, callSite))
 	}
 	t.usedObjects = used
 }
@@ -117,14 +117,14 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 		!t.applyCommand(position, record.Command{Queue: e.Queue, Site: e.Site, Event: e.Event, Kernel: e.Kernel, When: e.When}) {
 		return false
 	}
-	place, _ := placeOf(e.Site)
+	callSite, _ := callSiteOf(e.Site)
 	if t.waiters.isInUse && itemWords < len(tail) {
 		t.addWaiter(waiter{queue: e.Queue, event: t.identify(e.Event)}, tail[itemWords:])
 	}
 	blocks := e.Traits&(1<<record.TraitBlocking) != 0
 	if blocks {
 		t.sync(e.Queue)
-	} else if calls.Table[place.Call()].Operation == calls.OpMap {
+	} else if calls.Table[callSite.Call()].Operation == calls.OpMap {
 		t.pending.MappingsChange()
 	}
 	if itemWords == 0 && t.pending.IsIdle() && !t.pending.HasObjects() && t.blocks.Len() == 0 {
@@ -133,7 +133,8 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 
 	var transfers [2]model.Transfer
 	c := model.Command{
-		Command: snapshot.Command{Place: place, HasEvent: e.Event != 0}, Queue: e.Queue, Event: e.Event, Blocking: blocks,
+		Command: snapshot.Command{CallSite: callSite, HasEvent: e.Event != 0},
+		Queue:   e.Queue, Event: e.Event, Blocking: blocks,
 		Waits: tail[itemWords:], Objects: t.usedObjects[:0], Transfers: transfers[:0],
 	}
 	_, c.Thread = record.SplitWhen(e.When)
@@ -142,14 +143,14 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 	}
 	if e.Kernel != 0 {
 		_, kernel := t.search(e.Kernel)
-		c.Objects = t.appendMemory(c.Objects, kernel, place)
+		c.Objects = t.appendMemory(c.Objects, kernel, callSite)
 	}
 	if e.Traits&(1<<record.TraitMapsToWrite) != 0 {
 		for _, handle := range c.Objects {
 			t.pending.MappedToWrite(handle)
 		}
 	}
-	switch bearing := bearings[place.Call()]; {
+	switch bearing := bearings[callSite.Call()]; {
 	case bearing == marker:
 		c.Order = model.Marker
 	case bearing == barrier:

@@ -25,20 +25,20 @@ func (t *Table) asWatched(o *object) model.Object {
 
 // appendMemory appends the handles through which a command may have watched memory, when it is given an object: a
 // block, a memory object and those under it, or the same for each of a kernel's arguments. The object may be nil.
-func (t *Table) appendMemory(handles []uint64, o *object, place snapshot.Place) []uint64 {
+func (t *Table) appendMemory(handles []uint64, o *object, callSite snapshot.CallSite) []uint64 {
 	switch {
 	case o == nil || !o.exists():
 	case o.kind == calls.Kernel:
 		for _, b := range t.arguments.all[o.arguments].bound {
 			if argument := t.objects.at(b.object); argument.kind != calls.Kernel {
-				handles = t.appendMemory(handles, argument, place)
+				handles = t.appendMemory(handles, argument, callSite)
 			}
 		}
 	case o.isA(calls.SVM):
 		t.pending.Watch(t.asWatched(o))
 		return append(handles, o.handle)
 	default:
-		isUnmap := calls.Table[place.Call()].Operation == calls.OpUnmap
+		isUnmap := calls.Table[callSite.Call()].Operation == calls.OpUnmap
 		for ; o != nil && o.isA(calls.Buffer); o = t.parentOf(o) {
 			if o.extra != 0 && !(isUnmap && t.pending.IsUnmapIdle(o.handle)) {
 				handles = append(handles, o.handle)
@@ -67,12 +67,12 @@ func (t *Table) canSignalThroughArguments(kernel *object) bool {
 func (t *Table) addItem(c *model.Command, value uint64, sort record.Item, bytes uint64) {
 	if sort == record.ItemObject {
 		_, o := t.search(value)
-		c.Objects = t.appendMemory(c.Objects, o, c.Place)
+		c.Objects = t.appendMemory(c.Objects, o, c.CallSite)
 		return
 	}
 	switch block := t.livingBlockAt(value); {
 	case block != nil:
-		c.Objects = t.appendMemory(c.Objects, block, c.Place)
+		c.Objects = t.appendMemory(c.Objects, block, c.CallSite)
 	case sort == record.ItemPointer: // system SVM
 		t.pending.AssumeKnown()
 	default:
@@ -93,8 +93,8 @@ func (t *Table) livingBlockAt(address uint64) *object {
 	return block
 }
 
-// isInMapping reports whether an address may be in an open mapping of a memory object. A mapping's size is not recorded,
-// so it is taken to be that of the whole object, and for an image's padding several times that.
+// isInMapping reports whether an address may be in an open mapping of a memory object. A mapping's size is not
+// recorded, so it is taken to be that of the whole object, and for an image's padding several times that.
 func (t *Table) isInMapping(address uint64) (isInside bool) {
 	t.mappings.byPointer.Descend(address, func(pointer uint64, objects []uint64) bool {
 		_, o := t.search(objects[0])
@@ -123,12 +123,12 @@ func (t *Table) applyHostMemory(h record.HostMemory) {
 }
 
 // judgeBlockFree is told of the call that frees an SVM or USM block. One that is enqueued takes its turn.
-func (t *Table) judgeBlockFree(block *object, place snapshot.Place) {
-	switch call := place.Call(); {
+func (t *Table) judgeBlockFree(block *object, callSite snapshot.CallSite) {
+	switch call := callSite.Call(); {
 	case call == blockingFree || call == unifiedFree:
 		t.pending.Destroyed(block.handle)
 	case calls.Table[call].Operation == calls.OpFree:
-		t.countIf(t.pending.BlockFreed(block.handle, place))
+		t.countIf(t.pending.BlockFreed(block.handle, callSite))
 	}
 }
 
@@ -139,9 +139,9 @@ func (t *Table) countIf(misuse snapshot.Misuse, isWrong bool) {
 }
 
 func (t *Table) applyFreed(f record.Freed) bool {
-	place, valid := placeOf(f.Site)
+	callSite, valid := callSiteOf(f.Site)
 	if valid {
-		for _, misuse := range t.pending.HostFreed(f.Block, f.Bytes, place) {
+		for _, misuse := range t.pending.HostFreed(f.Block, f.Bytes, callSite) {
 			t.countError(misuse)
 		}
 	}
@@ -149,27 +149,27 @@ func (t *Table) applyFreed(f record.Freed) bool {
 }
 
 func (t *Table) applyDigest(d record.Digest) bool {
-	place, valid := placeOf(d.Site)
+	callSite, valid := callSiteOf(d.Site)
 	if !valid {
 		return false
 	}
 	_, thread := record.SplitWhen(d.Thread)
-	if misuse, isWrong := t.pending.Digest(d.Start, d.Bytes, d.Sum, thread, place); isWrong {
+	if misuse, isWrong := t.pending.Digest(d.Start, d.Bytes, d.Sum, thread, callSite); isWrong {
 		t.errors[misuse]++
-		t.offences[place] = misuse.At
+		t.offences[callSite] = misuse.At
 	}
 	return true
 }
 
 func (t *Table) applyReturned(r record.Returned) bool {
-	enqueued, valid := placeOf(r.Enqueued)
-	place, alsoValid := placeOf(r.Site)
+	enqueued, valid := callSiteOf(r.Enqueued)
+	callSite, alsoValid := callSiteOf(r.Site)
 	if !valid || !alsoValid {
 		return false
 	}
 	if misuse, isWrong := t.pending.Returned(r.Start, enqueued); isWrong {
 		t.countReturn(misuse)
-		t.offences[place] = misuse.At
+		t.offences[callSite] = misuse.At
 	}
 	return true
 }

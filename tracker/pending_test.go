@@ -46,7 +46,7 @@ func TestBlockFreedUnderALaunch(t *testing.T) {
 				t.Fatalf("the errors are %+v", errors)
 			}
 			for _, e := range errors {
-				if e.Fault != snapshot.FreedWhilePending || site(e.Command.Place) != launch || e.At != at(5, c.free) {
+				if e.Fault != snapshot.FreedWhilePending || site(e.Command.CallSite) != launch || e.At != at(5, c.free) {
 					t.Errorf("the error is %+v", e)
 				}
 			}

@@ -27,9 +27,13 @@ var (
 	releaseBuffer = calls.Named("clReleaseMemObject")
 )
 
-func at(stack uint32, call string) snapshot.Place { return snapshot.PlaceOf(stack, calls.Named(call)) }
+func at(stack uint32, call string) snapshot.CallSite {
+	return snapshot.CallSiteOf(stack, calls.Named(call))
+}
 
-func site(place snapshot.Place) uint64 { return uint64(place.Stack()) | uint64(place.Call())<<32 }
+func site(callSite snapshot.CallSite) uint64 {
+	return uint64(callSite.Stack()) | uint64(callSite.Call())<<32
+}
 
 func (p *program) write(what record.Type, fields ...uint64) {
 	r := record.New(p.position, what, fields...)
@@ -42,18 +46,18 @@ func (p *program) write(what record.Type, fields ...uint64) {
 	}
 }
 
-func (p *program) create(handle uint64, place snapshot.Place, parent, size uint64) {
-	p.write(record.TypeCreate, handle, site(place), parent, size, 0, p.position/100)
+func (p *program) create(handle uint64, callSite snapshot.CallSite, parent, size uint64) {
+	p.write(record.TypeCreate, handle, site(callSite), parent, size, 0, p.position/100)
 }
 
-func (p *program) count(what record.Type, handle uint64, place snapshot.Place) {
-	p.write(what, handle, site(place))
+func (p *program) count(what record.Type, handle uint64, callSite snapshot.CallSite) {
+	p.write(what, handle, site(callSite))
 }
 
 // cycle makes and releases a buffer.
 func (p *program) cycle(handle uint64) {
-	p.create(handle, snapshot.PlaceOf(1, createBuffer), 0, 64)
-	p.count(record.TypeRelease, handle, snapshot.PlaceOf(2, releaseBuffer))
+	p.create(handle, snapshot.CallSiteOf(1, createBuffer), 0, 64)
+	p.count(record.TypeRelease, handle, snapshot.CallSiteOf(2, releaseBuffer))
 }
 
 func (p *program) describe(handle uint64, key record.Key, text string) {

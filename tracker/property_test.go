@@ -52,7 +52,7 @@ func (p *player) freeAddress() uint64 {
 	return handle
 }
 
-func (p *player) place(call string) snapshot.Place { return at(1+p.Uint32N(3), call) }
+func (p *player) callSite(call string) snapshot.CallSite { return at(1+p.Uint32N(3), call) }
 
 // sortFor is usually the sort of the object at an address.
 func (p *player) sortFor(handle uint64) int {
@@ -74,9 +74,9 @@ func (p *player) step() {
 	case choice < 20:
 		p.makeObject()
 	case choice < 25:
-		event, place := p.freeAddress(), p.place("clEnqueueNDRangeKernel")
-		p.write(record.TypeCommand, handle, site(place), event, p.address(), p.position/100)
-		p.model.create(event, origin{place, calls.Event}, handle, 0)
+		event, callSite := p.freeAddress(), p.callSite("clEnqueueNDRangeKernel")
+		p.write(record.TypeCommand, handle, site(callSite), event, p.address(), p.position/100)
+		p.model.create(event, origin{callSite, calls.Event}, handle, 0)
 	case choice < 37:
 		if call := sorts[p.sortFor(handle)].retain; call != "" {
 			p.call(record.TypeRetain, p.model.retain, handle, call, refused)
@@ -113,9 +113,9 @@ func (p *player) step() {
 func (p *player) makeObject() {
 	call, handle, parent, size := sorts[p.IntN(len(sorts))].create, p.freeAddress(), p.address(),
 		1+p.Uint64N(addressGap-1)
-	place := p.place(call)
-	p.create(handle, place, parent, size)
-	made := p.model.create(handle, origin{place, calls.Table[place.Call()].Kind}, parent, size)
+	callSite := p.callSite(call)
+	p.create(handle, callSite, parent, size)
+	made := p.model.create(handle, origin{callSite, calls.Table[callSite.Call()].Kind}, parent, size)
 	made.pending = call == "clCreateUserEvent"
 	if made.kind == calls.Context && !p.oneIn(4) {
 		p.describe(handle, record.KeyPlatform, "Portable Computing Language\x00")
@@ -124,14 +124,14 @@ func (p *player) makeObject() {
 }
 
 func (p *player) call(
-	what record.Type, rule func(uint64, snapshot.Place, bool), handle uint64, call string, refused bool,
+	what record.Type, rule func(uint64, snapshot.CallSite, bool), handle uint64, call string, refused bool,
 ) {
-	place := p.place(call)
-	p.count(what, handle, place)
+	callSite := p.callSite(call)
+	p.count(what, handle, callSite)
 	if refused {
-		p.count(record.TypeRefused, handle, place)
+		p.count(record.TypeRefused, handle, callSite)
 	}
-	rule(handle, place, refused)
+	rule(handle, callSite, refused)
 }
 
 func (p *player) mapOrUnmap(object uint64) {
@@ -139,11 +139,11 @@ func (p *player) mapOrUnmap(object uint64) {
 	if t := p.model.existing(object); t != nil && t.kind == calls.SVM {
 		object, call = 0, "clEnqueueSVMMap"
 	}
-	if place := p.place(call); p.oneIn(3) {
-		p.write(record.TypeMap, object, site(place), pointer, p.address(), p.position/100)
-		p.model.openMapping(object, pointer, place)
+	if callSite := p.callSite(call); p.oneIn(3) {
+		p.write(record.TypeMap, object, site(callSite), pointer, p.address(), p.position/100)
+		p.model.openMapping(object, pointer, callSite)
 	} else {
-		p.write(record.TypeUnmap, object, site(place), pointer)
+		p.write(record.TypeUnmap, object, site(callSite), pointer)
 		p.model.unmap(object, pointer)
 	}
 }

@@ -100,8 +100,8 @@ func (t *Table) driverDestroyed(d record.Destroyed) {
 		o.flags &^= watched // some drivers destroy what we take to be held, such as a mapped buffer
 	}
 	_, released := t.find(d.Releasing)
-	withLastView := released != nil && released.parent == r
-	t.observed.queued.remove(d.Handle, d.Releasing != d.Handle && !withLastView)
+	withLastChild := released != nil && released.parent == r
+	t.observed.queued.remove(d.Handle, d.Releasing != d.Handle && !withLastChild)
 }
 
 func (q *undestroyed) encode(w *wire.Writer) {

@@ -38,7 +38,7 @@ func (t *Table) applyRecordedLaunch(l record.RecordedLaunch) {
 }
 
 func (t *Table) addRecorded(commands *object, a recordedArgument) {
-	t.arguments.of(commands) // gives it a place
+	t.arguments.of(commands) // gives it an index
 	if t.arguments.recorded[commands.arguments] == nil {
 		t.arguments.recorded[commands.arguments] = map[recordedArgument]bool{}
 	}
@@ -49,16 +49,16 @@ func (t *Table) addRecorded(commands *object, a recordedArgument) {
 }
 
 // useCommandBuffer is told of each call that is given one.
-func (t *Table) useCommandBuffer(commands *object, place snapshot.Place) {
-	switch place.Call() {
+func (t *Table) useCommandBuffer(commands *object, callSite snapshot.CallSite) {
+	switch callSite.Call() {
 	case updateCommands:
 		t.dropArguments(commands) // we do not read which of them it replaces
 	case runCommands:
 		for a := range t.arguments.recorded[commands.arguments] {
 			if o := t.objects.at(a.object); o.is(gone) {
-				t.judgeUse(o, o.kind.Family(), place, a.Argument)
+				t.judgeUse(o, o.kind.Family(), callSite, a.Argument)
 			} else {
-				t.noteUse(o, place)
+				t.noteUse(o, callSite)
 			}
 		}
 	}

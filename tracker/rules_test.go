@@ -10,9 +10,9 @@ import (
 )
 
 var (
-	made     = snapshot.PlaceOf(1, createBuffer)
-	released = snapshot.PlaceOf(2, releaseBuffer)
-	retained = snapshot.PlaceOf(3, retainBuffer)
+	made     = snapshot.CallSiteOf(1, createBuffer)
+	released = snapshot.CallSiteOf(2, releaseBuffer)
+	retained = snapshot.CallSiteOf(3, retainBuffer)
 )
 
 // expect checks the number of leaked objects and the errors.
@@ -102,13 +102,13 @@ func TestSnapshotSinceAPosition(t *testing.T) {
 	}
 }
 
-func TestHistoryCountsEachPlace(t *testing.T) {
-	const places = 40
+func TestHistoryCountsEachCallSite(t *testing.T) {
+	const callSites = 40
 	p := newProgram(t)
 	p.create(8, made, 0, 64)
 	for round := range 3 {
-		for stack := range uint32(places) {
-			p.count(record.TypeRetain, 8, snapshot.PlaceOf(stack, retainBuffer))
+		for stack := range uint32(callSites) {
+			p.count(record.TypeRetain, 8, snapshot.CallSiteOf(stack, retainBuffer))
 			if round > 0 {
 				p.count(record.TypeRelease, 8, released)
 			}
@@ -116,11 +116,11 @@ func TestHistoryCountsEachPlace(t *testing.T) {
 		p.reload()
 	}
 	history := p.table.Snapshot(0).Leaks[0].History
-	if len(history) != places+1 {
+	if len(history) != callSites+1 {
 		t.Fatalf("%d steps", len(history))
 	}
 	for _, step := range history {
-		if want := map[bool]uint64{false: 3, true: 2 * places}[step.IsRelease()]; step.Count != want {
+		if want := map[bool]uint64{false: 3, true: 2 * callSites}[step.IsRelease()]; step.Count != want {
 			t.Errorf("%+v; want a count of %d", step, want)
 		}
 	}

@@ -18,12 +18,12 @@ func (p *program) mark(marker record.Marker, thread uint64, name string) {
 }
 
 func (p *program) createOn(thread, handle uint64) {
-	p.write(record.TypeCreate, handle, site(snapshot.PlaceOf(1, createBuffer)), 0, 64, 0, thread<<threadShift)
+	p.write(record.TypeCreate, handle, site(snapshot.CallSiteOf(1, createBuffer)), 0, 64, 0, thread<<threadShift)
 }
 
 func TestObjectsKeepTheScopeOfTheirCreation(t *testing.T) {
 	p := newProgram(t)
-	release := snapshot.PlaceOf(2, releaseBuffer)
+	release := snapshot.CallSiteOf(2, releaseBuffer)
 	p.createOn(1, 0x10)
 	p.mark(record.MarkerTest, 0, "a")
 	p.createOn(1, 0x20)

@@ -57,12 +57,12 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 		context.born < t.scopes.TestStart() && !context.is(reused) {
 		return false
 	}
-	place, valid := placeOf(c.Site)
+	callSite, valid := callSiteOf(c.Site)
 	if !valid {
 		return false
 	}
-	kind := calls.Table[place.Call()].Kind
-	site, known := t.latestSite(place, kind)
+	kind := calls.Table[callSite.Call()].Kind
+	site, known := t.latestSite(callSite, kind)
 	if !known || kind.Family() != calls.Buffer {
 		return false
 	}
@@ -73,7 +73,7 @@ func (t *Table) createAgain(position uint64, c *record.Create) bool {
 	_, _, o.route = record.SplitSite(c.Site)
 	o.detail, o.parent = uint32(c.Flags), t.index.lastParent.ref
 	context.children++
-	t.markUsed(context, place, position)
+	t.markUsed(context, callSite, position)
 	made := &t.sites[site]
 	made.Made++
 	made.MadeBytes += c.Bytes
@@ -91,8 +91,8 @@ func (t *Table) releaseLast(position uint64, r *record.Release) bool {
 		o.flags&^(keptByDriver|reused|diedAgain) != inUse|queued || isOld(o, position) {
 		return false
 	}
-	place, valid := placeOf(r.Site)
-	if family := o.kind.Family(); !valid || family != familyOf(place) || family == calls.SVM {
+	callSite, valid := callSiteOf(r.Site)
+	if family := o.kind.Family(); !valid || family != familyOf(callSite) || family == calls.SVM {
 		return false
 	}
 	if o.parent != 0 {
@@ -102,10 +102,10 @@ func (t *Table) releaseLast(position uint64, r *record.Release) bool {
 		}
 		parent.children--
 	}
-	o.references, o.released, o.unknownCalls = 0, place, t.unknowns.returned
+	o.references, o.released, o.unknownCalls = 0, callSite, t.unknowns.returned
 	o.flags |= gone | diedAgain
 	t.sites[o.site].Released++
-	t.markReleased(o, place, position)
+	t.markReleased(o, callSite, position)
 	t.countRelease(o)
 	t.timeline.Change(o.site, -1, -int64(o.bytes))
 	return true
@@ -114,7 +114,7 @@ func (t *Table) releaseLast(position uint64, r *record.Release) bool {
 // hasAttachments reports whether an object has children, an extra or arguments, with one test for all three.
 func (o *object) hasAttachments() bool { return o.children|o.extra|o.arguments != 0 }
 
-// repeatSteps is for the retains and releases that an object has had from the same place before,
+// repeatSteps is for the retains and releases that an object has had from the same call site before,
 // and that leave it owned. It returns the number of words that it has taken in.
 func (t *Table) repeatSteps(words []uint64) (taken int) {
 	for taken+countWords <= len(words) {
@@ -147,16 +147,16 @@ func (h *history) repeat(o *object, words []uint64) (taken int) {
 			}
 		}
 		c := r.AsRetain() // a release has the same fields
-		place, valid := placeOf(c.Site)
+		callSite, valid := callSiteOf(c.Site)
 		if c.Handle != o.handle || !valid {
 			break
 		}
-		step := h.scan(place)
+		step := h.scan(callSite)
 		if step == nil {
 			break
 		}
 		step.Count++
-		step.Reach, h.latest, references = uint32(len(h.steps)), place, after
+		step.Reach, h.latest, references = uint32(len(h.steps)), callSite, after
 	}
 	o.references = references
 	return taken

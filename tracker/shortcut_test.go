@@ -19,10 +19,11 @@ func (p *player) loop(context uint64) {
 			flags |= uint64(record.CreationShared) << record.TagShift
 		}
 		route := p.Uint64N(3) << record.RouteShift
-		p.write(record.TypeCreate, handle, site(p.place(sort.create))|route, context, p.Uint64N(100), flags, p.position/100)
+		p.write(record.TypeCreate, handle, site(p.callSite(sort.create))|route, context,
+			p.Uint64N(100), flags, p.position/100)
 		for sort.retain != "" && p.oneIn(4) {
-			p.count(record.TypeRetain, handle, p.place(sort.retain))
-			p.count(record.TypeRelease, handle, p.place(sort.release))
+			p.count(record.TypeRetain, handle, p.callSite(sort.retain))
+			p.count(record.TypeRelease, handle, p.callSite(sort.release))
 		}
 		for p.oneIn(4) {
 			p.step()
@@ -31,21 +32,21 @@ func (p *player) loop(context uint64) {
 		if p.oneIn(15) {
 			p.write(record.TypeDisown, handle)
 		} else {
-			p.count(record.TypeRelease, handle, p.place(sort.release))
+			p.count(record.TypeRelease, handle, p.callSite(sort.release))
 		}
 	}
 }
 
 func (p *player) attachSomething(handle uint64) {
 	const kernel = 1
-	set := site(p.place("clSetKernelArg"))
+	set := site(p.callSite("clSetKernelArg"))
 	switch p.IntN(16) {
 	case 0:
 		p.write(record.TypeWatched, handle)
 	case 1:
-		p.write(record.TypeMap, 0, site(p.place("clEnqueueSVMMap")), handle, p.address(), p.position/100)
+		p.write(record.TypeMap, 0, site(p.callSite("clEnqueueSVMMap")), handle, p.address(), p.position/100)
 	case 2:
-		p.create(kernel, p.place("clCreateKernel"), 0, 0)
+		p.create(kernel, p.callSite("clCreateKernel"), 0, 0)
 		p.write(record.TypeArgument, kernel, set, uint64(record.ValueUnsure)<<record.TagShift, handle)
 	case 3:
 		p.write(record.TypeArgument, handle, set, uint64(record.ValueUnsure)<<record.TagShift, p.address())
@@ -61,7 +62,7 @@ func TestShortcutsDoWhatApplyDoes(t *testing.T) {
 			p.written = []uint64{}
 			if round == 0 || p.oneIn(8) {
 				context = p.address()
-				p.create(context, p.place("clCreateContext"), 0, 0)
+				p.create(context, p.callSite("clCreateContext"), 0, 0)
 			}
 			if p.oneIn(10) {
 				p.write(record.TypeScope, uint64(record.MarkerTest), 0, 1, uint64('a'+p.IntN(26)))

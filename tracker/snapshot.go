@@ -62,7 +62,7 @@ func compareErrors(a, b snapshot.Error) int {
 	x, y := a.Argument, b.Argument
 	return cmp.Or(cmp.Compare(x.Position, y.Position), cmp.Compare(x.Index, y.Index), cmp.Compare(x.Set, y.Set),
 		cmp.Compare(x.Kernel, y.Kernel), cmp.Compare(x.Name, y.Name), cmp.Compare(bit(y.Repeated), bit(x.Repeated)),
-		cmp.Compare(a.Command.Place, b.Command.Place), cmp.Compare(a.Command.QueueSite, b.Command.QueueSite),
+		cmp.Compare(a.Command.CallSite, b.Command.CallSite), cmp.Compare(a.Command.QueueSite, b.Command.QueueSite),
 		cmp.Compare(a.Again, b.Again))
 }
 
@@ -77,7 +77,7 @@ type leakKey struct {
 	site, kernel          uint32
 	storage               snapshot.Storage
 	intended              bool
-	late                  snapshot.Place
+	late                  snapshot.CallSite
 	name, reason, history string
 }
 
@@ -152,7 +152,7 @@ func (t *Table) keyOf(o *object) leakKey {
 	key.reason, key.intended = x.details[record.KeyIntended]
 	var history []byte
 	for _, step := range x.history.steps {
-		for _, word := range []uint64{uint64(step.Place), step.Count, uint64(step.Reach)} {
+		for _, word := range []uint64{uint64(step.CallSite), step.Count, uint64(step.Reach)} {
 			history = binary.AppendUvarint(history, word)
 		}
 	}

@@ -11,14 +11,14 @@ import (
 // take a handle or a number. Each becomes an error if the driver refuses a launch for its arguments, as NVIDIA's does,
 // or if the process dies in the launch.
 //
-// The key is a kernel's place in Table.arguments. An error's At is the kernel's latest launch, or 0.
+// The key is a kernel's index in Table.arguments. An error's At is the kernel's latest launch, or 0.
 type suspects map[uint32][]snapshot.Misuse
 
 func (l *argumentLists) addSuspect(kernel *object, misuse snapshot.Misuse) {
 	if l.suspects == nil {
 		l.suspects = suspects{}
 	}
-	l.of(kernel) // gives it a place
+	l.of(kernel) // gives it an index
 	l.suspects[kernel.arguments] = append(l.suspects[kernel.arguments], misuse)
 }
 
@@ -30,7 +30,7 @@ func (s suspects) drop(list, index uint32) {
 	}
 }
 
-func (s suspects) noteLaunch(list uint32, launch snapshot.Place) {
+func (s suspects) noteLaunch(list uint32, launch snapshot.CallSite) {
 	for i := range s[list] {
 		s[list][i].At = launch
 	}
@@ -38,7 +38,7 @@ func (s suspects) noteLaunch(list uint32, launch snapshot.Place) {
 
 // confirmSuspects is told of a call that has refused its kernel's arguments, or in which the process has died.
 func (t *Table) confirmSuspects(site uint64) bool {
-	launch, valid := placeOf(site)
+	launch, valid := callSiteOf(site)
 	for _, misuses := range t.arguments.suspects {
 		for i, misuse := range misuses {
 			if valid && misuse.At != 0 && misuse.At == launch {

@@ -63,7 +63,7 @@ type Table struct {
 	observed  observations
 
 	pending     *model.Model
-	unwatched   snapshot.Place
+	unwatched   snapshot.CallSite
 	usedObjects []uint64 // room for the handles of one command
 
 	// These are stored beside the checkpoint, not in it.
@@ -188,7 +188,7 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 	return true
 }
 
-func placeOf(site uint64) (snapshot.Place, bool) { return snapshot.PlaceOfSite(site) }
+func callSiteOf(site uint64) (snapshot.CallSite, bool) { return snapshot.CallSiteOfSite(site) }
 
 func (t *Table) tick(when uint64) {
 	millis, _ := record.SplitWhen(when)

@@ -15,8 +15,8 @@ import (
 // backlog is what a queue has been given and the program has not waited for.
 type backlog struct {
 	launches   uint64
-	launch     snapshot.Place // the latest
-	kernel     uint32         // its name
+	launch     snapshot.CallSite // the latest
+	kernel     uint32            // its name
 	launchedAt uint64
 	gates      []gate
 }
@@ -86,7 +86,7 @@ func (t *Table) launchOn(queue *object) *snapshot.Launch {
 	if b.launches == 0 {
 		return nil
 	}
-	return &snapshot.Launch{Place: b.launch, Kernel: t.names.text[b.kernel], Count: b.launches}
+	return &snapshot.Launch{CallSite: b.launch, Kernel: t.names.text[b.kernel], Count: b.launches}
 }
 
 // queues lists those that are owned or held and have been given commands.
@@ -115,17 +115,17 @@ func (t *Table) inFlight() (all []snapshot.Launch) {
 
 // Explain says what is known of a call that has not returned. It returns false for one that no cltrace wrote.
 func (t *Table) Explain(a record.Activity) (snapshot.Call, bool) {
-	place, valid := placeOf(a.Site)
+	callSite, valid := callSiteOf(a.Site)
 	if !valid {
 		return snapshot.Call{}, false
 	}
 	call := snapshot.Call{
-		Place: place, Millis: a.Millis, InCallback: a.InCallback, RunsCallback: a.RunsCallback, IsOwn: a.IsOwn,
-		Bad: t.observed.ending.Doubted(place, calls.None),
+		CallSite: callSite, Millis: a.Millis, InCallback: a.InCallback, RunsCallback: a.RunsCallback, IsOwn: a.IsOwn,
+		Bad: t.observed.ending.Doubted(callSite, calls.None),
 	}
 	awaited := a.Awaited[:]
 	// A driver may finish a queue when that is released, or its context. The slot does not say which one it is.
-	if family := familyOf(place); calls.Table[place.Call()].Operation == calls.OpRelease &&
+	if family := familyOf(callSite); calls.Table[callSite.Call()].Operation == calls.OpRelease &&
 		(family == calls.Queue || family == calls.Context) {
 		for _, queue := range t.queues() {
 			awaited = append(awaited, queue.handle)
@@ -137,7 +137,7 @@ func (t *Table) Explain(a record.Activity) (snapshot.Call, bool) {
 				call.UserEvents = append(call.UserEvents, site)
 			}
 		}
-		if launch := t.launchBehind(handle, place); launch != nil {
+		if launch := t.launchBehind(handle, callSite); launch != nil {
 			call.Launch = launch
 		}
 	}
@@ -145,14 +145,14 @@ func (t *Table) Explain(a record.Activity) (snapshot.Call, bool) {
 }
 
 // launchBehind returns the launch that a call makes of a kernel, or that it waits for with an event or a queue.
-func (t *Table) launchBehind(handle uint64, call snapshot.Place) *snapshot.Launch {
+func (t *Table) launchBehind(handle uint64, call snapshot.CallSite) *snapshot.Launch {
 	_, o := t.existing(handle)
 	switch {
 	case o == nil:
 	case o.kind == calls.Kernel:
-		return &snapshot.Launch{Place: call, Kernel: t.names.text[o.detail], Count: 1}
+		return &snapshot.Launch{CallSite: call, Kernel: t.names.text[o.detail], Count: 1}
 	case o.kind == calls.Event && o.hasKernelName() && o.detail != 0:
-		return &snapshot.Launch{Place: t.sites[o.site].Place, Kernel: t.names.text[o.detail], Count: 1}
+		return &snapshot.Launch{CallSite: t.sites[o.site].CallSite, Kernel: t.names.text[o.detail], Count: 1}
 	case t.queueOf(o) != nil:
 		if queue := t.queueOf(o); o == queue || t.extras.peek(queue).backlog.launchedAt < o.born {
 			return t.launchOn(queue)
@@ -172,7 +172,7 @@ func (t *Table) encodeBacklogs(w *wire.Writer) {
 func (d decoder) readBacklogs() {
 	for _, queue := range d.queues() {
 		d.extras.of(queue).backlog = backlog{
-			launches: d.Uint(), launch: d.place(), kernel: uint32(d.Below(uint64(len(d.names.text)))),
+			launches: d.Uint(), launch: d.callSite(), kernel: uint32(d.Below(uint64(len(d.names.text)))),
 			launchedAt: d.Uint(),
 			gates: wire.ReadList(d.Reader, func() gate {
 				return gate{ref(d.Below(uint64(d.objects.size))), d.Uint(), d.Uint()}

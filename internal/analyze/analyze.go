@@ -38,8 +38,8 @@ type traced struct {
 	words    []uint64             // a buffer
 	levels   []timeline.Level     // a buffer
 
-	leaksOfSite map[uint32][]uint32     // indexes into Leaks; nil until a site grows
-	repeating   map[snapshot.Place]bool // nil until repeats is asked
+	leaksOfSite map[uint32][]uint32        // indexes into Leaks; nil until a site grows
+	repeating   map[snapshot.CallSite]bool // nil until repeats is asked
 }
 
 // Snapshots finds what some processes leak, misuse and pile up.
@@ -111,8 +111,8 @@ func endOf(p *snapshot.Process) string {
 
 func seconds(millis uint64) float64 { return float64(millis) / 1000 }
 
-func (b *Analysis) reference(p *traced, place snapshot.Place, count uint64) report.Reference {
-	return report.Reference{Call: place.Call().String(), Count: count, Stack: b.stacks.of(p, place.Stack()).shown()}
+func (b *Analysis) reference(p *traced, callSite snapshot.CallSite, count uint64) report.Reference {
+	return report.Reference{Call: callSite.Call().String(), Count: count, Stack: b.stacks.of(p, callSite.Stack()).shown()}
 }
 
 func newFinding(class string, kind calls.Kind, call calls.ID, s *stack) *report.Finding {

@@ -19,7 +19,7 @@ func (b *Analysis) addEnding(p *traced) {
 	out.DuringExit = p.Exiting && (!p.Exited || p.Signal != "")
 	for _, call := range p.Calls {
 		out.InCall = append(out.InCall, report.Call{
-			Use: b.use(p, call.Place), WaitedSeconds: seconds(call.Millis), InCallback: call.InCallback,
+			Use: b.use(p, call.CallSite), WaitedSeconds: seconds(call.Millis), InCallback: call.InCallback,
 			RunsCallback: call.RunsCallback, ByCltrace: call.IsOwn, Launch: b.launch(p, call.Launch),
 		})
 	}
@@ -41,15 +41,15 @@ func (b *Analysis) addEnding(p *traced) {
 	b.Report.Notes = slices.Insert(b.Report.Notes, 0, note)
 }
 
-func (b *Analysis) use(p *traced, place snapshot.Place) report.Use {
-	return report.Use{Call: place.Call().String(), Stack: b.stacks.of(p, place.Stack()).shown()}
+func (b *Analysis) use(p *traced, callSite snapshot.CallSite) report.Use {
+	return report.Use{Call: callSite.Call().String(), Stack: b.stacks.of(p, callSite.Stack()).shown()}
 }
 
 func (b *Analysis) launch(p *traced, l *snapshot.Launch) *report.Launch {
 	if l == nil {
 		return nil
 	}
-	return &report.Launch{Use: b.use(p, l.Place), Kernel: l.Kernel, Count: l.Count}
+	return &report.Launch{Use: b.use(p, l.CallSite), Kernel: l.Kernel, Count: l.Count}
 }
 
 // runtimeLibrary matches those that fault or abort on their caller's behalf, as free does when given a bad pointer.

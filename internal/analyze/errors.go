@@ -65,7 +65,7 @@ func (b *Analysis) newError(p *traced, e snapshot.Error, key errorKey) *report.F
 func (b *Analysis) life(p *traced, life snapshot.Life) report.Life {
 	made := p.Sites[life.Site-1]
 	return report.Life{
-		Kind: made.Kind.String(), Created: b.reference(p, made.Place, 1), Released: b.reference(p, life.Released, 1),
+		Kind: made.Kind.String(), Created: b.reference(p, made.CallSite, 1), Released: b.reference(p, life.Released, 1),
 	}
 }
 

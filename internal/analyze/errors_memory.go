@@ -22,10 +22,10 @@ func (b *Analysis) newMemoryError(p *traced, e snapshot.Error, key errorKey) *re
 		out.LastRelease.Stack = withoutContainers(out.LastRelease.Stack)
 	}
 	if key.site == nil {
-		out.Kind, out.Created = report.KindHost, b.reference(p, e.Command.Place, 1)
+		out.Kind, out.Created = report.KindHost, b.reference(p, e.Command.CallSite, 1)
 		return out
 	}
-	out.Created = b.reference(p, p.Sites[e.Life.Site-1].Place, 1)
+	out.Created = b.reference(p, p.Sites[e.Life.Site-1].CallSite, 1)
 	if key.site.kind.Family() == calls.SVM {
 		out.Kind = key.site.kind.String()
 	}
@@ -33,13 +33,13 @@ func (b *Analysis) newMemoryError(p *traced, e snapshot.Error, key errorKey) *re
 }
 
 func (b *Analysis) command(p *traced, e snapshot.Error) *report.Command {
-	enqueue := b.reference(p, e.Command.Place, 1)
+	enqueue := b.reference(p, e.Command.CallSite, 1)
 	c := &report.Command{
 		Use:      report.Use{Call: enqueue.Call, Stack: withoutBindings(enqueue.Stack)},
 		HasEvent: e.Command.HasEvent, OutOfOrder: e.Command.Unordered, Again: b.useKey(p, e.Again).use(),
 	}
 	if e.Command.QueueSite != 0 && b.Report.Processes[p.index].Created[calls.Queue.String()] > 1 {
-		c.Queue = b.useKey(p, p.Sites[e.Command.QueueSite-1].Place).use()
+		c.Queue = b.useKey(p, p.Sites[e.Command.QueueSite-1].CallSite).use()
 	}
 	return c
 }

@@ -26,17 +26,17 @@ func (b *Analysis) addFate(p *traced, fate *fateDraft, group uint32) {
 	latest := leak.Newest
 	for _, use := range usesOf(p.LeakUses, group) {
 		if last := p.Trails.Last(use.Trail); last.Mark == trail.Overwritten {
-			fate.overwrites.Add(b.useKey(p, snapshot.Place(last.Place)), use.Count)
+			fate.overwrites.Add(b.useKey(p, snapshot.CallSite(last.CallSite)), use.Count)
 		}
 		switch id := p.Trails.Uses(use.Trail); {
-		case id == trail.Unused && use.Place == 0:
+		case id == trail.Unused && use.CallSite == 0:
 			fate.unused += use.Count
-		case id == trail.Unknown || p.Trails.Last(id).Place != uint32(use.Place):
+		case id == trail.Unknown || p.Trails.Last(id).CallSite != uint32(use.CallSite):
 			latest = ^uint64(0)
 		default:
-			key := b.useKey(p, use.Place)
+			key := b.useKey(p, use.CallSite)
 			fate.lastUses.Add(key, use.Count)
-			if fate.repeated.Count(key) == 0 && (b.hasRepeated(p, id, key) || p.Sites[leak.Site].Made == 1 && p.repeats(use.Place)) {
+			if fate.repeated.Count(key) == 0 && (b.hasRepeated(p, id, key) || p.Sites[leak.Site].Made == 1 && p.repeats(use.CallSite)) {
 				fate.repeated.Add(key, 1)
 			}
 			latest = max(latest, p.Trails.Last(id).Latest)
@@ -53,31 +53,31 @@ func (b *Analysis) addFate(p *traced, fate *fateDraft, group uint32) {
 	}
 }
 
-// hasRepeated reports whether a trail's last use had run before. The turns of an unrolled loop are different places,
-// and yet one line.
+// hasRepeated reports whether a trail's last use had run before. The turns of an unrolled loop are different call
+// sites, and yet one line.
 func (b *Analysis) hasRepeated(p *traced, id trail.ID, use referenceKey) bool {
 	last := p.Trails.Last(id)
-	for raw := range p.Trails.Places(last.Before) {
-		if place := snapshot.Place(raw); raw == last.Place ||
-			place.Call() == use.call && b.stacks.byHash[b.stacks.hash(b.stacks.peek(p, place.Stack()))] == use.stack {
+	for raw := range p.Trails.CallSites(last.Before) {
+		if callSite := snapshot.CallSite(raw); raw == last.CallSite ||
+			callSite.Call() == use.call && b.stacks.byHash[b.stacks.hash(b.stacks.peek(p, callSite.Stack()))] == use.stack {
 			return true
 		}
 	}
 	return false
 }
 
-// repeats reports whether a place is known to have run more than once, for any object. A release after it would too,
-// which is once too often for an object that was made only once.
-func (p *traced) repeats(place snapshot.Place) bool {
+// repeats reports whether a call site is known to have run more than once, for any object. A release after it would
+// too, which is once too often for an object that was made only once.
+func (p *traced) repeats(callSite snapshot.CallSite) bool {
 	if p.repeating == nil {
-		p.repeating = map[snapshot.Place]bool{}
+		p.repeating = map[snapshot.CallSite]bool{}
 		for _, step := range p.Trails {
 			if step.Mark == trail.Again {
-				p.repeating[snapshot.Place(step.Place)] = true
+				p.repeating[snapshot.CallSite(step.CallSite)] = true
 			}
 		}
 	}
-	return p.repeating[place]
+	return p.repeating[callSite]
 }
 
 func (fate *fateDraft) finish(objects uint64) report.Fate {

@@ -59,11 +59,11 @@ func (b *Analysis) draftGrowth(p *traced, g growth.Growth, draftOf func(*site) *
 		draft.AmidWork = draft.AmidWork || g.AmidWork
 		draft.wasCutShortAmidWork = draft.wasCutShortAmidWork || g.AmidWork && p.cutShort
 		draft.KeptUntilShutdown = draft.KeptUntilShutdown || g.IsKept && p.Keeping.AtShutdown
-		draft.EverLarger = g.Trend.InBytes && total.Count <= 2 // the old one, and the new one that takes its place
+		draft.EverLarger = g.Trend.InBytes && total.Count <= 2 // the old one, and the new one that replaces it
 		for _, in := range p.Keepers {
 			if in.Context == number {
 				keeper := p.Sites[in.Object]
-				draft.Keeper = &report.Keeper{Kind: keeper.Kind.String(), Use: b.use(p, keeper.Place)}
+				draft.Keeper = &report.Keeper{Kind: keeper.Kind.String(), Use: b.use(p, keeper.CallSite)}
 			}
 		}
 		b.addSiteUses(p, &draft.uses, number)

@@ -31,7 +31,7 @@ func (b *Analysis) noteFailedCalls(p *traced) {
 	last := lastFailures(p, out)
 	for _, call := range p.Calls {
 		if bad := p.badHandle(call.Bad); bad != nil && out.Crashed {
-			b.noteBadHandle(p, call.Place, notes.FailedCall{Call: call.Call().String()}, bad)
+			b.noteBadHandle(p, call.CallSite, notes.FailedCall{Call: call.Call().String()}, bad)
 		}
 	}
 	type key struct {
@@ -41,15 +41,15 @@ func (b *Analysis) noteFailedCalls(p *traced) {
 	told := map[key]bool{}
 	for _, f := range slices.Backward(p.FailedCalls) {
 		isLast := slices.ContainsFunc(last, func(l snapshot.FailedCall) bool { return l.Position == f.Position })
-		isError := slices.ContainsFunc(p.Errors, func(e snapshot.Error) bool { return e.At == f.Place })
-		k := key{b.callKey(p, f.Place), f.Status}
+		isError := slices.ContainsFunc(p.Errors, func(e snapshot.Error) bool { return e.At == f.CallSite })
+		k := key{b.callKey(p, f.CallSite), f.Status}
 		if told[k] || !isLast && (f.Status.Blames() == calls.None || isError) {
 			continue
 		}
 		told[k] = true
 		facts := notes.FailedCall{Call: f.Call().String(), Times: f.Count, Status: f.Status}
 		if bad := p.badHandle(f.Bad); bad != nil {
-			b.noteBadHandle(p, f.Place, facts, bad)
+			b.noteBadHandle(p, f.CallSite, facts, bad)
 			continue
 		}
 		for _, in := range f.Contexts {
@@ -69,16 +69,16 @@ func (p *traced) badHandle(bad *snapshot.BadHandle) *snapshot.BadHandle {
 	return bad
 }
 
-func (b *Analysis) noteBadHandle(p *traced, place snapshot.Place, call notes.FailedCall, bad *snapshot.BadHandle) {
+func (b *Analysis) noteBadHandle(p *traced, at snapshot.CallSite, call notes.FailedCall, bad *snapshot.BadHandle) {
 	facts := notes.BadHandle{FailedCall: call, BadHandle: *bad}
 	for _, f := range p.FailedCalls {
 		made := calls.Table[f.Call()]
-		if bad.Is == calls.None && f.Place != place && made.Kind.Family() == bad.Wanted && made.Operation.Makes() {
+		if bad.Is == calls.None && f.CallSite != at && made.Kind.Family() == bad.Wanted && made.Operation.Makes() {
 			facts.Creation = &notes.FailedCall{Call: made.Name, Times: f.Count, Status: f.Status}
 			facts.CreationStack = b.stacks.of(p, f.Stack()).shown()
 		}
 	}
-	b.note(p, report.NoteInvalidHandle, b.stacks.of(p, place.Stack()).shown(), facts)
+	b.note(p, report.NoteInvalidHandle, b.stacks.of(p, at.Stack()).shown(), facts)
 }
 
 // noteUserEvents tells of the user events with no status that hold up a call in progress.
@@ -109,7 +109,7 @@ func (b *Analysis) noteFork(p *traced) {
 	for _, f := range slices.Backward(p.FailedCalls) {
 		// A pool's worker hands its failure to its parent, and ends well.
 		if !f.Status.AnswersProbe() && (out.HasFailed() || !f.Survived) || !f.Survived && out.HasFailed() {
-			blamed = append(blamed, b.use(p, f.Place))
+			blamed = append(blamed, b.use(p, f.CallSite))
 		}
 	}
 	if len(blamed) > 0 {

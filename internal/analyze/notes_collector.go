@@ -52,14 +52,14 @@ func (b *Analysis) noteCollectors(p *traced) {
 		if at := slices.IndexFunc(stack, isCollector); at >= 0 {
 			facts.Collector = stack[at].Function
 		}
-		if facts.Collector != "" || p.areOnDifferentThreads(p.Sites[releases.Site].Place, releases.Place) {
+		if facts.Collector != "" || p.areOnDifferentThreads(p.Sites[releases.Site].CallSite, releases.CallSite) {
 			b.note(p, report.NoteReleasedByCollector, s.stack.shown(), facts)
 		}
 	}
 }
 
 // areOnDifferentThreads goes by the outermost frames, which differ between the main thread and the others.
-func (p *traced) areOnDifferentThreads(a, b snapshot.Place) bool {
+func (p *traced) areOnDifferentThreads(a, b snapshot.CallSite) bool {
 	first, second := p.Stacks.Get(a.Stack(), nil), p.Stacks.Get(b.Stack(), nil)
 	if first.End != 0 || second.End != 0 || len(first.Frames) == 0 || len(second.Frames) == 0 {
 		return false

@@ -12,8 +12,8 @@ import (
 )
 
 // callKey names a call as people see it: raw stacks that symbolize alike are one.
-func (b *Analysis) callKey(p *traced, place snapshot.Place) referenceKey {
-	return referenceKey{place.Call(), b.stacks.of(p, place.Stack())}
+func (b *Analysis) callKey(p *traced, callSite snapshot.CallSite) referenceKey {
+	return referenceKey{callSite.Call(), b.stacks.of(p, callSite.Stack())}
 }
 
 // noteShortages gives one note for each stack whose calls failed for want of memory.
@@ -21,7 +21,7 @@ func (b *Analysis) noteShortages(p *traced) {
 	var counts tally.Of[referenceKey]
 	first := map[referenceKey]snapshot.Shortage{}
 	for _, s := range p.Shortages {
-		key := b.callKey(p, s.Place)
+		key := b.callKey(p, s.CallSite)
 		counts.Add(key, s.Count)
 		if _, known := first[key]; !known {
 			first[key] = s
@@ -52,7 +52,7 @@ func (b *Analysis) noteFailedBuilds(p *traced) {
 	var counts tally.Of[referenceKey]
 	logs := map[referenceKey]string{}
 	for _, build := range p.FailedBuilds {
-		key := b.callKey(p, build.Place)
+		key := b.callKey(p, build.CallSite)
 		counts.Add(key, build.Count)
 		logs[key] = cmp.Or(logs[key], build.Log)
 	}

@@ -1,6 +1,6 @@
 package analyze
 
-// move is the references taken, or the releases made, from one place.
+// move is the references taken, or the releases made, from one call site.
 type move struct {
 	path      []int32 // see stack.path
 	isRelease bool

@@ -134,38 +134,38 @@ func (s *trampolineSearch) isLoader(id frameID) bool {
 func (s *trampolineSearch) eachRoute(processes []*traced, depth int, visit func(route)) {
 	var start []frameID
 	for _, p := range processes {
-		eachPlace(&p.Table, func(place snapshot.Place) {
+		eachCallSite(&p.Table, func(callSite snapshot.CallSite) {
 			start = start[:0]
-			for _, id := range s.peek(p, place.Stack()) {
+			for _, id := range s.peek(p, callSite.Stack()) {
 				// Neither says who chose the function: the loader has one frame for each, and the interpreter's vary.
 				if len(start) < depth && !s.all[id].Interpreter && !s.isLoader(id) {
 					start = append(start, s.standIn(id))
 				}
 			}
 			if len(start) > 0 {
-				visit(route{place.Call(), start})
+				visit(route{callSite.Call(), start})
 			}
 		})
 	}
 }
 
-// eachPlace visits the calls that a table has a stack of.
-func eachPlace(table *snapshot.Table, visit func(snapshot.Place)) {
+// eachCallSite visits the calls that a table has a stack of.
+func eachCallSite(table *snapshot.Table, visit func(snapshot.CallSite)) {
 	for _, site := range table.Sites {
-		visit(site.Place)
+		visit(site.CallSite)
 	}
 	for _, leak := range table.Leaks {
 		for _, step := range leak.History {
-			visit(step.Place)
+			visit(step.CallSite)
 		}
 	}
 	for _, use := range table.LeakUses {
-		if use.Place != 0 {
-			visit(use.Place)
+		if use.CallSite != 0 {
+			visit(use.CallSite)
 		}
 	}
-	for _, place := range table.LastReleases {
-		visit(place)
+	for _, callSite := range table.LastReleases {
+		visit(callSite)
 	}
 	for _, e := range table.Errors {
 		visit(e.At)

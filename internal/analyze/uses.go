@@ -14,11 +14,11 @@ import (
 // useTally counts objects by their last use. The zero key counts those that were never used.
 type useTally struct{ tally.Of[referenceKey] }
 
-func (b *Analysis) useKey(p *traced, place snapshot.Place) referenceKey {
-	if place == 0 {
+func (b *Analysis) useKey(p *traced, callSite snapshot.CallSite) referenceKey {
+	if callSite == 0 {
 		return referenceKey{}
 	}
-	return referenceKey{place.Call(), b.stacks.of(p, place.Stack())}
+	return referenceKey{callSite.Call(), b.stacks.of(p, callSite.Stack())}
 }
 
 func (key referenceKey) use() *report.Use {
@@ -31,7 +31,7 @@ func (key referenceKey) use() *report.Use {
 // addUses counts the last uses of one group.
 func (b *Analysis) addUses(p *traced, uses *useTally, list []snapshot.LastUse, group uint32) {
 	for _, use := range usesOf(list, group) {
-		uses.Add(b.useKey(p, use.Place), use.Count)
+		uses.Add(b.useKey(p, use.CallSite), use.Count)
 	}
 }
 

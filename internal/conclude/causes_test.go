@@ -25,7 +25,7 @@ func causesOf(r *report.Report) string {
 // leakOf adds a leak of another kind than a buffer.
 func (s *sketch) leakOf(kind calls.Kind, call, stack string, count uint64) *snapshot.Leak {
 	leak := s.leak(stack, count, 0)
-	s.Sites[leak.Site] = snapshot.Site{Place: s.place(call, stack), Kind: kind, Made: count}
+	s.Sites[leak.Site] = snapshot.Site{CallSite: s.callSite(call, stack), Kind: kind, Made: count}
 	return leak
 }
 
@@ -112,7 +112,7 @@ func TestTrampolines(t *testing.T) {
 	} {
 		s := newSketch()
 		s.leak(c.buffer, 1, 8)
-		s.Sites = append(s.Sites, snapshot.Site{Place: s.place("clCreateSampler", c.sampler), Kind: calls.Sampler})
+		s.Sites = append(s.Sites, snapshot.Site{CallSite: s.callSite("clCreateSampler", c.sampler), Kind: calls.Sampler})
 		if got := causesOf(buildSketches(s)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
@@ -123,10 +123,10 @@ func TestOneRetainIsOneCauseWhereverTheObjectsWereMade(t *testing.T) {
 	s := newSketch()
 	for _, made := range []string{"main:1 a:2", "main:1 b:3"} {
 		s.leak(made, 1, 8).History = []snapshot.Step{
-			{Place: s.place("clRetainMemObject", "main:4 use:5 borrow:6 hold:9"), Count: 1, Reach: 1},
-			{Place: s.place("clReleaseMemObject", "main:4 use:5 borrow:7"), Count: 1, Reach: 2},
-			{Place: s.place("clRetainMemObject", "main:5 keep:8 hold:9"), Count: 1, Reach: 3},
-			{Place: s.place("clReleaseMemObject", "main:6"), Count: 1, Reach: 4},
+			{CallSite: s.callSite("clRetainMemObject", "main:4 use:5 borrow:6 hold:9"), Count: 1, Reach: 1},
+			{CallSite: s.callSite("clReleaseMemObject", "main:4 use:5 borrow:7"), Count: 1, Reach: 2},
+			{CallSite: s.callSite("clRetainMemObject", "main:5 keep:8 hold:9"), Count: 1, Reach: 3},
+			{CallSite: s.callSite("clReleaseMemObject", "main:6"), Count: 1, Reach: 4},
 		}
 	}
 	reporttest.Expect(t, "causes", causesOf(buildSketches(s)), "2 keep")
@@ -141,7 +141,7 @@ func TestOrderAndFolding(t *testing.T) {
 	s.leak("main:1 lost:14", 1, 8)
 	s.leakOf(calls.Event, "clEnqueueMarker", "main:1 events:15", 2)
 	s.Errors = []snapshot.Error{{Count: 1, Misuse: snapshot.Misuse{
-		At: s.place("clReleaseMemObject", "main:1 twice:16"), Life: snapshot.Life{Site: s.site("main:2") + 1},
+		At: s.callSite("clReleaseMemObject", "main:1 twice:16"), Life: snapshot.Life{Site: s.site("main:2") + 1},
 	}}}
 	r := buildSketches(s)
 	for i := range r.Leaks {

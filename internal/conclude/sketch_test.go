@@ -24,7 +24,7 @@ func newSketch() *sketch {
 	return &sketch{snapshot.Process{Exited: true, Table: snapshot.Table{Scripts: map[uint32]snapshot.Script{}}}}
 }
 
-func (s *sketch) place(call, stack string) snapshot.Place {
+func (s *sketch) callSite(call, stack string) snapshot.CallSite {
 	var frames []uint64
 	for _, word := range slices.Backward(strings.Fields(stack)) {
 		colon := strings.LastIndex(word, ":")
@@ -35,11 +35,11 @@ func (s *sketch) place(call, stack string) snapshot.Place {
 	}
 	id := uint32(s.Stacks.Len())
 	s.Stacks.Set(id, snapshot.Stack{Frames: frames})
-	return snapshot.PlaceOf(id, calls.Named(call))
+	return snapshot.CallSiteOf(id, calls.Named(call))
 }
 
 func (s *sketch) site(stack string) uint32 {
-	s.Sites = append(s.Sites, snapshot.Site{Place: s.place("clCreateBuffer", stack), Kind: calls.Buffer})
+	s.Sites = append(s.Sites, snapshot.Site{CallSite: s.callSite("clCreateBuffer", stack), Kind: calls.Buffer})
 	return uint32(len(s.Sites) - 1)
 }
 
@@ -104,7 +104,7 @@ func TestPairing(t *testing.T) {
 				n, _ := strconv.ParseUint(count, 10, 64)
 				call := map[byte]string{'+': "clRetainMemObject", '-': "clReleaseMemObject"}[step[0]]
 				leak.History = append(leak.History,
-					snapshot.Step{Place: s.place(call, stack), Count: n, Reach: uint32(i + 1)})
+					snapshot.Step{CallSite: s.callSite(call, stack), Count: n, Reach: uint32(i + 1)})
 			}
 			list := func(references []report.Reference) (text string) {
 				for _, r := range references {

@@ -41,7 +41,7 @@ type Stat struct {
 func (f Folder) Stat() Stat { return parseStat(f.read("stat")) }
 
 func parseStat(text string) Stat {
-	// The places are those of proc(5).
+	// The positions are those of proc(5).
 	const state, parent, terminal, flags, minorFaults, userTime, systemTime = 3, 4, 7, 9, 10, 14, 15
 	const threads, startTime, virtualSize, stackStart, exitCode = 20, 22, 23, 28, 52
 	const forkedNoExec = 0x40 // the kernel's PF_FORKNOEXEC
@@ -50,9 +50,9 @@ func parseStat(text string) Stat {
 	if len(fields) == 0 {
 		return Stat{}
 	}
-	number := func(place int) (value uint64) {
-		if place-state < len(fields) {
-			value, _ = strconv.ParseUint(fields[place-state], 10, 64)
+	number := func(position int) (value uint64) {
+		if position-state < len(fields) {
+			value, _ = strconv.ParseUint(fields[position-state], 10, 64)
 		}
 		return value
 	}

@@ -90,14 +90,14 @@ func (w *walk) eachTracked(visit func(object uint64)) {
 // Known has the answers so far.
 func (w *walk) cycleAbove(object uint64, holderOf func(uint64) uint64, known map[uint64]string) string {
 	var chain []uint64
-	place := map[uint64]int{}
+	position := map[uint64]int{}
 	classes, isKnown := known[object]
 	for !isKnown {
-		if start, repeats := place[object]; repeats {
+		if start, repeats := position[object]; repeats {
 			classes = w.classNames(chain[start:])
 			break
 		}
-		place[object], chain = len(chain), append(chain, object)
+		position[object], chain = len(chain), append(chain, object)
 		object = holderOf(object)
 		classes, isKnown = known[object]
 	}

@@ -106,11 +106,11 @@ func (m *module) buildIDPaths(id string) []string {
 }
 
 func (m *module) openFirst(paths []string, wanted func(*object) bool) *object {
-	var views []string
+	var localPaths []string
 	for _, path := range paths {
-		views = append(views, m.views(path)...)
+		localPaths = append(localPaths, m.localPaths(path)...)
 	}
-	for _, path := range views {
+	for _, path := range localPaths {
 		o, err := openObject(path)
 		if err != nil {
 			continue

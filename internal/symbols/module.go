@@ -11,7 +11,7 @@ import (
 // module is what is known of one recorded Module.
 type module struct {
 	Module
-	*places
+	*lookup
 	binary  *object   // nil unless the file is still the one that ran
 	objects []*object // every open file
 	dwarf   *debugInfo
@@ -21,8 +21,8 @@ type module struct {
 	warning *Warning
 }
 
-func openModule(recorded Module, places *places) *module {
-	m := &module{Module: recorded, places: places, frames: map[uint64][]Frame{}}
+func openModule(recorded Module, lookup *lookup) *module {
+	m := &module{Module: recorded, lookup: lookup, frames: map[uint64][]Frame{}}
 	// Anonymous memory and the vDSO have no file to miss.
 	if m.Path != "" && !strings.HasPrefix(m.Path, "[") && !strings.HasPrefix(m.Path, "linux-vdso.") {
 		m.guard(m.open)
@@ -67,7 +67,7 @@ func (m *module) openBinary() (problem string) {
 	if m.binary != nil {
 		return ""
 	}
-	o, err := openObject(m.views(m.Path)[0])
+	o, err := openObject(m.localPaths(m.Path)[0])
 	var pathError *fs.PathError
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// views returns where to look for a path that the module's process would use: below its root, and then here.
-func (m Module) views(path string) []string {
+// localPaths returns where to look for a path that the module's process would use: below its root, and then here.
+func (m Module) localPaths(path string) []string {
 	if m.Root == "" || !filepath.IsAbs(path) {
 		return []string{path}
 	}

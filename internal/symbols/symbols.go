@@ -26,7 +26,7 @@ type Module struct {
 	Root string
 }
 
-// Frame is a place in the source. Whatever is unknown is zero.
+// Frame is a position in the source. Whatever is unknown is zero.
 type Frame struct {
 	Function, File string
 	Line           int
@@ -38,13 +38,13 @@ type Frame struct {
 // concurrent use.
 type Resolver struct {
 	mu      sync.Mutex
-	places  places
+	lookup  lookup
 	modules map[Module]*module
 	sources sources
 }
 
-// places is where a module's files are looked for, beside its own path.
-type places struct {
+// lookup is where a module's files are looked for, beside its own path.
+type lookup struct {
 	debugDirs  []string // the user's, and then the system's
 	index      folderIndex
 	debuginfod debuginfodCache
@@ -54,7 +54,7 @@ type places struct {
 // in /usr/lib/debug, then in debuginfod's cache.
 func New(debugDirs []string) *Resolver {
 	return &Resolver{
-		places: places{
+		lookup: lookup{
 			debugDirs:  append(slices.Clone(debugDirs), "/usr/lib/debug"),
 			index:      folderIndex{folders: debugDirs},
 			debuginfod: debuginfodCache{folder: debuginfodFolder()},
@@ -66,7 +66,7 @@ func New(debugDirs []string) *Resolver {
 
 // WithDownloads lets a new resolver fill debuginfod's cache. It takes nil for no downloads.
 func (r *Resolver) WithDownloads(download Download) *Resolver {
-	r.places.debuginfod.download = download
+	r.lookup.debuginfod.download = download
 	return r
 }
 
@@ -84,7 +84,7 @@ func (r *Resolver) Source(m Module, file string, line int) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var source source
-	for _, path := range m.views(file) {
+	for _, path := range m.localPaths(file) {
 		if source.text == "" {
 			source = r.sources.load(path)
 		}
@@ -109,11 +109,12 @@ func (w Warning) String() string {
 	return w.Module + " " + w.Problem + "; " + w.Effect
 }
 
-// Warnings has one for each module met so far that was rebuilt, is missing or is damaged, and for each search that failed.
+// Warnings has one for each module met so far that was rebuilt, is missing or is damaged, and for each search that
+// failed.
 func (r *Resolver) Warnings() (warnings []Warning) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, problem := range slices.Concat(r.places.index.warnings, r.places.debuginfod.warnings) {
+	for _, problem := range slices.Concat(r.lookup.index.warnings, r.lookup.debuginfod.warnings) {
 		warnings = append(warnings, Warning{Problem: problem})
 	}
 	for _, m := range r.modules {
@@ -137,7 +138,7 @@ func (r *Resolver) Close() {
 func (r *Resolver) module(recorded Module) *module {
 	m := r.modules[recorded]
 	if m == nil {
-		m = openModule(recorded, &r.places)
+		m = openModule(recorded, &r.lookup)
 		r.modules[recorded] = m
 	}
 	return m

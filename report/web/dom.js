@@ -70,38 +70,38 @@ function table(label, headings, rows) {
 
 const leadFrame = (stack) => data.frames[stack.frames[stack.lead]];
 
-function frameView(frame, isLead) {
+function frameElement(frame, isLead) {
   return el("div", { class: isLead ? "frame lead" : "frame" },
     el("span", { class: "function" }, frame.name ?? "unknown function"), " ",
     el("span", { class: "quiet" }, frame.path, frame.inlined && " (inlined)"),
     frame.source && el("code", { class: "source" }, frame.source));
 }
 
-const foldedFrames = (frames, noun) => fold("folded", count(frames.length, noun), () => frames.map((frame) => frameView(frame)));
+const foldedFrames = (frames, noun) => fold("folded", count(frames.length, noun), () => frames.map((frame) => frameElement(frame)));
 
 // Each run of interpreter frames becomes one fold, and so does the code that started the program or the thread.
-function framesView(stack) {
+function framesElement(stack) {
   const frames = stack.frames.map((index) => data.frames[index]);
   const startUp = frames.splice(stack.startUp);
-  const view = el("div", { class: "frames" });
+  const element = el("div", { class: "frames" });
   for (let i = 0; i < frames.length; i++) {
     if (!frames[i].interpreter) {
-      view.append(frameView(frames[i], i === stack.lead));
+      element.append(frameElement(frames[i], i === stack.lead));
       continue;
     }
     const run = [frames[i]];
     while (frames[i + 1]?.interpreter) run.push(frames[++i]);
-    view.append(foldedFrames(run, "interpreter frame"));
+    element.append(foldedFrames(run, "interpreter frame"));
   }
-  if (startUp.length > 0) view.append(foldedFrames(startUp, "start-up frame"));
-  if (stack.cut) view.append(el("div", { class: "frame quiet" }, `The stack ends early: ${stack.cut}`));
-  return view;
+  if (startUp.length > 0) element.append(foldedFrames(startUp, "start-up frame"));
+  if (stack.cut) element.append(el("div", { class: "frame quiet" }, `The stack ends early: ${stack.cut}`));
+  return element;
 }
 
 // A caption and its line, which opens to the whole stack.
-function stackView(stack, open = false) {
+function stackElement(stack, open = false) {
   const lead = leadFrame(stack);
   if (!lead && !stack.cut) return el("p", { class: "stackless" }, stack.caption);
   const summary = [stack.caption, " ", lead && el("code", { class: "quiet" }, lead.place)];
-  return fold("stack", summary, () => framesView(stack), open);
+  return fold("stack", summary, () => framesElement(stack), open);
 }

@@ -4,7 +4,7 @@ const findingFrame = (finding) => leadFrame(finding.sections[0].stacks[0]);
 
 function findingBody(finding) {
   const sections = finding.sections.map((section, i) => {
-    const stacks = () => paged(el("div"), section.stacks, (stack, j) => stackView(stack, i === 0 && j === 0));
+    const stacks = () => paged(el("div"), section.stacks, (stack, j) => stackElement(stack, i === 0 && j === 0));
     return section.open ? [el("h3", {}, section.title), stacks()] : fold("extra", section.title, stacks);
   });
   const objects = finding.objects ?? [];
@@ -32,7 +32,7 @@ function rowWords(finding) {
   };
 }
 
-function findingView(finding, isOpen) {
+function findingElement(finding, isOpen) {
   const words = rowWords(finding);
   const tag = (className, word) => word && [el("span", { class: `tag ${className}` }, word), " "];
   const summary = [
@@ -43,9 +43,9 @@ function findingView(finding, isOpen) {
     el("span", { class: "size quiet" }, words.size),
     words.place && el("span", { class: "line" }, el("code", { class: "place" }, words.place), " ", el("code", {}, words.line)),
   ];
-  const view = fold("finding", summary, () => findingBody(finding), isOpen);
-  view.firstChild.addEventListener("click", () => remember(addressOf(view.open ? {} : { entry: finding.id }), false));
-  return view;
+  const element = fold("finding", summary, () => findingBody(finding), isOpen);
+  element.firstChild.addEventListener("click", () => remember(addressOf(element.open ? {} : { entry: finding.id }), false));
+  return element;
 }
 
 const lowerCase = (parts) => parts.flat(2).join("\n").toLowerCase();
@@ -89,7 +89,7 @@ function listFindings(id) {
   byId("matches").textContent = tests.length > 0 ? `${number(found.length)} of ${total}` : total;
   byId("list").replaceChildren();
   const wanted = found.findIndex((finding) => finding.id === id);
-  paged(byId("list"), found, (finding, i) => findingView(finding, i === wanted || (wanted < 0 && i === 0 && finding.class !== "live")), 0, wanted);
+  paged(byId("list"), found, (finding, i) => findingElement(finding, i === wanted || (wanted < 0 && i === 0 && finding.class !== "live")), 0, wanted);
   const entry = byId("list").children[wanted];
   entry?.scrollIntoView();
   entry?.firstChild.focus();

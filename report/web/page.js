@@ -15,13 +15,13 @@ function show(id, items, build) {
 
 if (data.warnings.length > 0) {
   byId("warnings").hidden = false;
-  paged(byId("warnings"), data.warnings, (note) => stackView(note));
+  paged(byId("warnings"), data.warnings, (note) => stackElement(note));
 }
 
 function showEndings() {
   show("endings", data.endings, (section) => section.append(paged(el("div"), data.endings, (ending) => el("div", {},
     el("h3", {}, ending.title),
-    ending.details.map((detail) => stackView(detail, true)),
+    ending.details.map((detail) => stackElement(detail, true)),
     ending.fix && el("p", { class: "fix" }, el("b", {}, "Fix "), ending.fix)))));
 }
 
@@ -32,7 +32,7 @@ if (data.endingIsSequel) {
   showEndings();
 }
 show("timeline", data.processes, showTimeline);
-show("notes", data.notes, (section) => section.append(paged(el("div"), data.notes, (note) => stackView(note))));
+show("notes", data.notes, (section) => section.append(paged(el("div"), data.notes, (note) => stackElement(note))));
 show("processes", data.processes, (section) => {
   const headings = ["Pid", "Command", "Host", "End", "Time", "Launches", "Peak", "Created"];
   section.append(table("Processes", headings, data.processes.map((process) => process.cells)));

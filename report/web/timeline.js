@@ -38,7 +38,7 @@ function legendRow(series, redraw) {
   return [[name, finding && el("a", { href: entryAddress(finding) }, "Finding")], "", ""];
 }
 
-function chartsView(process, group) {
+function chartsElement(process, group) {
   const { timeline, peak } = process;
   const times = timeline.seconds;
   if (times.length === 0) return el("p", { class: "quiet" }, "No timeline was recorded for this process.");
@@ -114,12 +114,12 @@ function chartsView(process, group) {
 function drawTimeline() {
   const process = data.processes[byId("process").selectedIndex];
   const { peak } = process;
-  byId("charts").replaceChildren(chartsView(process, byId("group").value));
+  byId("charts").replaceChildren(chartsElement(process, byId("group").value));
   byId("peak").replaceChildren();
   if (peak.count === 0) return;
   fill(byId("peak"), {}, [
     el("h3", {}, `Peak: ${bytes(peak.bytes)} in ${count(peak.count, "object")}, at ${seconds(peak.seconds)}`),
-    process.peakSites.map((stack) => stackView(stack)),
+    process.peakSites.map((stack) => stackElement(stack)),
   ]);
 }
 

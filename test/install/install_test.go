@@ -76,7 +76,7 @@ func (h home) expect(status int, pattern string, words ...string) string {
 	return result.Out
 }
 
-const leakyReport = `(?s)3 leaks in.*top_row +leaky.c:\d+ +cl_mem view = clCreateSubBuffer.*brighten +leaky.c:\d+` +
+const leakyReport = `(?s)3 leaks in.*top_row +leaky.c:\d+ +cl_mem part = clCreateSubBuffer.*brighten +leaky.c:\d+` +
 	`.*leaky.c:\d+: error: leak: 1 kernel`
 
 // mainJob traces the example in both ways, with the LD_PRELOAD that the doctor recommends.

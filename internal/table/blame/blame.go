@@ -34,14 +34,14 @@ type Answer struct {
 // RulesOutCommands says that the climb is known to lie outside commands and the waits for them.
 func (a Answer) RulesOutCommands() bool {
 	if a.Where == InsideCalls && len(a.Calls) > 0 {
-		return groupOf(a.Calls[0].Place) != calls.Event
+		return groupOf(a.Calls[0].CallSite) != calls.Event
 	}
 	return a.Where == BetweenCalls
 }
 
-// Call is a place whose calls add memory that is never given back.
+// Call is a call site whose calls add memory that is never given back.
 type Call struct {
-	snapshot.Place
+	snapshot.CallSite
 	Bytes uint64 // for each call, on average
 	Times uint64 // that it was measured
 }
@@ -76,7 +76,7 @@ func Find(measurements []snapshot.Measurement, pool timeline.Pool) Answer {
 	answer := Answer{Where: InsideCalls}
 	for _, c := range chief {
 		each := c.gain * min(1, kept/gain) / float64(c.times)
-		answer.Calls = append(answer.Calls, Call{c.place, uint64(math.Round(each)), c.times})
+		answer.Calls = append(answer.Calls, Call{c.callSite, uint64(math.Round(each)), c.times})
 	}
 	if pool == timeline.Resident && len(chief) > 0 && !l.isOwnGain(chief[0]) {
 		answer.Where = OtherThread
@@ -108,24 +108,25 @@ func (l *ledger) hasGapOf(bytes float64) bool {
 	return slices.ContainsFunc(l.entries, func(e *entry) bool { return isAbout(e.gapGain, bytes) })
 }
 
-// chiefCalls picks the places that account for the bytes that calls keep, and sums the gains of all that share them.
-// Many calls gain memory that another gives back, as a creation does with its release, so calls are netted by group.
+// chiefCalls picks the call sites that account for the bytes that calls keep, and sums the gains of all that share
+// them. Many calls gain memory that another gives back, as a creation does with its release, so calls are netted by
+// group.
 func (l *ledger) chiefCalls(kept float64) (chief []*entry, gain float64) {
 	var net [calls.KindLimit]float64
 	for _, e := range l.entries {
-		net[groupOf(e.place)] += e.gain
+		net[groupOf(e.callSite)] += e.gain
 	}
 	largestFirst := slices.SortedStableFunc(slices.Values(l.entries), func(a, b *entry) int {
 		return cmp.Compare(b.gain, a.gain)
 	})
 	for _, e := range largestFirst {
-		if isAbout(e.gain, kept) && math.Abs(net[groupOf(e.place)]) > kept/4 {
+		if isAbout(e.gain, kept) && math.Abs(net[groupOf(e.callSite)]) > kept/4 {
 			return []*entry{e}, e.gain
 		}
 	}
 	for _, e := range largestFirst {
 		// A group that keeps far more than the whole has its memory freed by another group.
-		if group := net[groupOf(e.place)]; e.gain <= 0 || group < kept/4 || group > 2*kept {
+		if group := net[groupOf(e.callSite)]; e.gain <= 0 || group < kept/4 || group > 2*kept {
 			continue
 		}
 		gain += e.gain
@@ -137,8 +138,8 @@ func (l *ledger) chiefCalls(kept float64) (chief []*entry, gain float64) {
 }
 
 // groupOf returns the kind of object that a call works on. Commands and waits go with their events.
-func groupOf(place snapshot.Place) calls.Kind {
-	switch call := &calls.Table[place.Call()]; {
+func groupOf(callSite snapshot.CallSite) calls.Kind {
+	switch call := &calls.Table[callSite.Call()]; {
 	case call.Operation == calls.OpBuild || call.Operation == calls.OpCompile:
 		return calls.Program
 	case call.Kind == calls.None || call.Kind == calls.Mapping:

@@ -36,7 +36,7 @@ func run(loop []step, seed uint64, pool timeline.Pool, onHeap bool) []snapshot.M
 		skipped, measured := 500*len(loop)+random.IntN(len(loop)), 4*len(loop)+random.IntN(50)
 		for i := range skipped + measured {
 			s := loop[next%len(loop)]
-			now.Place, now.Round = snapshot.PlaceOf(uint32(next%len(loop)), calls.Named(s.call)), round+1
+			now.CallSite, now.Round = snapshot.CallSiteOf(uint32(next%len(loop)), calls.Named(s.call)), round+1
 			next++
 			before := now
 			gain(s.inside)
@@ -128,7 +128,7 @@ func TestPoolsAreJudgedApart(t *testing.T) {
 func TestRoundUnlikeTheClimbIsIgnored(t *testing.T) {
 	var measurements []snapshot.Measurement
 	for round := range uint64(3) {
-		m := snapshot.Measurement{Place: snapshot.PlaceOf(1, calls.Named("clCreateBuffer")), Round: round + 1}
+		m := snapshot.Measurement{CallSite: snapshot.CallSiteOf(1, calls.Named("clCreateBuffer")), Round: round + 1}
 		m.Progress, m.Memory[timeline.Resident] = round*100000, round*50*miB
 		for range 20 {
 			returned := m

@@ -8,21 +8,21 @@ import (
 	"cltrace/internal/table/timeline"
 )
 
-// ledger adds up what was gained inside the calls from each place, and between calls.
+// ledger adds up what was gained inside the calls from each call site, and between calls.
 type ledger struct {
 	entries       []*entry // in order of first sight
-	byPlace       map[snapshot.Place]*entry
+	byCallSite    map[snapshot.CallSite]*entry
 	total, inside float64 // bytes
 	micros        float64
 }
 
 type entry struct {
-	place   snapshot.Place
-	times   uint64
-	gain    float64 // bytes, inside the calls
-	gapGain float64 // from their returns to the next calls
-	micros  float64
-	faults  float64 // of the calling thread
+	callSite snapshot.CallSite
+	times    uint64
+	gain     float64 // bytes, inside the calls
+	gapGain  float64 // from their returns to the next calls
+	micros   float64
+	faults   float64 // of the calling thread
 }
 
 // gauge reads one sort of memory from a measurement.
@@ -51,7 +51,7 @@ func gaugeOf(pool timeline.Pool) gauge {
 
 // account books those of two or more rounds that show the same climb as the run around them.
 func account(rounds [][]snapshot.Measurement, pool timeline.Pool) *ledger {
-	l := &ledger{byPlace: map[snapshot.Place]*entry{}}
+	l := &ledger{byCallSite: map[snapshot.CallSite]*entry{}}
 	earlier, later := rounds[len(rounds)-2], rounds[len(rounds)-1]
 	read := gaugeOf(pool)
 	longTerm := read.rate(read.lowest(earlier), read.lowest(later))
@@ -85,8 +85,8 @@ func splitRounds(measurements []snapshot.Measurement) (rounds [][]snapshot.Measu
 // That loop's calls are the rarest of those that recur through much of the round.
 func wholeLoops(round []snapshot.Measurement) []snapshot.Measurement {
 	type caller struct {
-		place  snapshot.Place
-		thread uint64
+		callSite snapshot.CallSite
+		thread   uint64
 	}
 	type recurrence struct{ first, last, times int }
 	var all []*recurrence
@@ -96,10 +96,10 @@ func wholeLoops(round []snapshot.Measurement) []snapshot.Measurement {
 		if m.Returned {
 			continue
 		}
-		r := byCaller[caller{m.Place, m.Thread}]
+		r := byCaller[caller{m.CallSite, m.Thread}]
 		if r == nil {
 			r = &recurrence{first: i}
-			byCaller[caller{m.Place, m.Thread}] = r
+			byCaller[caller{m.CallSite, m.Thread}] = r
 			all = append(all, r)
 		}
 		r.last = i
@@ -122,16 +122,16 @@ func (l *ledger) book(round []snapshot.Measurement, read gauge) {
 			open = l.close(open, m)
 		} else {
 			open = append(open, m)
-			l.entry(m.Place).times++
+			l.entry(m.CallSite).times++
 		}
 		gain, micros := read.gain(m, round[i+1]), float64(round[i+1].Micros)-float64(m.Micros)
 		l.total += gain
 		l.micros += micros
 		if len(open) == 0 {
-			l.entry(m.Place).gapGain += gain
+			l.entry(m.CallSite).gapGain += gain
 			continue
 		}
-		e := l.entry(open[len(open)-1].Place)
+		e := l.entry(open[len(open)-1].CallSite)
 		e.gain += gain
 		e.micros += micros
 		l.inside += gain
@@ -141,9 +141,9 @@ func (l *ledger) book(round []snapshot.Measurement, read gauge) {
 // close takes the call that has returned out of those under way, and books its thread's page faults.
 func (l *ledger) close(open []snapshot.Measurement, returned snapshot.Measurement) []snapshot.Measurement {
 	for i, began := range slices.Backward(open) {
-		if began.Thread == returned.Thread && began.Place == returned.Place {
+		if began.Thread == returned.Thread && began.CallSite == returned.CallSite {
 			if began.Faults != 0 && returned.Faults > began.Faults {
-				l.entry(began.Place).faults += float64(returned.Faults - began.Faults)
+				l.entry(began.CallSite).faults += float64(returned.Faults - began.Faults)
 			}
 			return slices.Delete(open, i, i+1)
 		}
@@ -151,10 +151,10 @@ func (l *ledger) close(open []snapshot.Measurement, returned snapshot.Measuremen
 	return open
 }
 
-func (l *ledger) entry(place snapshot.Place) *entry {
-	if l.byPlace[place] == nil {
-		l.byPlace[place] = &entry{place: place}
-		l.entries = append(l.entries, l.byPlace[place])
+func (l *ledger) entry(callSite snapshot.CallSite) *entry {
+	if l.byCallSite[callSite] == nil {
+		l.byCallSite[callSite] = &entry{callSite: callSite}
+		l.entries = append(l.entries, l.byCallSite[callSite])
 	}
-	return l.byPlace[place]
+	return l.byCallSite[callSite]
 }

@@ -156,7 +156,7 @@ func unused(_ *snapshot.Table, _ uint32, kept *snapshot.Kept) timeline.Level   {
 func inBodies(_ *snapshot.Table, _ uint32, kept *snapshot.Kept) timeline.Level { return kept.InBodies }
 
 // gainOverFirstHalf is what a site kept unused, as far as that is more than it had before. A window of the latest
-// frames, or the last of many batches, has only taken the place of earlier objects.
+// frames, or the last of many batches, has only replaced earlier objects.
 func gainOverFirstHalf(t *snapshot.Table, site uint32, kept *snapshot.Kept) timeline.Level {
 	before, after := t.History.HighestUntil(site, t.Keeping.Halfway), t.History.Highest(site)
 	gained := min(kept.Unused.Count, after.Count-before.Count)

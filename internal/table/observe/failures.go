@@ -9,10 +9,10 @@ import (
 	"cltrace/internal/trace/wire"
 )
 
-// maxFailingPlaces bounds each list, because the first shortage at a place takes a look at every site.
-const maxFailingPlaces = 256
+// maxFailingCallSites bounds each list, because the first shortage at a call site takes a look at every site.
+const maxFailingCallSites = 256
 
-// Failures has the calls that failed for want of memory, and the builds that failed, by place.
+// Failures has the calls that failed for want of memory, and the builds that failed, by call site.
 type Failures struct {
 	Shortages []snapshot.Shortage
 	Builds    []snapshot.FailedBuild
@@ -20,13 +20,13 @@ type Failures struct {
 
 // AddShortage returns false for a record that no cltrace wrote. Queued is the bytes that wait to be destroyed.
 func (f *Failures) AddShortage(r record.NoMemory, queued uint64, history *timeline.Recorder) bool {
-	place, valid := snapshot.PlaceOfSite(r.Site)
-	switch at := slices.IndexFunc(f.Shortages, func(s snapshot.Shortage) bool { return s.Place == place }); {
+	callSite, valid := snapshot.CallSiteOfSite(r.Site)
+	switch at := slices.IndexFunc(f.Shortages, func(s snapshot.Shortage) bool { return s.CallSite == callSite }); {
 	case at >= 0:
 		f.Shortages[at].Count++
-	case valid && len(f.Shortages) < maxFailingPlaces:
+	case valid && len(f.Shortages) < maxFailingCallSites:
 		f.Shortages = append(f.Shortages, snapshot.Shortage{
-			Place: place, Count: 1, Status: int32(r.Status), Size: r.Size, Queued: queued, State: history.State(),
+			CallSite: callSite, Count: 1, Status: int32(r.Status), Size: r.Size, Queued: queued, State: history.State(),
 		})
 	}
 	return valid
@@ -34,12 +34,12 @@ func (f *Failures) AddShortage(r record.NoMemory, queued uint64, history *timeli
 
 // AddBuild returns false for a site that no cltrace wrote.
 func (f *Failures) AddBuild(site uint64, log string) bool {
-	place, valid := snapshot.PlaceOfSite(site)
-	switch at := slices.IndexFunc(f.Builds, func(b snapshot.FailedBuild) bool { return b.Place == place }); {
+	callSite, valid := snapshot.CallSiteOfSite(site)
+	switch at := slices.IndexFunc(f.Builds, func(b snapshot.FailedBuild) bool { return b.CallSite == callSite }); {
 	case at >= 0:
 		f.Builds[at].Count++
-	case valid && len(f.Builds) < maxFailingPlaces:
-		f.Builds = append(f.Builds, snapshot.FailedBuild{Place: place, Count: 1, Log: log})
+	case valid && len(f.Builds) < maxFailingCallSites:
+		f.Builds = append(f.Builds, snapshot.FailedBuild{CallSite: callSite, Count: 1, Log: log})
 	}
 	return valid
 }
@@ -48,7 +48,7 @@ func (f *Failures) AddBuild(site uint64, log string) bool {
 func (f *Failures) Encode(w *wire.Writer) {
 	w.Uint(uint64(len(f.Shortages)))
 	for _, s := range f.Shortages {
-		w.Uints(uint64(s.Place), s.Count, uint64(uint32(s.Status)), s.Size, s.Queued)
+		w.Uints(uint64(s.CallSite), s.Count, uint64(uint32(s.Status)), s.Size, s.Queued)
 		w.Uints(s.Millis, s.Live.Count, s.Live.Bytes, s.Memory[timeline.Resident], s.Memory[timeline.Device])
 		w.Uint(uint64(len(s.Largest)))
 		for _, site := range s.Largest {
@@ -57,16 +57,16 @@ func (f *Failures) Encode(w *wire.Writer) {
 	}
 	w.Uint(uint64(len(f.Builds)))
 	for _, b := range f.Builds {
-		w.Uints(uint64(b.Place), b.Count)
+		w.Uints(uint64(b.CallSite), b.Count)
 		w.String(b.Log)
 	}
 }
 
 // Decode reads what Encode wrote.
 func (f *Failures) Decode(d Decoder) {
-	for range d.Below(maxFailingPlaces + 1) {
+	for range d.Below(maxFailingCallSites + 1) {
 		s := snapshot.Shortage{
-			Place: d.Place(), Count: d.Uint(), Status: int32(d.Uint32()), Size: d.Uint(), Queued: d.Uint(),
+			CallSite: d.CallSite(), Count: d.Uint(), Status: int32(d.Uint32()), Size: d.Uint(), Queued: d.Uint(),
 			State: timeline.State{Millis: d.Uint(), Live: d.Level(), Memory: d.memory()},
 		}
 		for range d.Len() {
@@ -74,8 +74,8 @@ func (f *Failures) Decode(d Decoder) {
 		}
 		f.Shortages = append(f.Shortages, s)
 	}
-	for range d.Below(maxFailingPlaces + 1) {
-		f.Builds = append(f.Builds, snapshot.FailedBuild{Place: d.Place(), Count: d.Uint(), Log: d.String()})
+	for range d.Below(maxFailingCallSites + 1) {
+		f.Builds = append(f.Builds, snapshot.FailedBuild{CallSite: d.CallSite(), Count: d.Uint(), Log: d.String()})
 	}
 }
 

@@ -38,10 +38,10 @@ func (added *sweepTimer) isDue(living Living) bool {
 	return true
 }
 
-// Decoder reads a checkpoint, and fails it on a place, a site or a misuse that the table cannot have.
+// Decoder reads a checkpoint, and fails it on a call site, a site or a misuse that the table cannot have.
 type Decoder struct {
 	*wire.Reader
-	Place  func() snapshot.Place
-	Site   func() uint32
-	Misuse func() snapshot.Misuse
+	CallSite func() snapshot.CallSite
+	Site     func() uint32
+	Misuse   func() snapshot.Misuse
 }

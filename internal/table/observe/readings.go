@@ -24,7 +24,7 @@ func (m *Readings) List() []snapshot.Measurement { return slices.Clone(m.list) }
 // Apply takes in a measurement, and returns false for one that no cltrace wrote.
 func (m *Readings) Apply(position uint64, r record.Record) bool {
 	read := r.AsMeasurement()
-	place, valid := snapshot.PlaceOfSite(read.Site)
+	callSite, valid := snapshot.CallSiteOfSite(read.Site)
 	if !valid {
 		return false
 	}
@@ -34,7 +34,7 @@ func (m *Readings) Apply(position uint64, r record.Record) bool {
 		})
 	}
 	m.list = append(m.list, snapshot.Measurement{
-		Place: place, Returned: record.Edge(read.Edge) == record.EdgeReturn, Round: read.Round, Thread: read.Thread,
+		CallSite: callSite, Returned: record.Edge(read.Edge) == record.EdgeReturn, Round: read.Round, Thread: read.Thread,
 		Micros: read.Micros, Progress: position - m.words, Faults: read.Faults,
 		Memory: timeline.Memory{timeline.Resident: read.Resident, timeline.Device: read.Device},
 		Heap:   read.Heap, Writable: read.Writable,
@@ -51,7 +51,7 @@ func (m *Readings) Encode(w *wire.Writer) {
 		if one.Returned {
 			returned = 1
 		}
-		w.Uints(uint64(one.Place), returned, one.Round, one.Thread, one.Micros, one.Progress, one.Faults)
+		w.Uints(uint64(one.CallSite), returned, one.Round, one.Thread, one.Micros, one.Progress, one.Faults)
 		w.Uints(one.Memory[timeline.Resident], one.Memory[timeline.Device], one.Heap, one.Writable)
 	}
 }
@@ -61,7 +61,7 @@ func (m *Readings) Decode(d Decoder) {
 	m.words = d.Uint()
 	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
 		m.list = append(m.list, snapshot.Measurement{
-			Place: d.Place(), Returned: d.Below(2) == 1, Round: d.Uint(), Thread: d.Uint(), Micros: d.Uint(),
+			CallSite: d.CallSite(), Returned: d.Below(2) == 1, Round: d.Uint(), Thread: d.Uint(), Micros: d.Uint(),
 			Progress: d.Uint(), Faults: d.Uint(), Memory: d.memory(), Heap: d.Uint(), Writable: d.Uint(),
 		})
 	}

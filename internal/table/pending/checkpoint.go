@@ -71,7 +71,7 @@ func (m *Model) Decode(in *wire.Reader, sites int) {
 func (m *Model) decodeMemory(in *wire.Reader, sites int) {
 	mem := &memory{
 		start: in.Uint(), handle: in.Uint(), life: snapshot.Life{Site: uint32(in.Below(uint64(sites) + 1))},
-		freed: readPlace(in), thread: int(in.Uint32()), source: source{in.Uint(), in.Uint(), in.Uint(), in.Uint()},
+		freed: readCallSite(in), thread: int(in.Uint32()), source: source{in.Uint(), in.Uint(), in.Uint(), in.Uint()},
 	}
 	readBits(in, &mem.isTransfer, &mem.isLocal, &mem.isDrivers, &mem.isReleased, &mem.mappedToWrite)
 	for _, id := range wire.ReadList(in, in.Uint) {
@@ -91,23 +91,23 @@ func (m *Model) decodeMemory(in *wire.Reader, sites int) {
 
 // EncodeCommand writes what an error says of a command.
 func EncodeCommand(w *wire.Writer, c snapshot.Command) {
-	w.Uints(uint64(c.Place), uint64(c.QueueSite), bits(c.HasEvent, c.Unordered))
+	w.Uints(uint64(c.CallSite), uint64(c.QueueSite), bits(c.HasEvent, c.Unordered))
 }
 
 // DecodeCommand reads that.
 func DecodeCommand(in *wire.Reader, sites int) snapshot.Command {
-	c := snapshot.Command{Place: readPlace(in), QueueSite: uint32(in.Below(uint64(sites) + 1))}
+	c := snapshot.Command{CallSite: readCallSite(in), QueueSite: uint32(in.Below(uint64(sites) + 1))}
 	readBits(in, &c.HasEvent, &c.Unordered)
 	return c
 }
 
-func readPlace(in *wire.Reader) snapshot.Place {
-	place := snapshot.Place(in.Uint32())
-	if !place.Call().Valid() {
+func readCallSite(in *wire.Reader) snapshot.CallSite {
+	callSite := snapshot.CallSite(in.Uint32())
+	if !callSite.Call().Valid() {
 		in.Fail("it names a call that this release does not know")
 		return 0
 	}
-	return place
+	return callSite
 }
 
 func bits(flags ...bool) (word uint64) {

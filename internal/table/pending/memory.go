@@ -29,7 +29,7 @@ type memory struct {
 	life          snapshot.Life
 	isReleased    bool
 	mappedToWrite bool
-	freed         snapshot.Place // where its host memory was, or 0
+	freed         snapshot.CallSite // where its host memory was, or 0
 }
 
 // list makes a memory findable.
@@ -127,7 +127,7 @@ func (m *Model) dropUsers(mem *memory) {
 }
 
 // fault is the error of a memory that dies now, if a pending command has it.
-func (m *Model) fault(mem *memory, what snapshot.Fault, at snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+func (m *Model) fault(mem *memory, what snapshot.Fault, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	c := m.lastUser(mem)
 	if c == nil {
 		return snapshot.Misuse{}, false
@@ -137,7 +137,7 @@ func (m *Model) fault(mem *memory, what snapshot.Fault, at snapshot.Place) (_ sn
 
 // HostFreed says that a block of the host's memory is being freed. The errors are at most one for the transfers in the
 // block, and one for its objects.
-func (m *Model) HostFreed(start, bytes uint64, at snapshot.Place) (errors []snapshot.Misuse) {
+func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) (errors []snapshot.Misuse) {
 	var inside []*memory
 	m.byAddress.Ascend(start, func(address uint64, all []*memory) bool {
 		if address-start >= bytes {
@@ -165,10 +165,10 @@ func (m *Model) HostFreed(start, bytes uint64, at snapshot.Place) (errors []snap
 	return errors
 }
 
-// Returned says that the frame is gone whose local a command from a place was given.
-func (m *Model) Returned(start uint64, enqueued snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+// Returned says that the frame is gone whose local a command from a call site was given.
+func (m *Model) Returned(start uint64, enqueued snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	mem := m.transfers[start]
-	if mem == nil || !mem.isLocal || m.lastUser(mem).Place != enqueued {
+	if mem == nil || !mem.isLocal || m.lastUser(mem).CallSite != enqueued {
 		return snapshot.Misuse{}, false
 	}
 	defer m.dropUsers(mem)
@@ -181,7 +181,7 @@ func (m *Model) ThreadEnded(thread int) (errors []snapshot.Misuse) {
 		if mem.thread != thread {
 			continue
 		}
-		if misuse, isWrong := m.Returned(start, m.lastUser(mem).Place); isWrong {
+		if misuse, isWrong := m.Returned(start, m.lastUser(mem).CallSite); isWrong {
 			errors = append(errors, misuse)
 		}
 	}

@@ -78,7 +78,7 @@ func (m *Model) Destroyed(handle uint64) {
 }
 
 // BlockFreed says that an SVM or USM block is being freed, by a call that does not wait.
-func (m *Model) BlockFreed(handle uint64, at snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+func (m *Model) BlockFreed(handle uint64, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	if !m.isWatched(handle) {
 		return snapshot.Misuse{}, false
 	}
@@ -101,8 +101,8 @@ func (m *Model) IsUnmapIdle(handle uint64) bool {
 // HasDangling reports whether the host memory of any living object has been freed.
 func (m *Model) HasDangling() bool { return m.dangling > 0 }
 
-// Use says that a command from a place is about to be given an object.
-func (m *Model) Use(handle uint64, at snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+// Use says that a command from a call site is about to be given an object.
+func (m *Model) Use(handle uint64, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	if !m.isWatched(handle) || m.objects[handle].freed == 0 {
 		return snapshot.Misuse{}, false
 	}

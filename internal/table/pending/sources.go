@@ -63,7 +63,8 @@ func (u *unsteady) has(mem *memory, bytes uint64) bool {
 	return u.everything || u.mappings && mem.isDrivers || u.gates > 0 || first < end
 }
 
-// MappingsChange says that a command may write to a mapping that the program already has, as a map does that doesn't block.
+// MappingsChange says that a command may write to a mapping that the program already has, as a map does that doesn't
+// block.
 func (m *Model) MappingsChange() { m.unsteady.mappings = true }
 
 // UserEventMade says that the program can now hold commands back.
@@ -84,8 +85,8 @@ func (m *Model) noteTransfer(mem *memory, id uint64, transfer Transfer) {
 	}
 }
 
-// Digest gives a hash of the source of the write that a thread has just made from a place.
-func (m *Model) Digest(start, bytes, sum uint64, thread int, at snapshot.Place) (_ snapshot.Misuse, isWrong bool) {
+// Digest gives a hash of the source of the write that a thread has just made from a call site.
+func (m *Model) Digest(start, bytes, sum uint64, thread int, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	mem := m.transfers[start]
 	if mem == nil || m.unsteady.has(mem, bytes) {
 		return snapshot.Misuse{}, false
@@ -98,5 +99,7 @@ func (m *Model) Digest(start, bytes, sum uint64, thread int, at snapshot.Place) 
 	if first == nil || old.bytes != bytes || old.sum == sum {
 		return snapshot.Misuse{}, false
 	}
-	return snapshot.Misuse{Fault: snapshot.ChangedWhilePending, At: first.Place, Command: first.Command, Again: at}, true
+	return snapshot.Misuse{
+		Fault: snapshot.ChangedWhilePending, At: first.CallSite, Command: first.Command, Again: at,
+	}, true
 }

@@ -2,8 +2,8 @@ package snapshot
 
 // Command is one that was pending when its memory died or changed.
 type Command struct {
-	Place     Place  // of its enqueue
-	QueueSite uint32 // plus 1; 0 for a queue that was not seen made
+	CallSite  CallSite // of its enqueue
+	QueueSite uint32   // plus 1; 0 for a queue that was not seen made
 	HasEvent  bool
 	Unordered bool // its queue is out of order
 }

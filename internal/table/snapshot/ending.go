@@ -9,7 +9,7 @@ import (
 
 // Call is a call that has not returned.
 type Call struct {
-	Place
+	CallSite
 	Millis uint64 // how long it has been seen waiting; 0 if it was too young to be seen
 	// InCallback says that a callback made the call, and RunsCallback that the call is waiting for one to return.
 	InCallback, RunsCallback bool
@@ -22,7 +22,7 @@ type Call struct {
 
 // Launch is the latest launch on a queue since the program last waited for it.
 type Launch struct {
-	Place
+	CallSite
 	Kernel string
 	Count  uint64 // of the launches since that wait
 }
@@ -35,9 +35,9 @@ type BadHandle struct {
 	Is       calls.Kind // None, unless it is an object of another family
 }
 
-// FailedCall is the calls from one place that have failed. All but Count is of the latest.
+// FailedCall is the calls from one call site that have failed. All but Count is of the latest.
 type FailedCall struct {
-	Place
+	CallSite
 	Count    uint64
 	Status   calls.Status
 	Position uint64 // in the journal

@@ -18,15 +18,15 @@ type Observations struct {
 	Queued       []Queued
 	PeakReleases []Releases
 	Measurements []Measurement // of the latest few rounds, in order
-	LastReleases []Place       // of the dead objects that are still remembered, each place once
+	LastReleases []CallSite    // of the dead objects that are still remembered, each call site once
 	// EndedThreads has, by index into Leaks, a number for each ended thread that made some of the objects.
 	// A thread may be listed more than once.
 	EndedThreads map[uint32][]uint64
 }
 
-// Shortage is the calls from one place that failed for want of memory. All but Count is of the first.
+// Shortage is the calls from one call site that failed for want of memory. All but Count is of the first.
 type Shortage struct {
-	Place
+	CallSite
 	Count  uint64
 	Status int32  // 0 if the call gives none
 	Size   uint64 // that was asked for, where known
@@ -34,9 +34,9 @@ type Shortage struct {
 	timeline.State
 }
 
-// FailedBuild is the builds from one place that failed, and the start of the first one's log.
+// FailedBuild is the builds from one call site that failed, and the start of the first one's log.
 type FailedBuild struct {
-	Place
+	CallSite
 	Count uint64
 	Log   string
 }
@@ -47,16 +47,16 @@ type Queued struct {
 	timeline.Level
 }
 
-// Releases counts the last releases from one place, among the latest objects of a site with much of a large peak.
+// Releases counts the last releases from one call site, among the latest objects of a site with much of a large peak.
 type Releases struct {
 	Site uint32
-	Place
+	CallSite
 	Count uint64
 }
 
 // Measurement is the process's memory just before or just after a call.
 type Measurement struct {
-	Place
+	CallSite
 	Returned bool
 	Round    uint64
 	Thread   uint64

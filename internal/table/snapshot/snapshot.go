@@ -47,7 +47,7 @@ type Table struct {
 	Errors  []Error
 	PileUps []PileUp
 	// Unwatched is the first call whose host memory could not be watched, because the program's frees are not seen; or 0.
-	Unwatched Place
+	Unwatched CallSite
 	History   *timeline.History
 	Scan      *Scan // nil unless one was asked for
 	Scopes    Scopes
@@ -80,31 +80,33 @@ type Script struct {
 	Line           uint64
 }
 
-// Place is a call and the stack from which it was made.
-type Place uint32
+// CallSite is a call and the stack from which it was made.
+type CallSite uint32
 
 const callBits = 12
 
-// PlaceOf packs a place. The stack must be below record.MaxID.
-func PlaceOf(stack uint32, call calls.ID) Place { return Place(stack<<callBits | uint32(call)) }
+// CallSiteOf packs a call site. The stack must be below record.MaxID.
+func CallSiteOf(stack uint32, call calls.ID) CallSite {
+	return CallSite(stack<<callBits | uint32(call))
+}
 
-// PlaceOfSite returns the place of a record's site, and whether a cltrace can have written that.
-func PlaceOfSite(site uint64) (Place, bool) {
+// CallSiteOfSite returns the call site of a record's site, and whether a cltrace can have written that.
+func CallSiteOfSite(site uint64) (CallSite, bool) {
 	stack, call, _ := record.SplitSite(site)
-	return PlaceOf(stack, calls.ID(call)), stack < record.MaxID && calls.ID(call).Valid()
+	return CallSiteOf(stack, calls.ID(call)), stack < record.MaxID && calls.ID(call).Valid()
 }
 
 // Stack returns an id in Table.Stacks.
-func (p Place) Stack() uint32 { return uint32(p) >> callBits }
+func (p CallSite) Stack() uint32 { return uint32(p) >> callBits }
 
 // Call returns the call.
-func (p Place) Call() calls.ID { return calls.ID(p & (1<<callBits - 1)) }
+func (p CallSite) Call() calls.ID { return calls.ID(p & (1<<callBits - 1)) }
 
-// Site is a place that makes objects of one kind.
+// Site is a call site that makes objects of one kind.
 type Site struct {
-	Place
-	ReleasedBy                Place  // the latest last release of any of its objects, or 0
-	ReleasedAt                uint64 // the position of that
+	CallSite
+	ReleasedBy                CallSite // the latest last release of any of its objects, or 0
+	ReleasedAt                uint64   // the position of that
 	Kind                      calls.Kind
 	Made, MadeBytes, Released uint64
 }
@@ -130,17 +132,17 @@ type Leak struct {
 	History                  []Step // of each one of the objects
 	Oldest                   []Object
 	Scopes                   ScopeCounts // in which the objects were made
-	Late                     Place       // a release that the loader refused because it had shut down, or 0
+	Late                     CallSite    // a release that the loader refused because it had shut down, or 0
 	Scanned                  Scanned
-	Newest                   uint64 // the position of the latest creation
-	MappedReleased           Place  // of mappings: the last release of an object that some of them map, or 0
+	Newest                   uint64   // the position of the latest creation
+	MappedReleased           CallSite // of mappings: the last release of an object that some of them map, or 0
 	Holders                  Holdings
 }
 
-// Step is the retains or the releases made from one place. A history lists its
+// Step is the retains or the releases made from one call site. A history lists its
 // steps in the order in which they first happened.
 type Step struct {
-	Place
+	CallSite
 	Count uint64
 	// Reach is how many steps had begun when this one last happened.
 	Reach uint32
@@ -194,17 +196,17 @@ const (
 // Life is where an object was made and last released.
 type Life struct {
 	Site     uint32 // plus 1; 0 for no life
-	Released Place
+	Released CallSite
 }
 
 // Misuse is one error. Earlier is the object that had the address before.
 type Misuse struct {
 	Fault         Fault
-	At            Place
+	At            CallSite
 	Life, Earlier Life
 	Argument      Argument // of a use after release
 	Command       Command  // that was pending. The error has no Life if its memory was the host's
-	Again         Place    // the later write that found the source changed
+	Again         CallSite // the later write that found the source changed
 }
 
 // Error is a misuse and how often it happened.
@@ -215,8 +217,8 @@ type Error struct {
 
 // PileUp is the most commands that a queue was given with no wait between them.
 type PileUp struct {
-	Queue uint32 // its site
-	At    Place  // that enqueued most of them
+	Queue uint32   // its site
+	At    CallSite // that enqueued most of them
 	Count uint64
 }
 

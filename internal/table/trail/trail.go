@@ -1,5 +1,5 @@
-// Package trail remembers which places have used each object, so that a report can tell a last use in a loop from one
-// that ran once. Objects with the same past share one trail, and so each needs only a number.
+// Package trail remembers which call sites have used each object, so that a report can tell a last use in a loop from
+// one that ran once. Objects with the same past share one trail, and so each needs only a number.
 package trail
 
 import (
@@ -20,8 +20,8 @@ const (
 
 // Beyond these limits, a trail is Unknown.
 const (
-	maxSteps  = 1 << 16 // of all trails
-	maxPlaces = 256     // of one
+	maxSteps     = 1 << 16 // of all trails
+	maxCallSites = 256     // of one
 )
 
 // Mark is what a step did.
@@ -29,17 +29,17 @@ type Mark uint8
 
 // The marks.
 const (
-	First       Mark = iota // the place had not used the object before
+	First       Mark = iota // the call site had not used the object before
 	Again                   // it had
-	Overwritten             // the call at the place stored its event over the object's handle
+	Overwritten             // the call at the call site stored its event over the object's handle
 )
 
 // Step is the end of a trail.
 type Step struct {
-	Before ID
-	Place  uint32
-	Mark   Mark
-	Latest uint64 // the position at which some object last took this step
+	Before   ID
+	CallSite uint32
+	Mark     Mark
+	Latest   uint64 // the position at which some object last took this step
 }
 
 // Steps has the last step of each trail.
@@ -61,7 +61,7 @@ func (s Steps) Uses(id ID) ID {
 	return id
 }
 
-// firsts is the part of a trail that has each of its places once. Further steps build on that.
+// firsts is the part of a trail that has each of its call sites once. Further steps build on that.
 func (s Steps) firsts(id ID) ID {
 	id = s.Uses(id)
 	if last := s.Last(id); last.Mark == Again {
@@ -70,19 +70,19 @@ func (s Steps) firsts(id ID) ID {
 	return id
 }
 
-// Places lists the places that have used an object.
-func (s Steps) Places(id ID) iter.Seq[uint32] {
+// CallSites lists the call sites that have used an object.
+func (s Steps) CallSites(id ID) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for at := s.firsts(id); at > Unknown && yield(s[at].Place); {
+		for at := s.firsts(id); at > Unknown && yield(s[at].CallSite); {
 			at = s[at].Before
 		}
 	}
 }
 
-// Has reports whether a place is known to have used an object.
-func (s Steps) Has(id ID, place uint32) bool {
-	for used := range s.Places(id) {
-		if used == place {
+// Has reports whether a call site is known to have used an object.
+func (s Steps) Has(id ID, callSite uint32) bool {
+	for used := range s.CallSites(id) {
+		if used == callSite {
 			return true
 		}
 	}
@@ -95,51 +95,51 @@ type Book struct {
 	uses, overwrites map[uint64]ID // by key
 }
 
-func key(before ID, place uint32) uint64 { return uint64(before)<<32 | uint64(place) }
+func key(before ID, callSite uint32) uint64 { return uint64(before)<<32 | uint64(callSite) }
 
 // NewBook has no steps.
 func NewBook() Book { return Book{make(Steps, Unknown+1), map[uint64]ID{}, map[uint64]ID{}} }
 
-// Use returns the trail of an object that is used at a place.
-func (b *Book) Use(id ID, place uint32, position uint64) ID {
-	if last := &b.Steps[id]; last.Place == place && last.Mark == Again {
+// Use returns the trail of an object that is used at a call site.
+func (b *Book) Use(id ID, callSite uint32, position uint64) ID {
+	if last := &b.Steps[id]; last.CallSite == callSite && last.Mark == Again {
 		last.Latest = position
 		return id
 	}
-	return b.useElsewhere(b.firsts(id), place, position)
+	return b.useElsewhere(b.firsts(id), callSite, position)
 }
 
-func (b *Book) useElsewhere(before ID, place uint32, position uint64) ID {
+func (b *Book) useElsewhere(before ID, callSite uint32, position uint64) ID {
 	if before == Unknown {
 		return Unknown
 	}
-	id, isKnown := b.uses[key(before, place)]
+	id, isKnown := b.uses[key(before, callSite)]
 	switch {
 	case isKnown:
 	case len(b.Steps) >= maxSteps:
 		return Unknown
-	case b.Has(before, place):
-		id = b.add(Step{Before: before, Place: place, Mark: Again})
-	case len(slices.Collect(b.Places(before))) >= maxPlaces:
+	case b.Has(before, callSite):
+		id = b.add(Step{Before: before, CallSite: callSite, Mark: Again})
+	case len(slices.Collect(b.CallSites(before))) >= maxCallSites:
 		return Unknown
 	default:
-		id = b.add(Step{Before: before, Place: place, Mark: First})
+		id = b.add(Step{Before: before, CallSite: callSite, Mark: First})
 	}
 	b.Steps[id].Latest = position
 	return id
 }
 
-// Overwrite returns the trail of an event whose handle is written over at a place. A later use takes that back, since
-// the program then has a copy of the handle.
-func (b *Book) Overwrite(id ID, place uint32) ID {
+// Overwrite returns the trail of an event whose handle is written over at a call site. A later use takes that back,
+// since the program then has a copy of the handle.
+func (b *Book) Overwrite(id ID, callSite uint32) ID {
 	id = b.Uses(id)
-	if known, isKnown := b.overwrites[key(id, place)]; isKnown {
+	if known, isKnown := b.overwrites[key(id, callSite)]; isKnown {
 		return known
 	}
 	if len(b.Steps) >= maxSteps {
 		return id
 	}
-	return b.add(Step{Before: id, Place: place, Mark: Overwritten})
+	return b.add(Step{Before: id, CallSite: callSite, Mark: Overwritten})
 }
 
 func (b *Book) add(step Step) ID {
@@ -147,20 +147,20 @@ func (b *Book) add(step Step) ID {
 	if step.Mark == Overwritten {
 		index = b.overwrites
 	}
-	b.Steps, index[key(step.Before, step.Place)] = append(b.Steps, step), id
+	b.Steps, index[key(step.Before, step.CallSite)] = append(b.Steps, step), id
 	return id
 }
 
 // Encode writes the book into a checkpoint.
 func (b *Book) Encode(w *wire.Writer) {
 	wire.WriteList(w, b.Steps[Unknown+1:], func(s Step) {
-		w.Uints(uint64(s.Before), uint64(s.Place), uint64(s.Mark), s.Latest)
+		w.Uints(uint64(s.Before), uint64(s.CallSite), uint64(s.Mark), s.Latest)
 	})
 }
 
-// Decode fills a new book with what Encode wrote. Place reads a place, and checks it.
-func (b *Book) Decode(in *wire.Reader, place func() uint32) {
+// Decode fills a new book with what Encode wrote. CallSite reads a call site, and checks it.
+func (b *Book) Decode(in *wire.Reader, callSite func() uint32) {
 	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
-		b.add(Step{ID(in.Below(uint64(len(b.Steps)))), place(), Mark(in.Below(uint64(Overwritten) + 1)), in.Uint()})
+		b.add(Step{ID(in.Below(uint64(len(b.Steps)))), callSite(), Mark(in.Below(uint64(Overwritten) + 1)), in.Uint()})
 	}
 }

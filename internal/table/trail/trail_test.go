@@ -11,20 +11,20 @@ func TestTrailsAgreeWithPlainLists(t *testing.T) {
 	for range 500 {
 		id, past := Unused, []uint32{}
 		for position := range random.Uint64N(12) {
-			place := 1 + random.Uint32N(5)
-			want := Step{Place: place, Mark: First, Latest: position}
+			callSite := 1 + random.Uint32N(5)
+			want := Step{CallSite: callSite, Mark: First, Latest: position}
 			if random.IntN(4) == 0 {
-				id, want = book.Overwrite(id, place), Step{Place: place, Mark: Overwritten}
-			} else if id = book.Use(id, place, position); slices.Contains(past, place) {
+				id, want = book.Overwrite(id, callSite), Step{CallSite: callSite, Mark: Overwritten}
+			} else if id = book.Use(id, callSite, position); slices.Contains(past, callSite) {
 				want.Mark = Again
 			} else {
-				past = append(past, place)
+				past = append(past, callSite)
 			}
-			got, places := book.Last(id), slices.Collect(book.Places(id))
+			got, callSites := book.Last(id), slices.Collect(book.CallSites(id))
 			got.Before = 0
-			slices.Reverse(places)
-			if got != want || !slices.Equal(places, past) {
-				t.Fatalf("got %+v after %v, want %+v after %v", got, places, want, past)
+			slices.Reverse(callSites)
+			if got != want || !slices.Equal(callSites, past) {
+				t.Fatalf("got %+v after %v, want %+v after %v", got, callSites, want, past)
 			}
 		}
 	}
@@ -32,10 +32,10 @@ func TestTrailsAgreeWithPlainLists(t *testing.T) {
 
 func TestALongTrailIsUnknownAndStaysSo(t *testing.T) {
 	book, id := NewBook(), Unused
-	for place := range uint32(2 * maxPlaces) {
-		id = book.Use(id, place+1, 0)
+	for callSite := range uint32(2 * maxCallSites) {
+		id = book.Use(id, callSite+1, 0)
 	}
-	if id = book.Uses(book.Overwrite(book.Use(id, 1, 0), 1)); id != Unknown || len(book.Steps) > maxPlaces+3 {
+	if id = book.Uses(book.Overwrite(book.Use(id, 1, 0), 1)); id != Unknown || len(book.Steps) > maxCallSites+3 {
 		t.Errorf("trail %d, and %d steps", id, len(book.Steps))
 	}
 }

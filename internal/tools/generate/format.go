@@ -232,7 +232,7 @@ var records = []record{
 		[]string{"kernel", "site", "index", "value"}},
 	{"lend", "says that a handle may be used although it has been released", []string{"handle", "loan"}},
 	{"late", "says that the release just refused came after the loader had shut down", []string{"handle", "site"}},
-	{"scope", "marks where a scope begins or ends. Thread is placed as in when; the tail is the name",
+	{"scope", "marks where a scope begins or ends. Thread has the same bits as in when; the tail is the name",
 		[]string{"marker", "thread", "bytes"}},
 	{
 		"no-memory", "is a call that failed for want of memory. Status and size may be 0",
@@ -245,7 +245,7 @@ var records = []record{
 	{"device-memory", "gives the device's memory for the samples of resident memory that follow", []string{"bytes"}},
 	{"measurement", "is the process's memory just before or just after a call",
 		[]string{"site", "round", "edge", "thread", "micros", "faults", "resident", "device", "heap", "writable"}},
-	{"thread-end", "is the end of a thread that has made a call. Thread is placed as in when", []string{"thread"}},
+	{"thread-end", "is the end of a thread that has made a call. Thread has the same bits as in when", []string{"thread"}},
 	{"bad-arguments", "is a launch that the driver refused because of its kernel's arguments", []string{"site"}},
 	{"failure", "is a call that has failed. For CL_INVALID_CONTEXT its tail is the handles that it was given",
 		[]string{"site", "status"}},
@@ -269,11 +269,12 @@ var records = []record{
 		[]string{"start", "enqueued", "site"},
 	},
 	{
-		"digest", "is a hash of the source of a thread's latest write. Thread is placed as in when",
+		"digest", "is a hash of the source of a thread's latest write. Thread has the same bits as in when",
 		[]string{"start", "bytes", "sum", "site", "thread"},
 	},
 	{"frees-unseen", "says that the memory of this call, and of later ones, can't be watched", []string{"site"}},
-	{"shutdown", "is where the interpreter, or exit, begins to clean up. Thread is placed as in when", []string{"thread"}},
+	{"shutdown", "is where the interpreter, or exit, begins to clean up. Thread has the same bits as in when",
+		[]string{"thread"}},
 	{"overwritten", "is what an enqueue's event variable had in it, which may be any number", []string{"handle", "site"}},
 	{"cancel", "comes before the complete of a user event whose status is an error", []string{"handle"}},
 	{

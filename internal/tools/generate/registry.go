@@ -40,7 +40,7 @@ func (d declaration) cType() string {
 	return strings.ReplaceAll(notType.ReplaceAllString(d.Markup, ""), "[]", "*")
 }
 
-// eventPosition is the place, from 1, of the parameter that receives an event.
+// eventPosition is the position, from 1, of the parameter that receives an event.
 func (c command) eventPosition() int {
 	return 1 + slices.IndexFunc(c.Params, func(p declaration) bool {
 		return p.cType() == "cl_event*" && !strings.Contains(p.Markup, "const")

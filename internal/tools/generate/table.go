@@ -109,7 +109,7 @@ type row struct {
 	Uses      []use
 }
 
-// Position is the place of the parameter with a role, from 1, or 0 if there is none.
+// Position is that of the parameter with a role, from 1, or 0 if there is none.
 func (r row) Position(role string) int { return slices.Index(r.Roles, role) + 1 }
 
 // Plain reports whether no parameter has a role.

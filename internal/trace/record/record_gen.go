@@ -488,7 +488,7 @@ func (r Record) AsLate() Late {
 	return Late{f[0], f[1]}
 }
 
-// Scope marks where a scope begins or ends. Thread is placed as in when; the tail is the name.
+// Scope marks where a scope begins or ends. Thread has the same bits as in when; the tail is the name.
 type Scope struct{ Marker, Thread, Bytes uint64 }
 
 // AsScope reads the fields of a record of that type.
@@ -551,7 +551,7 @@ func (r Record) AsMeasurement() Measurement {
 	return Measurement{f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9]}
 }
 
-// ThreadEnd is the end of a thread that has made a call. Thread is placed as in when.
+// ThreadEnd is the end of a thread that has made a call. Thread has the same bits as in when.
 type ThreadEnd struct{ Thread uint64 }
 
 // AsThreadEnd reads the fields of a record of that type.
@@ -650,7 +650,7 @@ func (r Record) AsReturned() Returned {
 	return Returned{f[0], f[1], f[2]}
 }
 
-// Digest is a hash of the source of a thread's latest write. Thread is placed as in when.
+// Digest is a hash of the source of a thread's latest write. Thread has the same bits as in when.
 type Digest struct{ Start, Bytes, Sum, Site, Thread uint64 }
 
 // AsDigest reads the fields of a record of that type.
@@ -668,7 +668,7 @@ func (r Record) AsFreesUnseen() FreesUnseen {
 	return FreesUnseen{f[0]}
 }
 
-// Shutdown is where the interpreter, or exit, begins to clean up. Thread is placed as in when.
+// Shutdown is where the interpreter, or exit, begins to clean up. Thread has the same bits as in when.
 type Shutdown struct{ Thread uint64 }
 
 // AsShutdown reads the fields of a record of that type.

@@ -223,7 +223,7 @@ struct record_lend { uint64_t handle, loan; };
 /* This says that the release just refused came after the loader had shut down. */
 struct record_late { uint64_t handle, site; };
 
-/* This marks where a scope begins or ends. Thread is placed as in when; the tail is the name. */
+/* This marks where a scope begins or ends. Thread has the same bits as in when; the tail is the name. */
 struct record_scope { uint64_t marker, thread, bytes; };
 
 /* This is a call that failed for want of memory. Status and size may be 0. */
@@ -244,7 +244,7 @@ struct record_device_memory { uint64_t bytes; };
 /* This is the process's memory just before or just after a call. */
 struct record_measurement { uint64_t site, round, edge, thread, micros, faults, resident, device, heap, writable; };
 
-/* This is the end of a thread that has made a call. Thread is placed as in when. */
+/* This is the end of a thread that has made a call. Thread has the same bits as in when. */
 struct record_thread_end { uint64_t thread; };
 
 /* This is a launch that the driver refused because of its kernel's arguments. */
@@ -277,13 +277,13 @@ struct record_freed { uint64_t block, bytes, site; };
 /* This says that a local's frame is gone. Enqueued is the site that was given it. */
 struct record_returned { uint64_t start, enqueued, site; };
 
-/* This is a hash of the source of a thread's latest write. Thread is placed as in when. */
+/* This is a hash of the source of a thread's latest write. Thread has the same bits as in when. */
 struct record_digest { uint64_t start, bytes, sum, site, thread; };
 
 /* This says that the memory of this call, and of later ones, can't be watched. */
 struct record_frees_unseen { uint64_t site; };
 
-/* This is where the interpreter, or exit, begins to clean up. Thread is placed as in when. */
+/* This is where the interpreter, or exit, begins to clean up. Thread has the same bits as in when. */
 struct record_shutdown { uint64_t thread; };
 
 /* This is what an enqueue's event variable had in it, which may be any number. */

@@ -1,4 +1,4 @@
-// Package top is the live view of traced processes. It asks a source for a
+// Package top is the live display of traced processes. It asks a source for a
 // report at intervals, follows each site from one report to the next, and shows
 // the result as a full-screen table, or as plain lines where there is no terminal.
 package top
@@ -24,7 +24,7 @@ type Config struct {
 
 // Run shows the reports of source until the user quits, the iterations are done
 // or ctx is cancelled, none of which is an error. Plain lines also stop when the
-// processes have ended; the full-screen view stays open to be read.
+// processes have ended; the full-screen display stays open to be read.
 //
 // Calls of source never overlap, but Run does not wait for one that is under way.
 func Run(ctx context.Context, source func() (*report.Report, error), config Config) error {
@@ -43,13 +43,13 @@ func Run(ctx context.Context, source func() (*report.Report, error), config Conf
 	if screen == nil {
 		return printUpdates(ctx, config.Out, updates, orders[config.Sort])
 	}
-	v := newView(screen, os.Getenv("NO_COLOR") == "", orders[config.Sort])
-	if err := v.run(ctx, updates, config.Iterations > 0); err != nil {
+	d := newDisplay(screen, os.Getenv("NO_COLOR") == "", orders[config.Sort])
+	if err := d.run(ctx, updates, config.Iterations > 0); err != nil {
 		return err
 	}
-	if config.Iterations > 0 && v.snapshot != nil {
+	if config.Iterations > 0 && d.snapshot != nil {
 		// Closing the screen took away what was asked for.
-		return printSnapshot(config.Out, v.snapshot, v.sites.by)
+		return printSnapshot(config.Out, d.snapshot, d.sites.by)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"cltrace/report"
 )
 
-// terminal is a view running on a simulated screen. Its methods return once the view is idle.
+// terminal is a display running on a simulated screen. Its methods return once the display is idle.
 type terminal struct {
 	screen  tcell.SimulationScreen
 	updates chan update
@@ -25,7 +25,7 @@ func inTerminal(t *testing.T, colour bool, use func(*testing.T, *terminal)) {
 		if err := term.screen.Init(); err != nil {
 			t.Fatal(err)
 		}
-		go func() { term.result <- newView(term.screen, colour, byBytes).run(t.Context(), term.updates, false) }()
+		go func() { term.result <- newDisplay(term.screen, colour, byBytes).run(t.Context(), term.updates, false) }()
 		synctest.Wait()
 		use(t, term)
 	})
@@ -107,7 +107,7 @@ func TestQuittingNeedsNoReport(t *testing.T) {
 	}
 }
 
-func TestTheLastViewStays(t *testing.T) {
+func TestTheLastScreenStays(t *testing.T) {
 	inTerminal(t, true, func(t *testing.T, term *terminal) {
 		term.show(reportAt(1, report.Running))
 		contains(t, term.send(update{err: errors.New("busy")}), "Cannot refresh: busy", "large.py")

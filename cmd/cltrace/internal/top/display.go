@@ -17,8 +17,8 @@ const (
 	stackHelp = "q quit  esc back  i interpreter frames  ↑↓ scroll"
 )
 
-// view is the full-screen display. Only the goroutine in run touches it.
-type view struct {
+// display is the full-screen table. Only the goroutine in run touches it.
+type display struct {
 	screen   tcell.Screen
 	snapshot *snapshot // nil until the first report
 	err      error     // of the latest refresh
@@ -30,7 +30,7 @@ type view struct {
 	moved    bool  // whether the user chose a row, which the selection then follows
 }
 
-func newView(screen tcell.Screen, colour bool, by order) *view {
+func newDisplay(screen tcell.Screen, colour bool, by order) *display {
 	sites := &siteTable{by: by, alert: tcell.StyleDefault.Bold(true), columns: columns}
 	if colour {
 		sites.alert = sites.alert.Foreground(tcell.ColorMaroon) // the terminal's own red
@@ -42,105 +42,105 @@ func newView(screen tcell.Screen, colour bool, by order) *view {
 	stack := tview.NewTextView().SetDynamicColors(true).SetWordWrap(false)
 	stack.SetBackgroundColor(tcell.ColorDefault)
 	stack.SetTextStyle(tcell.StyleDefault)
-	return &view{screen: screen, sites: sites, table: table, stack: stack}
+	return &display{screen: screen, sites: sites, table: table, stack: stack}
 }
 
 // run shows updates until the user quits or, if bounded, until the last one. It closes the screen.
 // A failed refresh is shown and tried again; it is returned if it is the first or the last.
-func (v *view) run(ctx context.Context, updates <-chan update, bounded bool) error {
-	defer v.screen.Fini()
+func (d *display) run(ctx context.Context, updates <-chan update, bounded bool) error {
+	defer d.screen.Fini()
 	events, done := make(chan tcell.Event), make(chan struct{})
 	defer close(done)
-	go v.screen.ChannelEvents(events, done)
+	go d.screen.ChannelEvents(events, done)
 	for {
-		v.draw()
+		d.draw()
 		select {
 		case <-ctx.Done():
 			return nil
 		case u, more := <-updates:
 			switch {
 			case !more && bounded:
-				return v.err
+				return d.err
 			case !more:
 				updates = nil
 			case u.err == nil:
-				v.err = nil
-				v.show(u.snapshot, v.sites.by)
-			case v.snapshot == nil:
+				d.err = nil
+				d.show(u.snapshot, d.sites.by)
+			case d.snapshot == nil:
 				return u.err
 			default:
-				v.err = u.err
+				d.err = u.err
 			}
 		case event := <-events:
 			switch event := event.(type) {
 			case nil, *tcell.EventError: // the terminal is gone
 				return nil
 			case *tcell.EventResize:
-				v.screen.Sync()
+				d.screen.Sync()
 			case *tcell.EventKey:
 				if event.Key() == tcell.KeyCtrlC || event.Rune() == 'q' {
-					return v.err
+					return d.err
 				}
-				v.press(event)
+				d.press(event)
 			}
 		}
 	}
 }
 
-// show sorts a snapshot into the table, and keeps the user's place in it.
-func (v *view) show(s *snapshot, by order) {
-	chosen := v.selected()
-	v.snapshot, v.sites.sites, v.sites.by = s, s.sorted(by), by
+// show sorts a snapshot into the table, and keeps the selected row.
+func (d *display) show(s *snapshot, by order) {
+	chosen := d.selected()
+	d.snapshot, d.sites.sites, d.sites.by = s, s.sorted(by), by
 	find := func(old *site) int {
-		return slices.IndexFunc(v.sites.sites, func(s *site) bool { return old != nil && s.key == old.key })
+		return slices.IndexFunc(d.sites.sites, func(s *site) bool { return old != nil && s.key == old.key })
 	}
 	row := 0
-	if v.moved {
+	if d.moved {
 		row = max(0, find(chosen))
 	}
-	v.table.Select(1+row, 0)
-	if i := find(v.opened); i >= 0 {
-		v.open(v.sites.sites[i])
+	d.table.Select(1+row, 0)
+	if i := find(d.opened); i >= 0 {
+		d.open(d.sites.sites[i])
 	}
 }
 
-func (v *view) selected() *site {
-	if row, _ := v.table.GetSelection(); row >= 1 && row <= len(v.sites.sites) {
-		return v.sites.sites[row-1]
+func (d *display) selected() *site {
+	if row, _ := d.table.GetSelection(); row >= 1 && row <= len(d.sites.sites) {
+		return d.sites.sites[row-1]
 	}
 	return nil
 }
 
 var sortKeys = map[rune]order{'w': worstFirst, 'b': byBytes, 'c': byCount, 'r': byRate}
 
-func (v *view) press(key *tcell.EventKey) {
+func (d *display) press(key *tcell.EventKey) {
 	keepFocus := func(tview.Primitive) {}
 	switch {
-	case v.opened != nil && (key.Key() == tcell.KeyEscape || key.Key() == tcell.KeyEnter):
-		v.opened = nil
-	case v.opened != nil && key.Rune() == 'i':
-		v.unfolded = !v.unfolded
-		v.open(v.opened)
-	case v.opened != nil:
-		v.stack.InputHandler()(key, keepFocus)
-	case v.selected() == nil: // there are no sites to act on
+	case d.opened != nil && (key.Key() == tcell.KeyEscape || key.Key() == tcell.KeyEnter):
+		d.opened = nil
+	case d.opened != nil && key.Rune() == 'i':
+		d.unfolded = !d.unfolded
+		d.open(d.opened)
+	case d.opened != nil:
+		d.stack.InputHandler()(key, keepFocus)
+	case d.selected() == nil: // there are no sites to act on
 	case key.Key() == tcell.KeyEnter:
-		v.moved = true
-		v.open(v.selected())
-		v.stack.ScrollToBeginning()
+		d.moved = true
+		d.open(d.selected())
+		d.stack.ScrollToBeginning()
 	case sortKeys[key.Rune()] != 0:
-		v.moved = false
-		v.show(v.snapshot, sortKeys[key.Rune()])
+		d.moved = false
+		d.show(d.snapshot, sortKeys[key.Rune()])
 	default:
-		before := v.selected()
-		v.table.InputHandler()(key, keepFocus)
-		v.moved = v.moved || v.selected() != before
+		before := d.selected()
+		d.table.InputHandler()(key, keepFocus)
+		d.moved = d.moved || d.selected() != before
 	}
 }
 
 // open fills the stack page with a site.
-func (v *view) open(s *site) {
-	v.opened = s
+func (d *display) open(s *site) {
+	d.opened = s
 	var text strings.Builder
 	fmt.Fprintf(&text, "[::b]%s[::-]\n",
 		escape(fmt.Sprintf("%s from %s in pid %d", s.what(), plain.Text(s.Call), s.key.pid)))
@@ -150,7 +150,7 @@ func (v *view) open(s *site) {
 		text.WriteString("  ▲ growing")
 	}
 	text.WriteString("\n")
-	for _, line := range stackLines(s.Stack, s.lead, v.unfolded) {
+	for _, line := range stackLines(s.Stack, s.lead, d.unfolded) {
 		start := "  "
 		switch {
 		case line.lead:
@@ -160,7 +160,7 @@ func (v *view) open(s *site) {
 		}
 		fmt.Fprintf(&text, "\n%s%s[::-]", start, escape(line.text))
 	}
-	v.stack.SetText(text.String())
+	d.stack.SetText(text.String())
 }
 
 // line is one row of the screen outside the table.
@@ -169,15 +169,15 @@ type line struct {
 	style tcell.Style
 }
 
-func (v *view) draw() {
-	width, height := v.screen.Size()
-	v.sites.fit(width, v.snapshot != nil && len(v.snapshot.processes) > 1)
+func (d *display) draw() {
+	width, height := d.screen.Size()
+	d.sites.fit(width, d.snapshot != nil && len(d.snapshot.processes) > 1)
 	// Once all its rows have fitted, a table clings to the last one, unless told where to be.
-	v.table.SetOffset(v.table.GetOffset()).Select(v.table.GetSelection())
-	var body tview.Primitive = v.table
+	d.table.SetOffset(d.table.GetOffset()).Select(d.table.GetSelection())
+	var body tview.Primitive = d.table
 	help := tableHelp
-	if v.opened != nil {
-		body, help = v.stack, stackHelp
+	if d.opened != nil {
+		body, help = d.stack, stackHelp
 	}
 	page := tview.NewFlex().SetDirection(tview.FlexRow)
 	add := func(lines ...line) {
@@ -187,32 +187,32 @@ func (v *view) draw() {
 			page.AddItem(text.SetTextStyle(l.style), 1, 0, false)
 		}
 	}
-	header, footer := v.header(height/3), append(v.status(), line{help, tcell.StyleDefault.Dim(true)})
+	header, footer := d.header(height/3), append(d.status(), line{help, tcell.StyleDefault.Dim(true)})
 	add(header...)
 	if room := height - len(header) - len(footer); room > 0 {
 		page.AddItem(body, room, 0, false)
 	}
 	add(footer...)
-	v.screen.Clear()
+	d.screen.Clear()
 	page.SetRect(0, 0, width, height)
-	page.Draw(v.screen)
-	v.screen.Show()
+	page.Draw(d.screen)
+	d.screen.Show()
 }
 
 // header gives two lines and its waits to each process that fits in room, and counts the others.
-func (v *view) header(room int) []line {
-	if v.snapshot == nil {
+func (d *display) header(room int) []line {
+	if d.snapshot == nil {
 		return nil
 	}
 	var lines []line
-	for i, at := range v.snapshot.listed {
-		p := v.snapshot.processes[at]
+	for i, at := range d.snapshot.listed {
+		p := d.snapshot.processes[at]
 		if i > 0 && len(lines)+2 > room {
-			return append(lines, line{text: "and " + plain.Count(len(v.snapshot.listed)-i, "more process")})
+			return append(lines, line{text: "and " + plain.Count(len(d.snapshot.listed)-i, "more process")})
 		}
 		lines = append(lines, line{p.title(), tcell.StyleDefault.Bold(true)})
 		for _, wait := range p.waits[:min(len(p.waits), max(room-len(lines)-1, 1))] {
-			lines = append(lines, line{"  " + wait, v.sites.alert})
+			lines = append(lines, line{"  " + wait, d.sites.alert})
 		}
 		lines = append(lines, line{text: "  " + p.figures() + "  " + p.trend()})
 	}
@@ -220,19 +220,19 @@ func (v *view) header(room int) []line {
 }
 
 // status says why the figures may be stale or partial.
-func (v *view) status() []line {
+func (d *display) status() []line {
 	switch {
-	case v.snapshot == nil:
+	case d.snapshot == nil:
 		return []line{{text: "Reading the traces…"}}
-	case v.err != nil:
-		return []line{{"Cannot refresh: " + plain.Text(v.err.Error()), v.sites.alert}}
+	case d.err != nil:
+		return []line{{"Cannot refresh: " + plain.Text(d.err.Error()), d.sites.alert}}
 	}
 	var lines []line
-	if len(v.snapshot.doubts) > 0 {
-		lines = append(lines, line{text: "Doubt: " + v.snapshot.doubtText()})
+	if len(d.snapshot.doubts) > 0 {
+		lines = append(lines, line{text: "Doubt: " + d.snapshot.doubtText()})
 	}
-	if v.snapshot.ended {
-		lines = append(lines, line{v.snapshot.ending() + " These are the last figures.", v.sites.alert})
+	if d.snapshot.ended {
+		lines = append(lines, line{d.snapshot.ending() + " These are the last figures.", d.sites.alert})
 	}
 	return lines
 }
