@@ -217,17 +217,21 @@ static bool exports_next(const struct loaded *module, void *data) {
     return symbol && next->passed_self;
 }
 
-static void *find_in_order(const char *name, bool from_first) {
+static void *find_in_order(const struct link_map *map, const char *name, bool from_first) {
     struct next_search next = {{name, NULL}, from_first};
-    const struct link_map *map = libc_module_list();
     if (!map) loaded_each(exports_next, &next);
     while (map && !exports_next(&(struct loaded){.bias = map->l_addr, .dynamic = map->l_ld}, &next)) map = map->l_next;
     return next.search.found;
 }
 
-void *loaded_next(const char *name) { return find_in_order(name, false); }
+void *loaded_next(const char *name) { return find_in_order(libc_module_list(), name, false); }
 
-void *loaded_first(const char *name) { return find_in_order(name, true); }
+/* The list is that of the program's namespace. A copy of cltrace under dlmopen is in another, with its own malloc. */
+void *loaded_first(const char *name) {
+    const struct link_map *own = libc_module_list();
+    while (own && !loaded_is_own((uintptr_t)own->l_ld)) own = own->l_next;
+    return find_in_order(own ? libc_module_list() : NULL, name, true);
+}
 
 /* Android 10 keeps no counts. A hash of the modules' addresses changes when they would. */
 static int read_tally(struct dl_phdr_info *info, size_t size, void *data) {
