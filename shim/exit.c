@@ -97,10 +97,16 @@ static bool needs_report_now(int status) {
     return settings.is_gate && !has_failed(status) && (getpid() == settings.loaded_pid || run_is_first());
 }
 
+/* This takes no system call to tell, since a sandboxed helper may be allowed none but its exit. */
+static bool is_bystander(void) {
+    return PEEK(trace.phase) == PHASE_IDLE && (settings.run || trace.pid != run.first_pid);
+}
+
 /* The caller may be a signal handler, so this neither flushes, scans nor calls the driver. */
 EXPORT void _exit(int status) {
-    if (!is_vfork_child()) other_threads_give_way();
-    if (!is_vfork_child() && !has_concluded) {
+    bool is_concerned = !is_bystander() && !is_vfork_child();
+    if (is_concerned) other_threads_give_way();
+    if (is_concerned && !has_concluded) {
         if (PEEK(trace.recording)) trace.header->status = status & 0xff;
         if (needs_report_now(status)) {
             take_the_exit(status);
