@@ -19,19 +19,6 @@ static long read_at(int fd, void *into, size_t bytes, uint64_t offset) {
     return syscall(SYS_pread64, fd, into, bytes, offset);
 }
 
-/* Finds what execvp would start. */
-static bool search_path(const char *name, char *out) {
-    const char *folders = environment_find(environ, "PATH=");
-    for (const char *at = folders ? folders : "/usr/local/bin:/bin:/usr/bin";; at++) {
-        int length = (int)strcspn(at, ":");
-        struct stat file;
-        if (make_path(out, "%.*s%s%s", length, at, length ? "/" : "", name) && stat(out, &file) == 0 &&
-            S_ISREG(file.st_mode) && file.st_mode & 0111)
-            return true;
-        if (!*(at += length)) return false;
-    }
-}
-
 /* Returns false for a static program. */
 static bool read_linker(int fd, const ElfW(Ehdr) * header, char name[LINE_BYTES]) {
     ElfW(Phdr) segment;
@@ -50,7 +37,7 @@ static bool is_same_file(const char *one, const char *other) {
     return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static bool names_opencl(int fd) {
+static __attribute__((noinline)) bool names_opencl(int fd) {
     static const char name[] = "libOpenCL.so";
     char piece[2048];
     long size;
@@ -100,7 +87,20 @@ static struct loadable examine(const char *path, int scripts) {
     return examine(interpreter, scripts + 1);
 }
 
+/* Finds what execvp would start. Like execvp it takes little stack: a crash handler may call it on one of SIGSTKSZ. */
 struct loadable loadable_in(const char *program, enum lookup lookup) {
-    char found[PATH_MAX];
-    return examine(lookup == ON_PATH && !strchr(program, '/') && search_path(program, found) ? found : program, 0);
+    if (lookup != ON_PATH || strchr(program, '/')) return examine(program, 0);
+    const char *folders = environment_find(environ, "PATH=");
+    for (const char *at = folders ? folders : "/usr/local/bin:/bin:/usr/bin";; at++) {
+        size_t length = strcspn(at, ":"), bytes = length + 1 + strlen(program) + 1;
+        if (bytes <= PATH_MAX) {
+            char path[bytes];
+            struct stat file;
+            memcpy(path, at, length);
+            path[length] = '/';
+            strcpy(path + length + (length > 0), program);
+            if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_mode & 0111) return examine(path, 0);
+        }
+        if (!*(at += length)) return examine(program, 0);
+    }
 }
