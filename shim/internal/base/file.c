@@ -24,16 +24,17 @@ void file_close(int fd) {
 
 long file_read(int fd, void *into, size_t room) { return syscall(SYS_read, fd, into, room); }
 
-/* For a pipe or a terminal that the program has made non-blocking. Its reader may be waiting for the program's end. */
-static bool await_room(int fd) {
-    struct timespec patience = {10, 0};
+bool file_await_room(int fd, int seconds) {
+    struct timespec patience = {seconds, 0};
     return syscall(SYS_ppoll, &(struct pollfd){.fd = fd, .events = POLLOUT}, 1, &patience, NULL, 0) != 0;
 }
 
+/* The program may have made a pipe or a terminal non-blocking, and its reader may be waiting for the program's end. */
 bool file_write(int fd, const void *data, size_t size) {
+    enum { PATIENCE_SECONDS = 10 };
     for (const char *rest = data; size;) {
         long written = syscall(SYS_write, fd, rest, size);
-        if (written < 0 && (errno == EINTR || (errno == EAGAIN && await_room(fd)))) continue;
+        if (written < 0 && (errno == EINTR || (errno == EAGAIN && file_await_room(fd, PATIENCE_SECONDS)))) continue;
         if (written <= 0) return false;
         rest += written;
         size -= (size_t)written;

@@ -46,6 +46,17 @@ int standard_descriptor(int stream) {
 
 bool standard_error_is_redirected(void) { return !file_is_same(standard_descriptor(2), &standard_files[2]); }
 
+/* The reader of a pipe that the program has put in place may be one of its own threads, which are stopped at exit. */
+static bool write_while_read(int fd, const char *text, size_t size) {
+    enum { PATIENCE_SECONDS = 2 };
+    for (size_t piece; size; text += piece, size -= piece) {
+        piece = size < PIPE_BUF ? size : PIPE_BUF; /* so much fits where there is any room */
+        errno = EAGAIN;
+        if (!file_await_room(fd, PATIENCE_SECONDS) || !file_write(fd, text, piece)) return false;
+    }
+    return true;
+}
+
 bool write_standard(int stream, const char *text, size_t size) {
     if (!size) return true;
     int fd = standard_descriptor(stream);
@@ -57,7 +68,8 @@ bool write_standard(int stream, const char *text, size_t size) {
     sigaddset(&deadly, SIGPIPE);
     sigaddset(&deadly, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &deadly, &before);
-    bool written = file_write(fd, text, size);
+    bool is_own_pipe = !file_is_same(fd, &standard_files[stream]) && !S_ISREG(log_file.st_mode);
+    bool written = is_own_pipe ? write_while_read(fd, text, size) : file_write(fd, text, size);
     if (!written && (errno == EPIPE || errno == EFBIG))
         syscall(SYS_rt_sigtimedwait, &deadly, NULL, &(struct timespec){0, 0}, sizeof(uint64_t));
     pthread_sigmask(SIG_SETMASK, &before, NULL);
