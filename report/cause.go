@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cltrace/internal/base/plain"
@@ -63,6 +64,27 @@ const (
 
 // Place is the line to edit.
 func (c *Cause) Place() *Frame { return c.Blame.Place() }
+
+// WithGrowth lists the members, and then those of Grows.
+func (c *Cause) WithGrowth() []*Finding {
+	if c.Grows == nil {
+		return c.Members
+	}
+	return slices.Concat(c.Members, c.Grows.Members)
+}
+
+// CountClasses counts causes by their class. Live objects go under RuleLive, and not among the leaks.
+func CountClasses(causes []*Cause) map[string]int {
+	counts := map[string]int{}
+	for _, c := range causes {
+		if c.IsLive() {
+			counts[RuleLive]++
+		} else {
+			counts[c.Class]++
+		}
+	}
+	return counts
+}
 
 // IsKnown reports whether the baseline already has all of the cause.
 func (c *Cause) IsKnown() bool { return !c.Fails && c.IsTolerated() }

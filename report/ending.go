@@ -137,29 +137,32 @@ func (f *Fault) words() string {
 	}
 }
 
+// IsStalled reports whether any of the process's calls is.
+func (p *Process) IsStalled() bool { return slices.ContainsFunc(p.InCall, Call.IsStalled) }
+
 // HasFailed reports whether the process died of a signal or a fault, or exited with a status other than 0.
 func (p *Process) HasFailed() bool { return p.Crashed || p.Signal != "" || p.Status != 0 }
 
 // ProgramFailed reports whether the command itself failed, whatever the gate says.
 func (r *Report) ProgramFailed() bool {
-	return r.Status != 0 || slices.ContainsFunc(r.Processes, func(p Process) bool { return !p.Descendant && p.HasFailed() })
+	isFailedCommand := func(p Process) bool { return !p.Descendant && p.HasFailed() }
+	return r.Status != 0 || slices.ContainsFunc(r.Processes, isFailedCommand)
 }
 
-// SplitLive parts Listed into the live objects that were set aside, which it adds up, and the rest.
-func (r *Report) SplitLive() (live []*Cause, total Amount, rest []*Cause) {
+// SplitLive parts Listed into the live objects that were set aside, and the rest.
+func (r *Report) SplitLive() (live, rest []*Cause) {
 	for _, c := range r.Listed {
 		if c.IsSetAside() {
 			live = append(live, c)
-			total.Add(c.Count, c.Bytes)
 		} else {
 			rest = append(rest, c)
 		}
 	}
-	return live, total, rest
+	return live, rest
 }
 
 // Results is Listed for the formats that cannot fold. An ending stands for what its process left live.
 func (r *Report) Results() []*Cause {
-	live, _, rest := r.SplitLive()
+	live, rest := r.SplitLive()
 	return append(rest, slices.DeleteFunc(live, func(c *Cause) bool { return !r.EndedBy(c.Finding, Running) })...)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -126,6 +127,9 @@ func (f *Finding) Retains() []Reference {
 	return f.Unbalanced
 }
 
+// IsSeveralPerProcess reports whether some process has more than one of the objects or calls.
+func (f *Finding) IsSeveralPerProcess() bool { return f.Count > uint64(max(1, len(f.Shares))) }
+
 // IsTolerated reports whether the baseline already has all of the finding.
 func (f *Finding) IsTolerated() bool { return f.Baseline == Same || f.Baseline == Shrunk }
 
@@ -150,6 +154,11 @@ type Amount struct {
 func (a *Amount) Add(count, bytes uint64) {
 	a.Count += min(count, math.MaxUint64-a.Count)
 	a.Bytes += min(bytes, math.MaxUint64-a.Bytes)
+}
+
+// LargerFirst orders amounts by their bytes, and then by their count.
+func LargerFirst(a, b Amount) int {
+	return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Count, a.Count))
 }
 
 // Words is the amount in a sentence: "3 buffers (1.5 KiB)".
@@ -179,6 +188,11 @@ type TestShare struct {
 type NameCount struct {
 	Name  string `json:"name"`
 	Count uint64 `json:"count"`
+}
+
+// CommonerFirst orders names by their counts, and then by the alphabet.
+func CommonerFirst(a, b NameCount) int {
+	return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
 }
 
 // Use is an OpenCL call and where it was made.

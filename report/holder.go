@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+
+	"cltrace/internal/base/tally"
 )
 
 // Holder is a variable that holds some of a finding's objects.
@@ -36,19 +38,17 @@ func (f *Finding) MainHolder() Holder {
 // MergeHolders adds up the holders that are one variable, as in several processes, and puts the largest first.
 func MergeHolders(all []Holder) (merged []Holder) {
 	all = slices.SortedFunc(slices.Values(all), compareHolders)
-	positions := map[string]int{}
-	for _, h := range all {
-		variable := cmp.Or(h.Variable(), h.Path)
-		if at, isListed := positions[variable]; isListed {
-			merged[at].Add(h.Count, h.Bytes)
-		} else {
-			positions[variable], merged = len(merged), append(merged, h)
+	for _, same := range tally.Groups(all, func(h Holder) string { return cmp.Or(h.Variable(), h.Path) }) {
+		sum := same[0]
+		for _, h := range same[1:] {
+			sum.Add(h.Count, h.Bytes)
 		}
+		merged = append(merged, sum)
 	}
 	slices.SortFunc(merged, compareHolders)
 	return merged
 }
 
 func compareHolders(a, b Holder) int {
-	return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Count, a.Count), cmp.Compare(a.Path, b.Path))
+	return cmp.Or(LargerFirst(a.Amount, b.Amount), cmp.Compare(a.Path, b.Path))
 }

@@ -55,7 +55,8 @@ func (d *document) report() *Report {
 		in.Finding.Leak = &in.Leak
 		return &in.Finding
 	}
-	r.Causes, r.Leaks, r.Unconfirmed = convert(d.Causes, (*causeJSON).cause), convert(d.Leaks, leak), convert(d.Unconfirmed, leak)
+	r.Causes = convert(d.Causes, (*causeJSON).cause)
+	r.Leaks, r.Unconfirmed = convert(d.Leaks, leak), convert(d.Unconfirmed, leak)
 	r.Errors = convert(d.Errors, func(in *errorJSON) *Finding {
 		in.Finding.Error = &in.Error
 		return &in.Finding

@@ -78,6 +78,15 @@ func (l *Leak) HeldBytes() (total uint64) {
 	return total
 }
 
+// CreationsOwed is how many of the references owed came with the objects, and not from a retain.
+func (l *Leak) CreationsOwed() uint64 {
+	owed := l.References
+	for _, retain := range l.Unbalanced {
+		owed -= min(owed, retain.Count)
+	}
+	return owed
+}
+
 // Sizes words a leak's bytes by whose memory they are: "1.0 MiB and 64 B host-backed".
 func (f *Finding) Sizes() string {
 	var parts []string

@@ -34,7 +34,8 @@ type Note struct {
 	Type    string `json:"type"`
 	Message string `json:"message"` // further lines, if it has any, give details or advice
 	PID     int    `json:"pid,omitempty"`
-	Stack   Stack  `json:"stack"` // of the call to blame; for NoteReleasedButQueued and NoteWaitsForUserEvent, of the creation
+	// Stack is that of the call to blame. For NoteReleasedButQueued and NoteWaitsForUserEvent it is the creation's.
+	Stack Stack `json:"stack"`
 	// Module is the binary that a note on symbols is about, and Problem is what is wrong with it: "is missing".
 	Module  string `json:"module,omitempty"`
 	Problem string `json:"problem,omitempty"`

@@ -64,3 +64,11 @@ func (p *Process) Title() string {
 	}
 	return fmt.Sprintf("%s (%s)", plain.Command(p.Command), where)
 }
+
+// Program is that of the first process, or "".
+func (r *Report) Program() string {
+	if len(r.Processes) == 0 {
+		return ""
+	}
+	return r.Processes[0].Program()
+}

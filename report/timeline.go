@@ -1,8 +1,10 @@
 package report
 
 import (
-	"fmt"
-	"strings"
+	"cmp"
+	"slices"
+
+	"cltrace/internal/base/plain"
 )
 
 // Peak is the moment with the most live bytes.
@@ -24,18 +26,14 @@ type PeakSite struct {
 
 // From names the callers, to follow the place: ", from a.c:3, b.c:9 and 2 more".
 func (s PeakSite) From() string {
-	const named = 3
+	if len(s.Callers) == 0 {
+		return ""
+	}
 	var names []string
-	for _, caller := range s.Callers[:min(len(s.Callers), named)] {
+	for _, caller := range s.Callers {
 		names = append(names, caller.Where())
 	}
-	switch rest := len(s.Callers) - named; {
-	case len(names) == 0:
-		return ""
-	case rest > 0:
-		return fmt.Sprintf(", from %s and %d more", strings.Join(names, ", "), rest)
-	}
-	return ", from " + strings.Join(names, ", ")
+	return ", from " + plain.Some(names)
 }
 
 // Timeline is a process's history. Its arrays all have one entry per point.
@@ -56,4 +54,12 @@ type Series struct {
 	Growing     bool     `json:"growing,omitempty"`
 	Count       []uint64 `json:"count"`
 	Bytes       []uint64 `json:"bytes"`
+}
+
+// HighestPeak returns the process that had the most live bytes. It is empty if there is none.
+func (r *Report) HighestPeak() Process {
+	if len(r.Processes) == 0 {
+		return Process{}
+	}
+	return slices.MaxFunc(r.Processes, func(a, b Process) int { return cmp.Compare(a.Peak.Bytes, b.Peak.Bytes) })
 }

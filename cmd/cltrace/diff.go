@@ -38,14 +38,12 @@ verdict, and otherwise 0.`,
 		plan.Baseline.SameWork = true
 		plan.Propose = nil // diff has no --patch to mention
 		// What piles up between two reports of a running process is live, and is what the user asks about.
-		if o.FailOn == nil && slices.ContainsFunc(current.Processes, func(p report.Process) bool { return p.End == report.Running }) {
+		isRunning := func(p report.Process) bool { return p.End == report.Running }
+		if o.FailOn == nil && slices.ContainsFunc(current.Processes, isRunning) {
 			plan.Policy.FailOn = []string{report.ClassLeak, report.ClassError, report.RuleLive}
 		}
 		plan.JudgeAgain(current)
-		if err := write(plan, current, os.Getpid()); err != nil {
-			return err
-		}
-		return exit{status: plan.Status(current)}
+		return finish(plan, current, os.Getpid())
 	}
 	return cmd
 }

@@ -40,8 +40,5 @@ func render(o *options.Options, arguments []string) error {
 	if len(stored.Processes) > 0 {
 		pid = stored.Processes[0].PID
 	}
-	if err := write(plan, stored, pid); err != nil {
-		return err
-	}
-	return exit{status: plan.Status(stored)}
+	return finish(plan, stored, pid)
 }

@@ -4,7 +4,6 @@ package advice
 import (
 	"slices"
 
-	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
@@ -28,7 +27,7 @@ func Word(r *report.Report) {
 	}
 	for i, n := range r.Notes {
 		if n.Facts != nil {
-			r.Notes[i].Message = n.Facts.Words(frames.Lead(n.Stack).Where())
+			r.Notes[i].Message = n.Facts.Words(where(n.Stack))
 		}
 	}
 	wordEndings(r)

@@ -64,14 +64,12 @@ func hasEnding(p *report.Process, hasNotes bool) bool {
 	return p.Status != 0 || p.CutShort
 }
 
-func isStalled(p *report.Process) bool { return slices.ContainsFunc(p.InCall, report.Call.IsStalled) }
-
 // urgency puts the process that went wrong before the parent that only passed its status on.
 func urgency(e *report.Ending) int {
 	switch {
 	case e.Process.Crashed:
 		return 3
-	case isStalled(e.Process):
+	case e.Process.IsStalled():
 		return 2
 	}
 	return min(len(e.Details), 1)
@@ -80,7 +78,7 @@ func urgency(e *report.Ending) int {
 // sequel is report.Report.Sequel. Objects that piled up are the likely reason for a kill or a crash,
 // so they come first.
 func sequel(r *report.Report) string {
-	if len(r.Endings) == 0 || r.Endings[0].Process == nil || isStalled(r.Endings[0].Process) {
+	if len(r.Endings) == 0 || r.Endings[0].Process == nil || r.Endings[0].Process.IsStalled() {
 		return ""
 	}
 	p := r.Endings[0].Process
@@ -159,7 +157,7 @@ func AlikeCalls(all []report.Call) (groups [][]report.Call) {
 
 // CallText is a call that some threads of a process are in: "in clFinish at blur.c:12, which has waited 4.1 s".
 func CallText(p *report.Process, call report.Call, threads int) string {
-	text := "in " + call.Call + " at " + frames.Lead(call.Stack).Where()
+	text := "in " + call.Call + " at " + where(call.Stack)
 	if call.ByCltrace {
 		text = "in " + call.Call + ", which cltrace called to describe an object"
 	}
@@ -187,29 +185,11 @@ func CallText(p *report.Process, call report.Call, threads int) string {
 }
 
 func launchText(l *report.Launch) string {
-	text := fmt.Sprintf("kernel %q, launched at %s", l.Kernel, frames.Lead(l.Stack).Where())
+	text := fmt.Sprintf("kernel %q, launched at %s", l.Kernel, where(l.Stack))
 	if l.Count > 1 {
 		text += ", the last of " + plain.Count(l.Count, "launch") + " since the queue was waited for"
 	}
 	return text
-}
-
-// isHoard reports whether a leak is one only because it kept growing until its process was cut short. The program may
-// well have the handles, as it hardly does those of commands' events and mappings.
-func isHoard(r *report.Report, leak *report.Finding) bool {
-	return !strings.HasPrefix(leak.Call, "clEnqueue") &&
-		slices.ContainsFunc(leak.Shares, func(s report.Share) bool { return r.Processes[s.Process].CutShort })
-}
-
-// keeperFix is for released contexts that pile up.
-func keeperFix(s *subject) string {
-	f := s.Finding
-	if f.Growth == nil || f.Keeper == nil {
-		return ""
-	}
-	return fmt.Sprintf("each was released, but %s made at %s keeps it alive: "+
-		"release that with its context, or use one context for all the work",
-		report.WithArticle(report.Noun(f.Keeper.Kind, f.Keeper.Call)), frames.Lead(f.Keeper.Stack).Where())
 }
 
 // exitFix says what to do about a crash or a hang that a call of ours, or the order of clean-up at exit, explains.
@@ -224,7 +204,7 @@ func exitFix(p *report.Process) string {
 			"Please report it as a bug in cltrace, with the driver's name and version"
 	case waitsInCallback:
 		return "a callback must not wait for commands: hand that work to a thread of the program's own"
-	case !p.DuringExit || !p.Crashed && !isStalled(p):
+	case !p.DuringExit || !p.Crashed && !p.IsStalled():
 		return ""
 	case len(p.InCall) > 0:
 		return "release OpenCL objects, and end the threads that use them, before main returns. " +

@@ -16,7 +16,8 @@ func (s *subject) released(types ...string) report.Stack {
 	return s.LastRelease.Stack
 }
 
-// twoOwners takes two destructors for two owners, unless both releases are in one run of one destructor.
+// twoOwners concludes from releases in two destructors that two objects own the handle. Two releases in one run of
+// one destructor do not show that.
 func twoOwners(s *subject) string {
 	first := s.released(report.OverRelease)
 	one, other := frames.DestructorIndex(first), frames.DestructorIndex(s.Stack)
@@ -35,7 +36,7 @@ func twoOwners(s *subject) string {
 		"Or give it a single owner: %s", s.retain(), words.copying, words.single)
 }
 
-// releaseRepeats knows a loop by a call that ran both before and after the release, or by the release's own return.
+// releaseRepeats finds a release inside a loop. Either it ran twice, or another call ran both before and after it.
 func releaseRepeats(s *subject) string {
 	released := s.released(report.OverRelease, report.UseAfterRelease)
 	isRepeated := s.Type == report.OverRelease && frames.SameLines(released, s.Stack) || s.Repeated
@@ -114,12 +115,15 @@ func ownerEndedEarly(s *subject) string {
 	case !hasOwner(released):
 		return ""
 	case hasPythonOwner(released):
-		return fmt.Sprintf("keep a Python reference to it until %s (the last one ends at %s)%s", call, where(released), otherwise)
+		return fmt.Sprintf("keep a Python reference to it until %s (the last one ends at %s)%s",
+			call, where(released), otherwise)
 	case destructor == frames.LeadIndex(released):
-		return fmt.Sprintf("keep the object that owns it until %s (it is destroyed at %s)%s. If that was a copy, call %s in %s",
+		return fmt.Sprintf("keep the object that owns it until %s (it is destroyed at %s)%s. "+
+			"If that was a copy, call %s in %s",
 			call, where(released[destructor+1:]), otherwise, s.retain(), languageOf(released[destructor]).copying)
 	}
-	return fmt.Sprintf("keep the wrapper that owns it until %s (it is destroyed at %s)%s", call, where(released), otherwise)
+	return fmt.Sprintf("keep the wrapper that owns it until %s (it is destroyed at %s)%s",
+		call, where(released), otherwise)
 }
 
 func releasedEarly(s *subject) string {
@@ -131,13 +135,11 @@ func releasedEarly(s *subject) string {
 		what = "free"
 	}
 	call, otherwise := s.untilUse()
-	if s.Count > s.processes() {
+	if s.IsSeveralPerProcess() {
 		otherwise = " and any loop that repeats it for one object" + otherwise
 	}
 	return fmt.Sprintf("move the %s, at %s, after %s%s", what, where(released), call, otherwise)
 }
-
-func (s *subject) processes() uint64 { return uint64(max(1, len(s.Shares))) }
 
 func stranded(s *subject) string {
 	if s.Type != report.StrandedUserEvent {

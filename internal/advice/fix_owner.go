@@ -141,11 +141,8 @@ func library(s *subject) string {
 
 // wantsNoEvent reports whether the place passes a null pointer to a function that then asks for an event all the same.
 func (s *subject) wantsNoEvent() bool {
-	isCode := func(f *report.Frame) bool {
-		return frames.OwnerOf(f) == report.Own || frames.OwnerOf(f) == report.Library
-	}
-	return s.isCommandEvent() && passesNull(s.Blame.Place()) && slices.ContainsFunc(s.Stack[:s.Blame.At], isCode) &&
-		s.sibling(report.SameLine) == nil
+	return s.isCommandEvent() && passesNull(s.Blame.Place()) && s.sibling(report.SameLine) == nil &&
+		slices.ContainsFunc(s.Stack[:s.Blame.At], frames.IsCode)
 }
 
 func unwantedEvent(s *subject) string {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 
-	"cltrace/internal/frames"
 	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
@@ -12,16 +11,16 @@ import (
 var canBlock = regexp.MustCompile(`^clEnqueue(Read|Write|Map)|Memcpy`)
 
 // pendingFix says which wait an error's command lacks, and what else would do.
-func pendingFix(e *subject) string {
-	c := e.Command
+func pendingFix(s *subject) string {
+	c := s.Command
 	if c == nil {
 		return ""
 	}
 	command, until := "this call", "before its function returns"
-	switch e.Type {
+	switch s.Type {
 	case report.FreedWhilePending:
-		command, until = "the "+c.Call+" at "+frames.Lead(c.Stack).Where(), "before this free"
-		if hasPythonOwner(e.Stack) {
+		command, until = "the "+c.Call+" at "+where(c.Stack), "before this free"
+		if hasPythonOwner(s.Stack) {
 			until = "and keep a reference to the array until then"
 		}
 	case report.ChangedWhilePending:
@@ -34,11 +33,11 @@ func pendingFix(e *subject) string {
 	}
 	text += " " + until
 	switch {
-	case e.Kind == calls.SVM.String():
+	case s.Kind == calls.SVM.String():
 		text += "; or free the block with clEnqueueSVMFree"
-	case e.Kind == calls.USM.String():
+	case s.Kind == calls.USM.String():
 		text += "; or free the block with clMemBlockingFreeINTEL"
-	case e.Kind != report.KindHost:
+	case s.Kind != report.KindHost:
 		text += "; or " + copyInstead
 	case canBlock.MatchString(c.Call):
 		text += "; or make the call blocking"
@@ -51,13 +50,13 @@ func pendingFix(e *subject) string {
 
 const copyInstead = "create the object with CL_MEM_COPY_HOST_PTR, which copies the memory at once"
 
-func useAfterFreeFix(e *subject) string {
-	if e.Type != report.UseAfterFree {
+func useAfterFreeFix(s *subject) string {
+	if s.Type != report.UseAfterFree {
 		return ""
 	}
-	if e.LastRelease == nil {
+	if s.LastRelease == nil {
 		return copyInstead
 	}
 	return fmt.Sprintf("keep the memory, which is freed at %s, until the object's last command is complete; or %s",
-		frames.Lead(e.LastRelease.Stack).Where(), copyInstead)
+		where(s.LastRelease.Stack), copyInstead)
 }

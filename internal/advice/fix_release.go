@@ -170,16 +170,3 @@ func (s *subject) unused() (count uint64) {
 }
 
 func whenDone(s *subject) string { return s.releaseEach() + " when its work is done" }
-
-func growthFix(s *subject) string {
-	release := s.release()
-	switch hasSYCLOwner := slices.ContainsFunc(callees(s.Stack), isSYCL); {
-	case hasPythonOwner(s.Stack):
-		return "drop each when its work is done: a list, a dict or a cache keeps them"
-	case hasSYCLOwner && isBlock(s.Finding):
-		release = "sycl::free"
-	case hasSYCLOwner, s.hasWrapper():
-		return s.language().destroy + " that owns each when its work is done, or bound what keeps them"
-	}
-	return "call " + release + " on each when its work is done, or bound what keeps them"
-}

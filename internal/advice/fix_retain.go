@@ -23,7 +23,7 @@ func isInCopy(l *report.Finding) bool {
 	}
 	copier, isWrapped := frames.Retainer(retain)
 	maker, wasWrapped := frames.Retainer(l.Stack)
-	return isWrapped && wasWrapped && !frames.SameLine(copier, maker) && creationsOwed(l) == 0 &&
+	return isWrapped && wasWrapped && !frames.SameLine(copier, maker) && l.CreationsOwed() == 0 &&
 		slices.ContainsFunc(l.History, func(r report.Reference) bool { return frames.DestructorIndex(r.Stack) >= 0 })
 }
 
@@ -32,7 +32,7 @@ func wrapperCopy(s *subject) string {
 		return ""
 	}
 	made := "made at " + s.Blame.Place().Where()
-	if len(s.Candidates) > 0 || creationsOwed(s.Finding) > 0 {
+	if len(s.Candidates) > 0 || s.CreationsOwed() > 0 {
 		made += ", or another that shares its handle"
 	}
 	return fmt.Sprintf("%s that is a copy, %s: %s", s.language().destroy, made, s.language().lostBy)
@@ -79,17 +79,8 @@ func (s *subject) onRetain(advise func(retain report.Reference, lead *report.Fra
 	}
 	lead, isWrapped := frames.Retainer(s.Unbalanced[0].Stack)
 	text := advise(s.Unbalanced[0], lead, isWrapped)
-	if text != "" && creationsOwed(s.Finding) > 0 {
+	if text != "" && s.CreationsOwed() > 0 {
 		text += "; the reference from " + s.Call + " needs its release too"
 	}
 	return text
-}
-
-// creationsOwed is how many of the references owed came with the objects, not from a retain.
-func creationsOwed(l *report.Finding) uint64 {
-	owed := l.References
-	for _, retain := range l.Unbalanced {
-		owed -= min(owed, retain.Count)
-	}
-	return owed
 }

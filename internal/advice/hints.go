@@ -17,14 +17,16 @@ func hints(r *report.Report) []string {
 	if r.Listing.ByStack {
 		return nil
 	}
-	_, _, entries := r.SplitLive()
+	_, entries := r.SplitLive()
 	entries = slices.DeleteFunc(entries, (*report.Cause).IsKnown)
-	return slices.DeleteFunc(slices.Concat(symbolHints(r, entries), []string{scanHint(r, entries), contextHint(r, entries)}),
-		func(hint string) bool { return hint == "" })
+	all := append(symbolHints(r, entries), scanHint(r, entries), contextHint(r, entries))
+	return slices.DeleteFunc(all, func(hint string) bool { return hint == "" })
 }
 
 func scanHint(r *report.Report, entries []*report.Cause) string {
-	wasScanned := slices.ContainsFunc(report.Shown(r.Leaks), func(l *report.Finding) bool { return l.Lost != nil || l.Unscanned != "" })
+	wasScanned := slices.ContainsFunc(report.Shown(r.Leaks), func(l *report.Finding) bool {
+		return l.Lost != nil || l.Unscanned != ""
+	})
 	wouldHelp := slices.ContainsFunc(entries, func(e *report.Cause) bool {
 		return e.Group == report.OneOff && r.EndedBy(e.Finding, report.Exited)
 	})
@@ -35,8 +37,8 @@ func scanHint(r *report.Report, entries []*report.Cause) string {
 		"and --fail-on lost,error passes the kept"
 }
 
-// contextHint says what a context that outlives the program costs. A process that is cut off never gets to destroy its
-// contexts, leak or no leak.
+// contextHint says what a context that outlives the program costs. A process that is cut short never gets to destroy
+// its contexts, leak or no leak.
 func contextHint(r *report.Report, entries []*report.Cause) string {
 	isContext := func(hold report.Hold) bool { return hold.Kind == "context" }
 	for _, e := range entries {
@@ -53,10 +55,7 @@ func symbolHints(r *report.Report, entries []*report.Cause) []string {
 	var own, installed tally.Of[string]
 	for _, e := range entries {
 		stack := e.Blame.Stack
-		at := slices.IndexFunc(stack, func(f *report.Frame) bool {
-			owner := frames.OwnerOf(f)
-			return owner == report.Own || owner == report.Library
-		})
+		at := slices.IndexFunc(stack, frames.IsCode)
 		if at < 0 || stack[at].Line > 0 || stack[at].Language != "" || stack[at].Module == "" ||
 			r.SymbolsProblem(stack[at].Module) != "" {
 			continue
@@ -70,11 +69,11 @@ func symbolHints(r *report.Report, entries []*report.Cause) []string {
 	}
 	var list []string
 	if len(own.Keys()) > 0 {
-		list = append(list, "there are no lines for "+someNames(own.LargestFirst())+
+		list = append(list, "there are no lines for "+plain.Some(own.LargestFirst())+
 			": build with -g and do not strip, or give the debug files with --debug-dir")
 	}
 	if len(installed.Keys()) > 0 {
-		list = append(list, "there are no lines for "+someNames(installed.LargestFirst())+
+		list = append(list, "there are no lines for "+plain.Some(installed.LargestFirst())+
 			": install the debug symbols (a -dbgsym or -debuginfo package), set DEBUGINFOD_URLS, or give --debug-dir")
 	}
 	return list
@@ -83,13 +82,4 @@ func symbolHints(r *report.Report, entries []*report.Cause) []string {
 // isPythonBinding tells an extension module that calls OpenCL itself. Its Python caller says all that is needed.
 func isPythonBinding(stack report.Stack, at int) bool {
 	return frames.Lead(stack).Language == "python" && strings.Contains(stack[at].Module, "-packages/")
-}
-
-// someNames lists the first few names, and counts the rest.
-func someNames(names []string) string {
-	const shown = 3
-	if len(names) > shown {
-		return strings.Join(names[:shown], ", ") + " and " + plain.Number(len(names)-shown) + " more"
-	}
-	return strings.Join(names, ", ")
 }

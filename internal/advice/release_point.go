@@ -68,7 +68,8 @@ func (s *subject) releasePoints() (points []releasePoint) {
 func pointAfter(leak *report.Finding, use report.LastUse) (_ releasePoint, found bool) {
 	made, used, met := frames.Meet(leak.Stack, use.Stack)
 	// The host goes on using what a map returned, with no call.
-	if !met || strings.Contains(use.Call, "Map") && (leak.Kind == calls.Buffer.String() || leak.Kind == calls.Image.String()) {
+	isMemory := leak.Kind == calls.Buffer.String() || leak.Kind == calls.Image.String()
+	if !met || isMemory && strings.Contains(use.Call, "Map") {
 		return releasePoint{}, false
 	}
 	p := releasePoint{line: use.Stack[used], count: use.Count, repeated: use.Repeated, outlives: made > leak.Blame.At}

@@ -55,7 +55,7 @@ func quoted(names []report.NameCount) string {
 	for _, name := range names {
 		words = append(words, `"`+name.Name+`"`)
 	}
-	return someNames(words)
+	return plain.Some(words)
 }
 
 func leakSummary(l *report.Finding) string {

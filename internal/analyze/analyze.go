@@ -111,10 +111,6 @@ func endOf(p *snapshot.Process) string {
 
 func seconds(millis uint64) float64 { return float64(millis) / 1000 }
 
-func (b *Analysis) reference(p *traced, callSite snapshot.CallSite, count uint64) report.Reference {
-	return report.Reference{Call: callSite.Call().String(), Count: count, Stack: b.stacks.of(p, callSite.Stack()).shown()}
-}
-
 func newFinding(class string, kind calls.Kind, call calls.ID, s *stack) *report.Finding {
 	return &report.Finding{Class: class, Kind: kind.String(), Call: call.String(), Stack: s.shown(), StackCut: s.cut}
 }

@@ -21,11 +21,7 @@ type causeList map[*report.Finding]int
 func listedCauses(r *report.Report) causeList {
 	list := causeList{}
 	for i, c := range r.Listed {
-		members := c.Members
-		if c.Grows != nil {
-			members = slices.Concat(members, c.Grows.Members)
-		}
-		for _, f := range members {
+		for _, f := range c.WithGrowth() {
 			list[f] = i
 		}
 	}

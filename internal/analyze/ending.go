@@ -41,10 +41,6 @@ func (b *Analysis) addEnding(p *traced) {
 	b.Report.Notes = slices.Insert(b.Report.Notes, 0, note)
 }
 
-func (b *Analysis) use(p *traced, callSite snapshot.CallSite) report.Use {
-	return report.Use{Call: callSite.Call().String(), Stack: b.stacks.of(p, callSite.Stack()).shown()}
-}
-
 func (b *Analysis) launch(p *traced, l *snapshot.Launch) *report.Launch {
 	if l == nil {
 		return nil

@@ -3,9 +3,11 @@ package analyze
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"cltrace/internal/frames"
 	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
@@ -18,7 +20,7 @@ type errorDraft struct {
 // errorKey merges errors of one type along one stack, on objects of one site. The host's memory has no site.
 type errorKey struct {
 	fault snapshot.Fault
-	at    referenceKey
+	at    callKey
 	site  *site
 }
 
@@ -28,7 +30,7 @@ func (b *Analysis) addErrors(p *traced) {
 		drafts[draft.key] = draft
 	}
 	for _, e := range p.Errors {
-		key := errorKey{fault: e.Fault, at: referenceKey{e.At.Call(), b.stacks.of(p, e.At.Stack())}}
+		key := errorKey{fault: e.Fault, at: b.keyAt(p, e.At)}
 		if e.Life.Site != 0 {
 			key.site = b.site(p, e.Life.Site-1)
 		}
@@ -65,7 +67,8 @@ func (b *Analysis) newError(p *traced, e snapshot.Error, key errorKey) *report.F
 func (b *Analysis) life(p *traced, life snapshot.Life) report.Life {
 	made := p.Sites[life.Site-1]
 	return report.Life{
-		Kind: made.Kind.String(), Created: b.reference(p, made.CallSite, 1), Released: b.reference(p, life.Released, 1),
+		Kind: made.Kind.String(), Created: b.keyAt(p, made.CallSite).reference(1),
+		Released: b.keyAt(p, life.Released).reference(1),
 	}
 }
 
@@ -82,4 +85,31 @@ func (b *Analysis) finishErrors() {
 		draft.Scopes, draft.Tests = draft.scopes.lists()
 		b.Report.Errors = append(b.Report.Errors, draft.Finding)
 	}
+}
+
+// argumentOf is nil where the table's position may not be the program's: the calls that fill a command
+// buffer have had two forms.
+func (b *Analysis) argumentOf(p *traced, e snapshot.Error) *report.Argument {
+	a := e.Argument
+	switch {
+	case a.Position == 0:
+		return &report.Argument{Index: &a.Index, Kernel: a.Kernel, Name: a.Name, Set: b.keyIfAny(p, a.Set).use()}
+	case calls.Table[e.At.Call()].Operation == calls.OpRecord:
+		return nil
+	}
+	return &report.Argument{Parameter: int(a.Position), Inside: a.Inside}
+}
+
+// withoutBindings starts a stack at the caller of Khronos's C++ bindings. Their frames only repeat the call's
+// name, and the handle was the caller's to keep alive.
+func withoutBindings(stack report.Stack) report.Stack { return outside(stack, frames.IsKhronosBinding) }
+
+// withoutContainers starts the stack of a free outside the headers of C++'s library, where the container dies.
+func withoutContainers(stack report.Stack) report.Stack {
+	return outside(stack, func(f *report.Frame) bool { return strings.Contains(f.File, "/include/c++/") })
+}
+
+// outside drops a stack's innermost frames of some sort, unless it has no others.
+func outside(stack report.Stack, isDropped func(*report.Frame) bool) report.Stack {
+	return stack[max(0, slices.IndexFunc(stack, func(f *report.Frame) bool { return !isDropped(f) })):]
 }

@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"math"
+
 	"cltrace/internal/base/tally"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/trail"
@@ -11,9 +13,9 @@ const lastUsesKept = 3 // of a leak
 
 // fateDraft gathers a leak's report.Fate.
 type fateDraft struct {
-	lastUses, repeated, overwrites tally.Of[referenceKey]
+	lastUses, repeated, overwrites tally.Of[callKey]
 	unused                         uint64
-	mappedReleased                 referenceKey
+	mappedReleased                 callKey
 
 	// Siblings are looked for in the first process that has the leak.
 	process *traced
@@ -26,24 +28,25 @@ func (b *Analysis) addFate(p *traced, fate *fateDraft, group uint32) {
 	latest := leak.Newest
 	for _, use := range usesOf(p.LeakUses, group) {
 		if last := p.Trails.Last(use.Trail); last.Mark == trail.Overwritten {
-			fate.overwrites.Add(b.useKey(p, snapshot.CallSite(last.CallSite)), use.Count)
+			fate.overwrites.Add(b.keyIfAny(p, snapshot.CallSite(last.CallSite)), use.Count)
 		}
 		switch id := p.Trails.Uses(use.Trail); {
 		case id == trail.Unused && use.CallSite == 0:
 			fate.unused += use.Count
 		case id == trail.Unknown || p.Trails.Last(id).CallSite != uint32(use.CallSite):
-			latest = ^uint64(0)
+			latest = math.MaxUint64 // not known
 		default:
-			key := b.useKey(p, use.CallSite)
+			key := b.keyIfAny(p, use.CallSite)
 			fate.lastUses.Add(key, use.Count)
-			if fate.repeated.Count(key) == 0 && (b.hasRepeated(p, id, key) || p.Sites[leak.Site].Made == 1 && p.repeats(use.CallSite)) {
+			if fate.repeated.Count(key) == 0 &&
+				(b.hasRepeated(p, id, key) || p.Sites[leak.Site].Made == 1 && p.repeats(use.CallSite)) {
 				fate.repeated.Add(key, 1)
 			}
 			latest = max(latest, p.Trails.Last(id).Latest)
 		}
 	}
 	if leak.MappedReleased != 0 {
-		fate.mappedReleased = b.useKey(p, leak.MappedReleased)
+		fate.mappedReleased = b.keyIfAny(p, leak.MappedReleased)
 	}
 	if fate.process == nil {
 		fate.process, fate.made = p, p.Sites[leak.Site].Made
@@ -55,7 +58,7 @@ func (b *Analysis) addFate(p *traced, fate *fateDraft, group uint32) {
 
 // hasRepeated reports whether a trail's last use had run before. The turns of an unrolled loop are different call
 // sites, and yet one line.
-func (b *Analysis) hasRepeated(p *traced, id trail.ID, use referenceKey) bool {
+func (b *Analysis) hasRepeated(p *traced, id trail.ID, use callKey) bool {
 	last := p.Trails.Last(id)
 	for raw := range p.Trails.CallSites(last.Before) {
 		if callSite := snapshot.CallSite(raw); raw == last.CallSite ||

@@ -80,6 +80,8 @@ func (t *frameTable) add(added ...*report.Frame) (ids []frameID) {
 	return ids
 }
 
+func (t *frameTable) sameLine(a, b frameID) bool { return t.identities[a] == t.identities[b] }
+
 var interpreterModule = regexp.MustCompile(`^(python[0-9.]*[dt]?|libpython[0-9].*|libjvm\.so|libjli\.so|libjava\.so)$`)
 
 func symbolsModule(m snapshot.Module) symbols.Module {

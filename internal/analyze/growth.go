@@ -15,8 +15,8 @@ type growthDraft struct {
 	site   *site
 	uses   useTally
 	scopes *scopeTally
-	// Of its frames besides the interpreter's, the sites with which it grows share the innermost few.
-	shared, frames int
+	frames int // of the site's stack, not counting the interpreter's
+	shared int // how many of the innermost of those are common to all the sites with which it grows
 	// wasCutShortAmidWork is Growth.AmidWork for the processes that were cut short.
 	wasCutShortAmidWork bool
 }
@@ -98,8 +98,7 @@ func (draft *growthDraft) isSpread() bool { return draft.shared < draft.frames }
 
 func (b *Analysis) finishGrowthDrafts(drafts []*growthDraft) (findings []*report.Finding) {
 	slices.SortStableFunc(drafts, func(a, b *growthDraft) int {
-		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Count, a.Count),
-			frames.CompareStacks(a.Stack, b.Stack))
+		return cmp.Or(report.LargerFirst(a.Amount, b.Amount), frames.CompareStacks(a.Stack, b.Stack))
 	})
 	b.fingerprints(len(drafts), func(i int) (string, *report.Finding, *stack) {
 		return report.ClassGrowth, drafts[i].Finding, drafts[i].site.stack
@@ -110,7 +109,6 @@ func (b *Analysis) finishGrowthDrafts(drafts []*growthDraft) (findings []*report
 			draft.TidyFrames = min(draft.TidyFrames, max(draft.shared-1, 0))
 		}
 		draft.Scopes, draft.Tests = draft.scopes.lists()
-		draft.Holders = report.MergeHolders(draft.Holders)
 		findings = append(findings, draft.Finding)
 	}
 	return findings

@@ -73,18 +73,15 @@ func groupSites[K comparable](p *traced, keyOf func(number uint32) (K, bool)) (g
 	return groups
 }
 
-// sharedFrames returns the identities of the innermost frames that some sites have in common, without the interpreter's.
+// sharedFrames returns the identities of the innermost frames that some sites have in common, without the
+// interpreter's.
 func (b *Analysis) sharedFrames(p *traced, numbers []uint32) (shared []uint32) {
 	for i, number := range numbers {
 		own := b.identitiesOf(p, number)
 		if i == 0 {
 			shared = own
 		}
-		same := 0
-		for same < min(len(shared), len(own)) && shared[same] == own[same] {
-			same++
-		}
-		shared = shared[:same]
+		shared = shared[:sharedStart(shared, own, func(a, b uint32) bool { return a == b })]
 	}
 	return shared
 }
@@ -96,7 +93,8 @@ func (b *Analysis) identitiesOf(p *traced, number uint32) (identities []uint32) 
 	return identities
 }
 
-// evictingSite has lost all that its tests left, and so has no holder to be grouped by.
+// evictingSite is a site whose tests left objects behind, all of which have been released since, as by a cache that
+// evicts. It has no holder to be grouped by.
 type evictingSite struct {
 	number uint32
 	frames []uint32

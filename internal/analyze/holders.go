@@ -63,8 +63,8 @@ func (b *Analysis) mainVariable(p *traced, number uint32) (variable string, isKn
 	return variable, variable != ""
 }
 
-// holdersExplain is false where the search came too late for growth to a count. After a function has returned with
-// its list, the loop's variable that still has the last object is not the hoard's holder.
+// holdersExplain reports whether the search found holders for enough of the objects that grew to a count. It may have
+// come too late: once a list of 100 is gone, the loop's variable still has one object, and is not what held them.
 func (p *traced) holdersExplain(numbers []uint32, count uint64) bool {
 	if p.Holders == nil {
 		return false

@@ -16,7 +16,9 @@ func (b *Analysis) markJars(p *traced) {
 	if !slices.ContainsFunc(b.stacks.all, isJava) {
 		return
 	}
-	classes := classPath{folders: classFolders(p.Command), ownPackages: map[string]bool{}, inFolder: map[*report.Frame]bool{}}
+	classes := classPath{
+		folders: classFolders(p.Command), ownPackages: map[string]bool{}, inFolder: map[*report.Frame]bool{},
+	}
 	for _, raw := range p.Sites {
 		classes.addEntry(b.stacks.of(p, raw.Stack()).shown())
 	}
@@ -34,6 +36,8 @@ func (b *Analysis) markJars(p *traced) {
 }
 
 func isJava(f *report.Frame) bool { return f.Language == "java" }
+
+func isRunner(f *report.Frame) bool { return frames.OwnerOf(f) == report.Runner }
 
 type classPath struct {
 	folders      []string
@@ -64,7 +68,7 @@ func (c *classPath) addEntry(stack report.Stack) {
 			c.ownPackages[topPackage(f)], c.isUnpackaged = true, c.isUnpackaged || c.isInFolder(f)
 		}
 		// A build tool's main class may have started the runner, whose tests are further in.
-		if hasRunner || !slices.ContainsFunc(stack, func(f *report.Frame) bool { return frames.OwnerOf(f) == report.Runner }) {
+		if hasRunner || !slices.ContainsFunc(stack, isRunner) {
 			return
 		}
 	}

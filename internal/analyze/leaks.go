@@ -10,7 +10,6 @@ import (
 	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/internal/table/snapshot"
-	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
@@ -22,26 +21,13 @@ type leakDraft struct {
 	site                            *site
 	isLate                          bool
 	kernels, names                  tally.Of[string]
-	unbalanced, candidates, history tally.Of[referenceKey]
+	unbalanced, candidates, history tally.Of[callKey]
 	held                            tally.Of[*report.Held] // in the order of Holds
 	scan                            scanDraft
 	threads                         threadsDraft
 	fate                            fateDraft
 	uses, late                      useTally
 	scopes                          *scopeTally
-}
-
-type referenceKey struct {
-	call  calls.ID
-	stack *stack
-}
-
-func references(t *tally.Of[referenceKey], keys []referenceKey) []report.Reference {
-	var list []report.Reference
-	for _, key := range keys {
-		list = append(list, report.Reference{Call: key.call.String(), Count: t.Count(key), Stack: key.stack.shown()})
-	}
-	return list
 }
 
 // isSure reports whether what the table calls owned is known to be.
@@ -111,7 +97,7 @@ func (b *Analysis) addLeaks(p *traced) {
 		b.addFate(p, &draft.fate, uint32(i))
 		draft.threads.add(p, uint32(i))
 		if group.Late != 0 {
-			draft.late.Add(b.useKey(p, group.Late), group.Count)
+			draft.late.Add(b.keyIfAny(p, group.Late), group.Count)
 		}
 	}
 	if p.isSure() {
@@ -137,10 +123,10 @@ func (b *Analysis) addHistory(p *traced, draft *leakDraft, group snapshot.Leak) 
 	if len(group.History) == 0 {
 		return
 	}
-	keys := []referenceKey{{draft.site.call, draft.site.stack}}
+	keys := []callKey{{draft.site.call, draft.site.stack}}
 	moves := []move{{path: b.stacks.pathOf(draft.site.stack), left: 1}}
 	for _, step := range group.History {
-		key := referenceKey{step.Call(), b.stacks.of(p, step.Stack())}
+		key := b.keyAt(p, step.CallSite)
 		keys = append(keys, key)
 		moves = append(moves, move{
 			path: b.stacks.pathOf(key.stack), isRelease: step.IsRelease(), left: step.Count, reach: int(step.Reach) + 1,

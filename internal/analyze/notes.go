@@ -62,3 +62,9 @@ func (b *Analysis) noteSymbols() {
 			report.Note{Type: report.NoteSymbols, Message: w.String(), Module: w.Module, Problem: w.Problem})
 	}
 }
+
+func (b *Analysis) noteUnseenFrees(p *traced) {
+	if p.Unwatched != 0 {
+		b.note(p, report.NoteFreesUnseen, b.use(p, p.Unwatched).Stack, notes.FreesUnseen{})
+	}
+}

@@ -15,7 +15,7 @@ const lastFailuresNamed = 3
 // lastFailures picks the failed calls that may have brought a process to a bad end, the latest first.
 func lastFailures(p *traced, out *report.Process) (last []snapshot.FailedCall) {
 	// A signal from outside is no sign that anything had gone wrong.
-	wentWrong := out.Crashed || out.Status != 0 || slices.ContainsFunc(out.InCall, report.Call.IsStalled)
+	wentWrong := out.Crashed || out.Status != 0 || out.IsStalled()
 	for _, f := range slices.Backward(p.FailedCalls) {
 		isSuspect := !f.Survived && out.HasFailed() || wentWrong && !f.Status.AnswersProbe()
 		if isSuspect && len(last) < lastFailuresNamed {
@@ -35,14 +35,14 @@ func (b *Analysis) noteFailedCalls(p *traced) {
 		}
 	}
 	type key struct {
-		referenceKey
+		callKey
 		calls.Status
 	}
 	told := map[key]bool{}
 	for _, f := range slices.Backward(p.FailedCalls) {
 		isLast := slices.ContainsFunc(last, func(l snapshot.FailedCall) bool { return l.Position == f.Position })
 		isError := slices.ContainsFunc(p.Errors, func(e snapshot.Error) bool { return e.At == f.CallSite })
-		k := key{b.callKey(p, f.CallSite), f.Status}
+		k := key{b.keyAt(p, f.CallSite), f.Status}
 		if told[k] || !isLast && (f.Status.Blames() == calls.None || isError) {
 			continue
 		}

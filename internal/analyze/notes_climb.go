@@ -41,7 +41,7 @@ func (b *Analysis) noteClimb(p *traced, pool timeline.Pool, climb timeline.Climb
 		b.note(p, noteType, nil, facts)
 	}
 	for _, call := range during {
-		at := b.reference(p, call.CallSite, 1)
+		at := b.use(p, call.CallSite)
 		facts.Call, facts.BytesEach, facts.Times = at.Call, call.Bytes, uint64(call.Times)
 		b.note(p, noteType, at.Stack, facts)
 	}

@@ -11,17 +11,12 @@ import (
 	"cltrace/report"
 )
 
-// callKey names a call as people see it: raw stacks that symbolize alike are one.
-func (b *Analysis) callKey(p *traced, callSite snapshot.CallSite) referenceKey {
-	return referenceKey{callSite.Call(), b.stacks.of(p, callSite.Stack())}
-}
-
 // noteShortages gives one note for each stack whose calls failed for want of memory.
 func (b *Analysis) noteShortages(p *traced) {
-	var counts tally.Of[referenceKey]
-	first := map[referenceKey]snapshot.Shortage{}
+	var counts tally.Of[callKey]
+	first := map[callKey]snapshot.Shortage{}
 	for _, s := range p.Shortages {
-		key := b.callKey(p, s.CallSite)
+		key := b.keyAt(p, s.CallSite)
 		counts.Add(key, s.Count)
 		if _, known := first[key]; !known {
 			first[key] = s
@@ -30,8 +25,9 @@ func (b *Analysis) noteShortages(p *traced) {
 	for _, key := range counts.Keys() {
 		s := first[key]
 		b.note(p, report.NoteAllocationFailed, key.stack.shown(), notes.Shortage{
-			Call: key.call.String(), Times: counts.Count(key), Status: calls.Status(s.Status), Size: s.Size, Seconds: seconds(s.Millis),
-			Live: report.Amount(s.Live), Queued: s.Queued, Device: s.Memory[timeline.Device], Largest: b.largestAt(p, s),
+			Call: key.call.String(), Times: counts.Count(key), Status: calls.Status(s.Status), Size: s.Size,
+			Seconds: seconds(s.Millis), Live: report.Amount(s.Live), Queued: s.Queued,
+			Device: s.Memory[timeline.Device], Largest: b.largestAt(p, s),
 		})
 	}
 }
@@ -49,10 +45,10 @@ func (s *site) objects(amount report.Amount) notes.Objects {
 }
 
 func (b *Analysis) noteFailedBuilds(p *traced) {
-	var counts tally.Of[referenceKey]
-	logs := map[referenceKey]string{}
+	var counts tally.Of[callKey]
+	logs := map[callKey]string{}
 	for _, build := range p.FailedBuilds {
-		key := b.callKey(p, build.CallSite)
+		key := b.keyAt(p, build.CallSite)
 		counts.Add(key, build.Count)
 		logs[key] = cmp.Or(logs[key], build.Log)
 	}

@@ -9,7 +9,7 @@ import (
 // notePileUps tells of queues in which commands piled up.
 func (b *Analysis) notePileUps(p *traced) {
 	for _, pile := range p.PileUps {
-		at := b.reference(p, pile.At, pile.Count)
+		at := b.use(p, pile.At)
 		b.note(p, report.NotePileUp, at.Stack,
 			notes.PileUp{Commands: pile.Count, Call: at.Call, Queue: b.site(p, pile.Queue).stack.shown()})
 	}

@@ -56,8 +56,9 @@ func (b *Analysis) addTidyDepth(all depths, kind calls.Kind, ids []frameID) {
 func (b *Analysis) recursionAt(all depths, s siteFrames) *int {
 	key, recursive := b.withoutRecursion(s.site.kind, s.frames)
 	tidy := all[key]
+	isNewLine := func(id frameID) bool { return !tidy.lines[b.stacks.identities[id]] }
 	if tidy == nil || max(recursive, tidy.recursive) < 0 ||
-		tidy.recursive >= 0 && slices.ContainsFunc(s.frames, func(id frameID) bool { return !tidy.lines[b.stacks.identities[id]] }) {
+		tidy.recursive >= 0 && slices.ContainsFunc(s.frames, isNewLine) {
 		return nil
 	}
 	return new(max(recursive, tidy.recursive))

@@ -87,9 +87,7 @@ func (t *scopeTally) lists() (scopes []report.NameCount, tests []report.TestShar
 		return nil, nil
 	}
 	scopes = nameCounts(&t.scopes)
-	slices.SortFunc(scopes, func(a, b report.NameCount) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(scopes, report.CommonerFirst)
 	return scopes, slices.SortedFunc(maps.Values(t.tests), func(a, b report.TestShare) int {
 		return cmp.Or(cmp.Compare(a.Process, b.Process), cmp.Compare(a.Test, b.Test))
 	})

@@ -93,7 +93,7 @@ type siblingFinder struct {
 func (s siblingFinder) relative(site releasedSite) *relative {
 	if s.relatives[site] == nil {
 		p, raw := site.process, site.raw()
-		s.relatives[site] = &relative{raw.Kind, s.stacks.of(p, raw.Stack()).shown(), s.useKey(p, raw.ReleasedBy).use()}
+		s.relatives[site] = &relative{raw.Kind, s.stacks.of(p, raw.Stack()).shown(), s.keyIfAny(p, raw.ReleasedBy).use()}
 	}
 	return s.relatives[site]
 }
@@ -105,10 +105,8 @@ func (s siblingFinder) ofLine(l *leakDraft, sites []releasedSite) *report.Siblin
 		if site.raw().Kind != l.site.kind {
 			continue
 		}
-		r, shared := s.relative(site), 0
-		for shared < min(len(r.made), len(l.Stack)) && frames.SameLine(r.made[shared], l.Stack[shared]) {
-			shared++
-		}
+		r := s.relative(site)
+		shared := sharedStart(r.made, l.Stack, frames.SameLine)
 		if at, _, met := frames.Meet(r.made, r.release.Stack); shared > l.Blame.At || met && shared > at {
 			return r.as(report.SameLine)
 		}
@@ -116,16 +114,16 @@ func (s siblingFinder) ofLine(l *leakDraft, sites []releasedSite) *report.Siblin
 	return nil
 }
 
-// isAnotherTypes reports whether a release is in the destructor of a type that the place is no method of, and where
-// its handle therefore does not belong.
-func isAnotherTypes(release report.Stack, place *report.Frame) bool {
+// isInOtherDestructor reports whether a release is in the destructor of another type than the place's.
+// A leak in Image::load should not be told to put its release in Cache::~Cache.
+func isInOtherDestructor(release report.Stack, place *report.Frame) bool {
 	at := frames.DestructorIndex(release)
 	if at < 0 || at > frames.LeadIndex(release) {
 		return false
 	}
-	destructor, end := release[at].Function, max(strings.LastIndex(place.Function, "::"), strings.LastIndex(place.Function, "."))
+	end := max(strings.LastIndex(place.Function, "::"), strings.LastIndex(place.Function, "."))
 	return end < 0 || !slices.ContainsFunc([]string{"::~", " as ", "."}, func(rest string) bool {
-		return strings.Contains(destructor, place.Function[:end]+rest)
+		return strings.Contains(release[at].Function, place.Function[:end]+rest)
 	})
 }
 
@@ -149,7 +147,7 @@ func (s siblingFinder) ofFunction(l *leakDraft, sites []releasedSite) (best *rep
 			!isSameKind && theirs != frames.LeadIndex(r.made) {
 			continue
 		}
-		if !sharesVariable && isAnotherTypes(r.release.Stack, l.Blame.Place()) {
+		if !sharesVariable && isInOtherDestructor(r.release.Stack, l.Blame.Place()) {
 			continue
 		}
 		distance := max(r.made[theirs].Line-l.Stack[ours].Line, l.Stack[ours].Line-r.made[theirs].Line)

@@ -121,3 +121,11 @@ func (set *stackSet) pathOf(s *stack) []int32 {
 	}
 	return s.path
 }
+
+// sharedStart counts the innermost frames that two stacks have in common.
+func sharedStart[F any](a, b []F, same func(F, F) bool) (count int) {
+	for count < min(len(a), len(b)) && same(a[count], b[count]) {
+		count++
+	}
+	return count
+}

@@ -100,12 +100,7 @@ func (b *Analysis) tidyFramesOf(draft *leakDraft) int {
 		if calls.Table[key.call].Operation != calls.OpRetain || draft.unbalanced.Count(key) > 0 {
 			continue
 		}
-		tidy, shared := b.withoutInterpreter(key.stack.ids), 0
-		for shared < min(len(blamed), len(tidy)) &&
-			b.stacks.identities[blamed[shared]] == b.stacks.identities[tidy[shared]] {
-			shared++
-		}
-		most = max(most, shared)
+		most = max(most, sharedStart(blamed, b.withoutInterpreter(key.stack.ids), b.stacks.sameLine))
 	}
 	return most
 }

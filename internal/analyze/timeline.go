@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"cmp"
 	"slices"
 
 	"cltrace/internal/cause"
@@ -28,8 +27,7 @@ type sizedSite struct {
 
 func (l *largest) offer(size report.Amount, numbers []uint32) {
 	at := len(l.sites)
-	for at > 0 &&
-		cmp.Or(cmp.Compare(size.Bytes, l.sites[at-1].Bytes), cmp.Compare(size.Count, l.sites[at-1].Count)) > 0 {
+	for at > 0 && report.LargerFirst(size, l.sites[at-1].Amount) < 0 {
 		at--
 	}
 	if at < l.limit {

@@ -2,36 +2,20 @@ package analyze
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"cltrace/internal/base/tally"
 	"cltrace/internal/table/snapshot"
-	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
 // useTally counts objects by their last use. The zero key counts those that were never used.
-type useTally struct{ tally.Of[referenceKey] }
-
-func (b *Analysis) useKey(p *traced, callSite snapshot.CallSite) referenceKey {
-	if callSite == 0 {
-		return referenceKey{}
-	}
-	return referenceKey{callSite.Call(), b.stacks.of(p, callSite.Stack())}
-}
-
-func (key referenceKey) use() *report.Use {
-	if key.stack == nil {
-		return nil
-	}
-	return &report.Use{Call: key.call.String(), Stack: key.stack.shown()}
-}
+type useTally struct{ tally.Of[callKey] }
 
 // addUses counts the last uses of one group.
 func (b *Analysis) addUses(p *traced, uses *useTally, list []snapshot.LastUse, group uint32) {
 	for _, use := range usesOf(list, group) {
-		uses.Add(b.useKey(p, use.CallSite), use.Count)
+		uses.Add(b.keyIfAny(p, use.CallSite), use.Count)
 	}
 }
 
@@ -59,7 +43,7 @@ func (b *Analysis) addSiteUses(p *traced, uses *useTally, number uint32) {
 
 // commonest returns the last use of most of the objects, or nil if most had none. A use wins a tie with none.
 func (uses *useTally) commonest() *report.Use {
-	var best referenceKey
+	var best callKey
 	for _, key := range uses.Keys() {
 		count, most := uses.Count(key), uses.Count(best)
 		if count > most || count == most && best.stack == nil {
@@ -67,25 +51,4 @@ func (uses *useTally) commonest() *report.Use {
 		}
 	}
 	return best.use()
-}
-
-// argumentOf is nil where the table's position may not be the program's: the calls that fill a command
-// buffer have had two forms.
-func (b *Analysis) argumentOf(p *traced, e snapshot.Error) *report.Argument {
-	a := e.Argument
-	switch {
-	case a.Position == 0:
-		return &report.Argument{Index: &a.Index, Kernel: a.Kernel, Name: a.Name, Set: b.useKey(p, a.Set).use()}
-	case calls.Table[e.At.Call()].Operation == calls.OpRecord:
-		return nil
-	}
-	return &report.Argument{Parameter: int(a.Position), Inside: a.Inside}
-}
-
-// withoutBindings starts a stack at the caller of Khronos's C++ bindings. Their frames only repeat the call's
-// name, and the handle was the caller's to keep alive.
-func withoutBindings(stack report.Stack) report.Stack {
-	return stack[max(0, slices.IndexFunc(stack, func(f *report.Frame) bool {
-		return !slices.Contains([]string{"opencl.hpp", "cl2.hpp", "cl.hpp"}, filepath.Base(f.File))
-	})):]
 }

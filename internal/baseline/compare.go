@@ -64,7 +64,7 @@ func (b *Baseline) Compare(r *report.Report) {
 	exceeded := c.label()
 	r.Fixed = c.fixed()
 	c.addNotes(exceeded)
-	c.setAsideUnnamed()
+	c.leaveUnnamedUndecided()
 }
 
 // excuseGrowthOfUnlimitedLeaks lets a leak with no limit become so large that it counts as growth too. If a variable
@@ -146,9 +146,7 @@ func (ch *change) mark(f *report.Finding) {
 		for test, count := range ch.tests {
 			f.NewIn = append(f.NewIn, report.NameCount{Name: test, Count: count})
 		}
-		slices.SortFunc(f.NewIn, func(a, b report.NameCount) int {
-			return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
-		})
+		slices.SortFunc(f.NewIn, report.CommonerFirst)
 	case !ch.shrinkage.isZero():
 		f.Baseline, f.Was = report.Shrunk, new(report.Amount(now.plus(ch.shrinkage)))
 	}

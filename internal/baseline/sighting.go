@@ -45,12 +45,10 @@ func sightingsOf(r *report.Report, findings []*report.Finding) (all []*sighting)
 		if len(retains) == 0 {
 			continue
 		}
-		retained := retains[0].Count
 		for _, retain := range retains[1:] {
 			add(frames.BlameRetain(retain.Stack, 0), 0, true)
-			retained += retain.Count
 		}
-		if f.References > retained { // the creation lacks its release too
+		if f.CreationsOwed() > 0 {
 			add(frames.Blame(f.Stack, 0), 0, false)
 		}
 	}

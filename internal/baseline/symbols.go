@@ -57,8 +57,8 @@ func namings(r *report.Report) map[string]naming {
 	return best
 }
 
-// setAsideUnnamed takes the labels off the findings that may be in the baseline under other names.
-func (c *comparison) setAsideUnnamed() {
+// leaveUnnamedUndecided takes the labels off the findings that may be in the baseline under other names.
+func (c *comparison) leaveUnnamedUndecided() {
 	known := map[class]bool{}
 	for _, e := range c.entries {
 		known[e.class] = true

@@ -5,6 +5,7 @@ package cause
 import (
 	"slices"
 
+	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/report"
 )
@@ -33,7 +34,6 @@ type Key struct {
 	start      string // the frames up to the innermost line of the user's
 	place      uint32
 	holder     string // of growth, instead of the two above
-	isLive     bool   // set only while findings are grouped, to keep live objects apart from leaks
 }
 
 // KeyOf leaves out the frames between the user's innermost line and the place. A recursive function that tidies up on
@@ -94,15 +94,13 @@ func (g *grouping) pairGrowthWithLeaks(r *report.Report) []*report.Finding {
 }
 
 func (g *grouping) byCause(findings []*report.Finding) (causes []*report.Cause) {
-	causeOf := map[Key]*report.Cause{}
-	for _, f := range findings {
-		key := KeyOf(f, g.numbers)
-		key.isLive = f.IsLive()
-		if causeOf[key] == nil {
-			causeOf[key] = &report.Cause{}
-			causes = append(causes, causeOf[key])
-		}
-		causeOf[key].Members = append(causeOf[key].Members, f)
+	type keyOrLive struct {
+		Key
+		isLive bool // live objects stay apart from leaks
+	}
+	keyOf := func(f *report.Finding) keyOrLive { return keyOrLive{KeyOf(f, g.numbers), f.IsLive()} }
+	for _, members := range tally.Groups(findings, keyOf) {
+		causes = append(causes, &report.Cause{Members: members})
 	}
 	g.name(causes)
 	for _, c := range causes {

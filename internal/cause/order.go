@@ -91,17 +91,14 @@ func groupOf(c *report.Cause) report.Group {
 		return report.Worsening
 	case c.IsLost():
 		return report.Lost
-	case c.Made <= c.Count && !isRepeated(c):
+	case c.Made <= c.Count && !c.IsSeveralPerProcess():
 		return report.OneOff
 	}
 	return report.Repeated
 }
 
-// isRepeated reports whether some process leaked more than one object.
-func isRepeated(c *report.Cause) bool { return c.Count > uint64(max(1, len(c.Shares))) }
-
 // isPerUnitOfWork tells a leak that comes with each command or each thread, even in a run too short
 // for it to count as growth.
 func isPerUnitOfWork(c *report.Cause) bool {
-	return c.OnePerThread || strings.HasPrefix(c.Call, "clEnqueue") && isRepeated(c)
+	return c.OnePerThread || strings.HasPrefix(c.Call, "clEnqueue") && c.IsSeveralPerProcess()
 }

@@ -1,9 +1,9 @@
 package cause
 
 import (
-	"cmp"
 	"slices"
 
+	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/report"
 )
@@ -13,30 +13,19 @@ import (
 func Parts(sites []*report.Finding) (parts []report.PeakSite) {
 	Place(sites)
 	numbers := frames.NewNumbers()
-	var keys []Key
-	members := map[Key][]*report.Finding{}
-	for _, f := range sites {
-		key := KeyOf(f, numbers)
-		if members[key] == nil {
-			keys = append(keys, key)
-		}
-		members[key] = append(members[key], f)
-	}
-	for _, key := range keys {
-		first := members[key][0]
+	for _, members := range tally.Groups(sites, func(f *report.Finding) Key { return KeyOf(f, numbers) }) {
+		first := members[0]
 		part := report.PeakSite{Kind: first.Kind, Call: first.Call, Stack: first.Stack, Place: first.Blame.Place()}
-		for _, f := range members[key] {
+		for _, f := range members {
 			part.Add(f.Count, f.Bytes)
 		}
-		for _, caller := range callersOf(members[key], numbers) {
+		for _, caller := range callersOf(members, numbers) {
 			if caller.Line > 0 || part.Place.Line == 0 {
 				part.Callers = append(part.Callers, caller.Frame)
 			}
 		}
 		parts = append(parts, part)
 	}
-	slices.SortStableFunc(parts, func(a, b report.PeakSite) int {
-		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Count, a.Count))
-	})
+	slices.SortStableFunc(parts, func(a, b report.PeakSite) int { return report.LargerFirst(a.Amount, b.Amount) })
 	return parts
 }

@@ -43,8 +43,8 @@ func SameFunction(a, b *report.Frame) bool {
 	return a.Function != "" && a.Function == b.Function && a.File == b.File && a.Module == b.Module || SameLine(a, b)
 }
 
-var destructor = regexp.MustCompile(`::~|drop_in_place|Drop>::drop|\.(finalize|close|[dD]ispose|Finalize|ReleaseHandle)\b|` +
-	`\.Cleaner\w*[.$]|\b__del__$`)
+var destructor = regexp.MustCompile(`::~|drop_in_place|Drop>::drop|` +
+	`\.(finalize|close|[dD]ispose|Finalize|ReleaseHandle)\b|\.Cleaner\w*[.$]|\b__del__$`)
 
 // DestructorIndex is the position of the innermost destructor, finalizer or Drop in a stack, or -1.
 func DestructorIndex(stack report.Stack) int {

@@ -30,6 +30,12 @@ func OwnerOf(f *report.Frame) report.Owner {
 // IsLibrary reports whether a frame is of code that the reader will not edit.
 func IsLibrary(f *report.Frame) bool { return OwnerOf(f) != report.Own }
 
+// IsCode reports whether a frame is the reader's or a library's. The others only pass a call on.
+func IsCode(f *report.Frame) bool { return OwnerOf(f) == report.Own || OwnerOf(f) == report.Library }
+
+// IsMain reports whether a frame is in a native program's main function.
+func IsMain(f *report.Frame) bool { return f.Function == "main" && f.Language == "" }
+
 // runtimeModule matches what starts programs and threads. Its names depend on which debug files are installed.
 var runtimeModule = regexp.MustCompile(`^(libc|libpthread|libstdc\+\+|libffi|libasan|libtsan)[.-]|^ld-`)
 
@@ -63,8 +69,6 @@ var (
 		// The runtimes of Rust, glibc and Go.
 		"/rustc/", "/sysdeps/", "/nptl/", "/csu/", "/go-build/", "cgo-gcc-prolog", "_cgo_gotypes.go",
 	}
-	// The C++ bindings are often copied into a project.
-	glueFiles = []string{"cl.hpp", "cl2.hpp", "opencl.hpp"}
 	// These tell the code of headers in a binary that has no lines.
 	glueFunctions = []string{"std::", "__gnu_cxx::", "cl::", "sycl::", "boost::"}
 	glueModules   = []string{
@@ -75,7 +79,6 @@ var (
 )
 
 func isGlue(f *report.Frame) bool {
-	file := filepath.Base(f.File)
 	switch {
 	case f.Language == "python":
 		return strings.HasPrefix(f.File, "<") && !startsWithAny(f.File, typedScripts)
@@ -83,13 +86,18 @@ func isGlue(f *report.Frame) bool {
 		return false
 	case f.Interpreter, IsRuntime(f), IsLoader(f), startsWithAny(filepath.Base(f.Module), glueModules):
 		return true
-	case isGoRuntime(f), strings.EqualFold(filepath.Ext(file), ".s"):
+	case isGoRuntime(f), strings.EqualFold(filepath.Ext(f.File), ".s"):
 		return true
 	case f.File == "":
 		return startsWithAny(f.Function, glueFunctions)
 	}
 	isInstalledHeader := startsWithAny(f.File, installFolders) && strings.Contains(f.File, "/include/")
-	return isInstalledHeader || containsAny(f.File, gluePaths) || slices.Contains(glueFiles, file)
+	return isInstalledHeader || containsAny(f.File, gluePaths) || IsKhronosBinding(f)
+}
+
+// IsKhronosBinding tells Khronos's C++ bindings by their files' names, since they are often copied into a project.
+func IsKhronosBinding(f *report.Frame) bool {
+	return slices.Contains([]string{"cl.hpp", "cl2.hpp", "opencl.hpp"}, filepath.Base(f.File))
 }
 
 func isGoRuntime(f *report.Frame) bool {

@@ -34,7 +34,7 @@ func blameFrom(stack report.Stack, place, tidyFrames int) report.Blame {
 		}
 	}
 	rank := min(rankAsPlace(stack, place), bareAddress)
-	for i, limit := place+1, BootstrapIndex(stack); i < limit && place < apart; i++ {
+	for i, limit := place+1, bootstrapIndex(stack); i < limit && place < apart; i++ {
 		if rankAsPlace(stack, i) <= rank {
 			place = i
 		}
@@ -49,7 +49,7 @@ func Lead(stack report.Stack) *report.Frame { return stack.At(LeadIndex(stack)) 
 // LeadIndex is the position of Lead in the stack.
 func LeadIndex(stack report.Stack) int {
 	lead, best := 0, neverAPlace
-	for i := range BootstrapIndex(stack) {
+	for i := range bootstrapIndex(stack) {
 		if rank := rankAsPlace(stack, i); rank < best {
 			lead, best = i, rank
 		}
@@ -60,9 +60,9 @@ func LeadIndex(stack report.Stack) int {
 	return lead
 }
 
-// BootstrapIndex is where the frames begin that only start a test runner, such as a `pytest` script.
+// bootstrapIndex is where the frames begin that only start a test runner, such as a `pytest` script.
 // It is the stack's length if there is no runner.
-func BootstrapIndex(stack report.Stack) int {
+func bootstrapIndex(stack report.Stack) int {
 	for i := len(stack) - 1; i >= 0; i-- {
 		if f := stack[i]; f.Owner == report.Runner || f.Owner == 0 && isRunner(f) {
 			return i
@@ -75,11 +75,10 @@ func BootstrapIndex(stack report.Stack) int {
 // the interpreter or the test runner. It is the stack's length if there are none.
 func StartUpIndex(stack report.Stack, lead int) int {
 	end := len(stack)
-	main := slices.IndexFunc(stack, func(f *report.Frame) bool { return f.Function == "main" && f.Language == "" })
-	if main >= lead {
+	if main := slices.IndexFunc(stack, IsMain); main >= lead {
 		end = main + 1
 	}
-	if bootstrap := BootstrapIndex(stack); bootstrap > lead {
+	if bootstrap := bootstrapIndex(stack); bootstrap > lead {
 		end = min(end, bootstrap+1)
 	}
 	hasScript := slices.ContainsFunc(stack, func(f *report.Frame) bool { return f.Language != "" })
@@ -135,7 +134,7 @@ func rankAsPlace(stack report.Stack, i int) int {
 // CallerIndex returns the next frame outwards from a place that would serve as well, or -1.
 // It looks past a function's calls of itself.
 func CallerIndex(stack report.Stack, place int) int {
-	for i, end := place+1, BootstrapIndex(stack); i < end; i++ {
+	for i, end := place+1, bootstrapIndex(stack); i < end; i++ {
 		if !isRecursion(stack[place], stack[i]) &&
 			rankAsPlace(stack, i) <= min(rankAsPlace(stack, place), bareAddress) {
 			return i

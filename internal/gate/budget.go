@@ -65,14 +65,10 @@ func leakedSince(r *report.Report) (total report.Amount) {
 
 // peakOverruns words the highest peak, if it is over the budget.
 func (p *Policy) peakOverruns(r *report.Report) []string {
-	var highest report.Process
-	over := 0
+	highest, over := r.HighestPeak(), 0
 	for _, process := range r.Processes {
 		if p.MaxPeakBytes != nil && process.Peak.Bytes > *p.MaxPeakBytes {
 			over++
-			if process.Peak.Bytes > highest.Peak.Bytes {
-				highest = process
-			}
 		}
 	}
 	if over == 0 {

@@ -20,6 +20,3 @@ func (p *Policy) RequireLaunches(r *report.Report) {
 	r.AddDoubt(fmt.Sprintf("%s ran and --min-launches is %s, so the program may have fallen back to the CPU",
 		plain.Count(launches.Count, "kernel"), plain.Number(p.MinLaunches)))
 }
-
-// nothingWasMade is the reason for passing, under --allow-no-opencl, a run that called OpenCL and made no object.
-const nothingWasMade = "no OpenCL object was made, so there was nothing to check"

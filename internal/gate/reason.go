@@ -48,7 +48,7 @@ func (p *Policy) excuseOf(f *report.Finding) excuse {
 // passed says why the findings of a passing run do not fail it.
 func (p *Policy) passed(r *report.Report) string {
 	if len(r.Causes) == 0 && r.MadeNothing() {
-		return "The gate passed: " + nothingWasMade + "."
+		return "The gate passed: no OpenCL object was made, so there was nothing to check." // --allow-no-opencl
 	}
 	excused := func(by excuse) []*report.Cause {
 		return listedWith(r, func(f *report.Finding) bool { return p.excuseOf(f) == by })
@@ -87,12 +87,8 @@ func (p *Policy) passed(r *report.Report) string {
 		excuses = append(excuses, unjudged(live))
 	}
 	if p.MaxPeakBytes != nil {
-		var peak uint64
-		for _, process := range r.Processes {
-			peak = max(peak, process.Peak.Bytes)
-		}
-		excuses = append(excuses,
-			fmt.Sprintf("the peak of %s is within the budget of %s", plain.Bytes(peak), plain.Bytes(*p.MaxPeakBytes)))
+		peak, budget := plain.Bytes(r.HighestPeak().Peak.Bytes), plain.Bytes(*p.MaxPeakBytes)
+		excuses = append(excuses, "the peak of "+peak+" is within the budget of "+budget)
 	}
 	return "The gate passed: " + strings.Join(excuses, "; ") + "."
 }

@@ -90,7 +90,7 @@ func tellingFrames(of *report.Finding) report.Stack {
 		if f.Function == "" && f.File == "" && f.Module == "" || strings.HasPrefix(filepath.Base(f.Module), "libc.so") {
 			return stack[:i]
 		}
-		if f.Function == "main" && f.Language == "" {
+		if frames.IsMain(f) {
 			return stack[:i+1]
 		}
 	}

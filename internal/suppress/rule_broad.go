@@ -43,8 +43,7 @@ func commonFrames(all []*report.Finding) []string {
 	for _, f := range all {
 		for _, frame := range f.Stack {
 			isSystem := frames.IsRuntime(frame) || frame.Interpreter
-			isMain := frame.Function == "main" && frame.Language == ""
-			if !isMain && !(isSystem && slices.Contains(startFunctions, frame.Function)) {
+			if !frames.IsMain(frame) && !(isSystem && slices.Contains(startFunctions, frame.Function)) {
 				continue
 			}
 			for _, name := range []string{frame.Function, frame.Module, frame.File} {

@@ -46,12 +46,12 @@ func Mark(rules []Rule, r *report.Report) {
 		}
 	}
 	if len(r.UnusedRules) > 0 {
-		setAsideUnnamed(r)
+		leaveUnnamedUndecided(r)
 	}
 }
 
-// setAsideUnnamed finds the findings that an unused rule might have matched, had their functions had names.
-func setAsideUnnamed(r *report.Report) {
+// leaveUnnamedUndecided finds the findings that an unused rule might have matched, had their functions had names.
+func leaveUnnamedUndecided(r *report.Report) {
 	for _, f := range r.Judged() {
 		for _, frame := range f.Stack {
 			if frame.Function != "" || !frames.IsNative(frame) {

@@ -6,7 +6,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"cltrace/internal/base/plain"
@@ -59,10 +58,7 @@ type caseOutcome struct {
 // Write writes one test case per entry, one per test that fails the gate, and one for the run itself.
 func Write(w io.Writer, r *report.Report) error {
 	// The program is part of each class, because GitLab merges cases of one name across files.
-	program, seconds := "run", 0.0
-	if len(r.Processes) > 0 && len(r.Processes[0].Command) > 0 {
-		program = plain.Text(filepath.Base(r.Processes[0].Command[0]))
-	}
+	program, seconds := plain.Text(cmp.Or(r.Program(), "run")), 0.0
 	for _, p := range r.Processes {
 		if p.Seconds > seconds {
 			seconds = p.Seconds

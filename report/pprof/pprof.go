@@ -39,8 +39,8 @@ func Write(w io.Writer, r *report.Report) error {
 	holders := holdersOf(r)
 	for i, held := range r.Held {
 		if held.Bytes > 0 {
-			sample := b.add(report.Site{Kind: held.Kind, Call: held.Call, Stack: held.Stack, Live: report.Amount{Bytes: held.Bytes}},
-				"held")
+			live := report.Amount{Bytes: held.Bytes}
+			sample := b.add(report.Site{Kind: held.Kind, Call: held.Call, Stack: held.Stack, Live: live}, "held")
 			if holders[i] > 0 {
 				sample.NumLabel = pidLabel(holders[i])
 			}

@@ -50,7 +50,8 @@ func Leaking(leaks ...*report.Finding) *report.Report { return &report.Report{Le
 // Mixed has one finding of each class, all in the function work: the leak a, the error b and the growth c.
 func Mixed() *report.Report {
 	r := Leaking(Leak("a", 2, 100, "work", "main"))
-	r.Errors, r.Growth = []*report.Finding{Leak("b", 1, 0, "work", "main")}, []*report.Finding{Leak("c", 50, 0, "work", "main")}
+	r.Errors = []*report.Finding{Leak("b", 1, 0, "work", "main")}
+	r.Growth = []*report.Finding{Leak("c", 50, 0, "work", "main")}
 	r.Errors[0].Call, r.Errors[0].Error = "clReleaseMemObject", &report.Error{Type: report.OverRelease}
 	return Placed(r)
 }

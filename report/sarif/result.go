@@ -138,11 +138,9 @@ func (s *writer) primaryLocation(stacks []report.TitledStack) (location object, 
 			return s.location(lead)
 		}
 	}
-	program := "program"
-	if len(s.Processes) > 0 && len(s.Processes[0].Command) > 0 {
-		if name := filepath.Base(s.Processes[0].Command[0]); filepath.IsLocal(name) && name != "." {
-			program = name
-		}
+	program := s.Program()
+	if !filepath.IsLocal(program) || program == "." {
+		program = "program"
 	}
 	return object{"physicalLocation": fileLocation(program, 1)}, false
 }

@@ -4,12 +4,10 @@ package sarif
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"cltrace/internal/base/plain"
@@ -120,7 +118,7 @@ func (s *writer) document(omitted int) object {
 			notices = append(notices, object{"level": level, "message": textOf(text)})
 		}
 	}
-	doubts := s.Report.DoubtText()
+	doubts := s.DoubtText()
 	notify("error", doubts)
 	if omitted > 0 {
 		notify("warning", fmt.Sprintf("Left out %s to stay within GitHub's limits. The JSON report has them all.",
@@ -158,14 +156,15 @@ func pascalCase(name string) (joined string) {
 // addResults puts first what a cut must keep: the verdict, then the entries that fail.
 // It returns how many results there would be with no limit.
 func (s *writer) addResults() (total int) {
-	if doubts := s.Report.DoubtText(); doubts != "" {
-		s.add(s.result(report.Unknown, "warning", "This run cannot be called clean: "+doubts, report.Unknown, nil, &report.Frame{}))
+	nowhere := &report.Frame{}
+	if doubts := s.DoubtText(); doubts != "" {
+		s.add(s.result(report.Unknown, "warning", "This run cannot be called clean: "+doubts, report.Unknown, nil, nowhere))
 	}
-	if s.Report.FailsOnBudget() {
-		s.add(s.result(report.RuleBudget, "error", s.Reason, report.RuleBudget, s.peakStacks(), &report.Frame{}))
+	if s.FailsOnBudget() {
+		s.add(s.result(report.RuleBudget, "error", s.Reason, report.RuleBudget, s.peakStacks(), nowhere))
 	}
 	for _, e := range s.Endings[:min(len(s.Endings), maxResults/2)] {
-		s.add(s.result(e.Rule(), "warning", e.Text(), e.ID, e.Stacks(), &report.Frame{}))
+		s.add(s.result(e.Rule(), "warning", e.Text(), e.ID, e.Stacks(), nowhere))
 	}
 	entries := s.Results()
 	total = len(s.results) + len(entries)
@@ -181,13 +180,8 @@ func (s *writer) addResults() (total int) {
 
 func (s *writer) add(result object) { s.results = append(s.results, compactJSON(result)) }
 
-func (s *writer) peakStacks() []report.TitledStack {
-	if len(s.Processes) == 0 {
-		return nil
-	}
-	var stacks []report.TitledStack
-	highest := slices.MaxFunc(s.Processes, func(a, b report.Process) int { return cmp.Compare(a.Peak.Bytes, b.Peak.Bytes) })
-	for _, site := range highest.Peak.Sites {
+func (s *writer) peakStacks() (stacks []report.TitledStack) {
+	for _, site := range s.HighestPeak().Peak.Sites {
 		stacks = append(stacks, report.TitledStack{Title: fmt.Sprintf("%s (%s at the peak)",
 			site.Call, plain.Bytes(site.Bytes)), Frames: site.Stack})
 	}

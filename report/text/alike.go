@@ -2,7 +2,6 @@ package text
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ import (
 
 // spread says which processes have a cause's objects, with one line for those that are alike.
 func (t *writer) spread(c *report.Cause) {
-	some(t, bodyIndent, c.Spread, historyShown, func(alike report.Alike) { t.line(bodyIndent, "", "%s", t.shareOf(alike)) })
+	some(t, bodyIndent, c.Spread, historyShown, func(a report.Alike) { t.line(bodyIndent, "", "%s", t.shareOf(a)) })
 }
 
 // shareOf is "300 in ./worker (pid 17)", or "4 to 6 in each of 49 processes like ./worker (pid 18)".
@@ -36,17 +35,13 @@ var numbers = regexp.MustCompile(`\d[\d,.]*`)
 
 // withoutRepeats keeps the first of the items that have the same key, and says in its text how many more there were.
 func withoutRepeats[T any](items []T, key func(T) string, text func(*T) *string) (kept []T) {
-	var counts tally.Of[string]
-	for _, item := range items {
-		if counts.Add(key(item), 1); counts.Count(key(item)) == 1 {
-			kept = append(kept, item)
+	for _, alike := range tally.Groups(items, key) {
+		if words := text(&alike[0]); len(alike) > 1 {
+			first, rest, _ := strings.Cut(*words, "\n")
+			first += " (and " + plain.Number(len(alike)-1) + " more like it)"
+			*words = strings.TrimSuffix(first+"\n"+rest, "\n")
 		}
-	}
-	for i, key := range counts.Keys() {
-		if more := counts.Count(key) - 1; more > 0 {
-			first, rest, _ := strings.Cut(*text(&kept[i]), "\n")
-			*text(&kept[i]) = strings.TrimSuffix(fmt.Sprintf("%s (and %s more like it)\n%s", first, plain.Number(more), rest), "\n")
-		}
+		kept = append(kept, alike[0])
 	}
 	return kept
 }

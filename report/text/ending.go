@@ -1,7 +1,6 @@
 package text
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -45,19 +44,20 @@ func (t *writer) foldLive() {
 	if len(t.live) == 0 {
 		return
 	}
-	slices.SortStableFunc(t.live, func(a, b *report.Cause) int {
-		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Count, a.Count))
-	})
+	slices.SortStableFunc(t.live, func(a, b *report.Cause) int { return report.LargerFirst(a.Amount, b.Amount) })
 	limit := liveShown
 	if t.allRunning() {
 		limit = liveShownRunning
 	}
-	if t.report.Listing.Frames == report.AllFrames {
+	if t.showsAll() {
 		limit = len(t.live)
 	}
+	var total report.Amount
+	for _, c := range t.live {
+		total.Add(c.Count, c.Bytes)
+	}
 	t.WriteString("\n")
-	t.line(0, bold, "live, and not known to be leaks: %s from %s",
-		t.liveTotal.Words("object"), plain.Count(len(t.live), "place"))
+	t.line(0, bold, "live, and not known to be leaks: %s from %s", total.Words("object"), plain.Count(len(t.live), "place"))
 	some(t, 2, t.live, limit, func(c *report.Cause) {
 		if len(c.Spread) > 1 {
 			t.line(2, "", "%s; %s", brief(c), t.shareOf(c.Spread[0]))
@@ -68,12 +68,4 @@ func (t *writer) foldLive() {
 	if t.allRunning() {
 		t.line(2, dim, "to see which pile up, take two reports with --json and run `cltrace diff`")
 	}
-}
-
-// wherePart is where for a cause's part of the peak. A report of version 0.1.0 has no place for it.
-func (t *writer) wherePart(part report.PeakSite) string {
-	if part.Place == nil || len(part.Stack) == 0 {
-		return t.where(part.Stack)
-	}
-	return t.where(report.Stack{part.Place}) + part.From()
 }

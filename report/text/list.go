@@ -47,7 +47,7 @@ func (t *writer) findings() {
 // but where nothing is worse, or where they are news since the baseline, the first few one-offs are shown.
 func (t *writer) countInFull(listed []*report.Cause) int {
 	full := slices.IndexFunc(listed, func(e *report.Cause) bool { return e.Group >= report.OneOff })
-	if full < 0 || t.report.Listing.Frames == report.AllFrames {
+	if full < 0 || t.showsAll() {
 		return len(listed)
 	}
 	if full == 0 || listed[full].Baseline != "" {

@@ -3,7 +3,6 @@ package text
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"cltrace/internal/base/plain"
 	"cltrace/internal/base/tally"
 	"cltrace/internal/notes"
-	"cltrace/internal/table/snapshot"
 	"cltrace/report"
 )
 
@@ -23,10 +21,7 @@ type Style struct {
 	Folder string // paths below it are shown relative to it
 }
 
-const (
-	findingsShown  = 100 // of each list; the other formats have all
-	peakSitesShown = 3
-)
+const findingsShown = 100 // of each list; the other formats have all
 
 // The terminal's colours.
 const (
@@ -42,10 +37,9 @@ type writer struct {
 	*bufio.Writer
 	Style
 	report      *report.Report
-	leaks       []*report.Finding // that are not hidden
+	leaks       []*report.Finding // that are neither hidden nor set aside
 	entries     []*report.Cause
 	live        []*report.Cause // and set aside. They are not among the entries
-	liveTotal   report.Amount   // of those
 	place       *report.Frame   // of the entry being written
 	isLesser    bool            // that entry stands below worse ones in a long report, and so is kept short
 	titles      map[string]int  // how many findings have each kind and leading line
@@ -75,7 +69,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	})
 	r = &shown
 	t := &writer{
-		Writer: bufio.NewWriter(w), Style: style, report: r, leaks: report.Shown(r.Leaks), titles: map[string]int{},
+		Writer: bufio.NewWriter(w), Style: style, report: r, titles: map[string]int{},
 		heldShown: map[*report.Held]bool{},
 	}
 	findings := len(r.Listed) + len(r.ListedUnconfirmed)
@@ -83,14 +77,13 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	if r.Sequel == "" {
 		t.endings()
 	}
-	if findings+remarks == 0 &&
-		len(r.Doubts) <= 1 && r.Verdict != report.Findings {
+	if findings+remarks == 0 && len(r.Doubts) <= 1 && r.Verdict != report.Findings {
 		t.oneLine()
 		t.peak()
 		return t.Flush()
 	}
-	t.live, t.liveTotal, t.entries = r.SplitLive()
-	t.leaks = slices.DeleteFunc(t.leaks, func(f *report.Finding) bool { return f.SetAside })
+	t.live, t.entries = r.SplitLive()
+	t.leaks = slices.DeleteFunc(report.Shown(r.Leaks), func(f *report.Finding) bool { return f.SetAside })
 	if len(t.entries) > 0 || len(r.Endings) == 0 {
 		t.line(0, bold, "cltrace: %s", t.headline())
 	}
@@ -142,26 +135,16 @@ func (t *writer) allRunning() bool {
 func (t *writer) headline() string {
 	r := t.report
 	var parts []string
-	entries := map[string]int{}
-	for _, e := range t.entries {
-		if e.IsLive() {
-			entries[report.RuleLive]++
-		} else {
-			entries[e.Class]++
+	classes := report.CountClasses(t.entries)
+	add := func(class, noun, after string) {
+		if classes[class] > 0 {
+			parts = append(parts, plain.Count(classes[class], noun)+after)
 		}
 	}
-	if leaks := entries[report.ClassLeak]; leaks > 0 {
-		parts = append(parts, plain.Count(leaks, "leak"))
-	}
-	if live := entries[report.RuleLive]; live > 0 {
-		parts = append(parts, plain.Count(live, "site")+" with live objects")
-	}
-	if errors := entries[report.ClassError]; errors > 0 {
-		parts = append(parts, plain.Count(errors, "error"))
-	}
-	if growing := entries[report.ClassGrowth]; growing > 0 {
-		parts = append(parts, plain.Count(growing, "growing site"))
-	}
+	add(report.ClassLeak, "leak", "")
+	add(report.RuleLive, "site", " with live objects")
+	add(report.ClassError, "error", "")
+	add(report.ClassGrowth, "growing site", "")
 	switch {
 	case len(parts) > 0:
 	case len(r.Doubts) > 0:
@@ -205,37 +188,6 @@ func (t *writer) totals() string {
 		parts = append(parts, "keeping "+sum.Sizes()+" alive")
 	}
 	return strings.Join(parts, ", ")
-}
-
-// peak writes the highest peak of any process, with its largest sites, if it is large enough.
-func (t *writer) peak() {
-	if len(t.report.Processes) == 0 {
-		return
-	}
-	p := slices.MaxFunc(t.report.Processes, func(a, b report.Process) int { return cmp.Compare(a.Peak.Bytes, b.Peak.Bytes) })
-	// A gate that fails with no finding to show has failed on the peak.
-	hasFailed := len(t.entries) == 0 && t.report.Verdict == report.Findings
-	if p.Peak.Bytes == 0 || p.Peak.Bytes < snapshot.LargePeak && !hasFailed && !t.showsAll() {
-		return
-	}
-	text := fmt.Sprintf("peak: %s live after %.1f s", plain.Bytes(p.Peak.Bytes), p.Peak.Seconds)
-	if len(t.report.Processes) > 1 {
-		text += " in " + p.Title()
-	}
-	t.WriteString("\n")
-	t.line(0, bold, "%s", text)
-	rest := p.Peak.Bytes
-	for _, site := range p.Peak.Sites[:min(len(p.Peak.Sites), peakSitesShown)] {
-		rest -= min(rest, site.Bytes)
-		if site.Bytes > 0 {
-			// The bytes include those of held objects and the count does not, so it is left out.
-			t.line(2, "", "%s in %ss made %s",
-				plain.Bytes(site.Bytes), report.Noun(site.Kind, site.Call), t.wherePart(site))
-		}
-	}
-	if rest > 0 {
-		t.line(2, dim, "… and %s from smaller sites", plain.Bytes(rest))
-	}
 }
 
 // remarks writes what is not a finding of this run.

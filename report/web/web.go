@@ -38,7 +38,7 @@ func Write(w io.Writer, r *report.Report) error {
 		return err
 	}
 	script := domScript + findingsScript + timelineScript + addressScript + pageScript
-	live, _, rest := r.SplitLive()
+	live, rest := r.SplitLive()
 	entries, command := append(rest, live...), ""
 	if len(r.Processes) > 0 {
 		command = strings.Join(r.Processes[0].Command, " ")
@@ -70,7 +70,7 @@ type badge struct{ Class, Text string }
 
 // badgeOf is green only for a run in which all was judged, and every process ended well.
 func badgeOf(r *report.Report) badge {
-	switch live, _, _ := r.SplitLive(); {
+	switch live, _ := r.SplitLive(); {
 	case r.Verdict == report.Findings:
 		return badge{report.Findings, "Failed"}
 	case r.Verdict != report.Clean:
@@ -93,17 +93,10 @@ func headline(r *report.Report, entries []*report.Cause) string {
 	if len(r.Endings) > 0 && r.Sequel == "" {
 		return plain.Text(r.Endings[0].Title)
 	}
-	classes, live := map[string]int{}, 0
-	for _, e := range entries {
-		if e.Rule() == report.RuleLive {
-			live++
-		} else {
-			classes[e.Class]++
-		}
-	}
+	classes := report.CountClasses(entries)
 	add(classes[report.ClassError], "error")
 	add(classes[report.ClassLeak], "leak")
-	add(live, "live site")
+	add(classes[report.RuleLive], "live site")
 	add(classes[report.ClassGrowth], "growing site")
 	add(len(r.ListedUnconfirmed), "unconfirmed site")
 	switch {

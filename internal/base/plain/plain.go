@@ -97,3 +97,12 @@ func Cause(err error) error {
 	}
 	return err
 }
+
+// Some lists the first few names, and counts the rest: "a, b, c and 2 more".
+func Some(names []string) string {
+	const shown = 3
+	if len(names) > shown {
+		return strings.Join(names[:shown], ", ") + " and " + Number(len(names)-shown) + " more"
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,68 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cltrace/report"
+)
+
+// The objects that pile up while the program still has their handles.
+
+// isHoard reports whether a leak is one only because it kept growing until its process was cut short. The program may
+// well have the handles, as it hardly does those of commands' events and mappings.
+func isHoard(r *report.Report, leak *report.Finding) bool {
+	return !strings.HasPrefix(leak.Call, "clEnqueue") &&
+		slices.ContainsFunc(leak.Shares, func(s report.Share) bool { return r.Processes[s.Process].CutShort })
+}
+
+// keeperFix is for released contexts that pile up.
+func keeperFix(s *subject) string {
+	if s.Growth == nil || s.Keeper == nil {
+		return ""
+	}
+	return fmt.Sprintf("each was released, but %s made at %s keeps it alive: "+
+		"release that with its context, or use one context for all the work",
+		report.WithArticle(report.Noun(s.Keeper.Kind, s.Keeper.Call)), where(s.Keeper.Stack))
+}
+
+// holderFix says how to make the main holder let go. It is empty if no variable is known.
+func holderFix(s *subject) string {
+	h := s.MainHolder()
+	variable := h.Variable()
+	switch {
+	case variable == "":
+		return ""
+	case h.IsGarbage:
+		return "they are " + h.Path + ", and Python's collector does not see the device's memory: " +
+			"break the cycle with a weakref, or release each when its work is done"
+	case variable == "Out":
+		return "Out keeps the value of each cell's last line: end that line with `;`, and run `%reset -f out`"
+	case strings.HasPrefix(variable, "sys.last_"):
+		return "the last exception keeps the variables of " + variable + ": " +
+			"run `traceback.clear_frames(sys.last_traceback)`"
+	case strings.Contains(h.Path, "(lru_cache of "):
+		return "give " + variable + " a smaller maxsize, or call " + variable + ".cache_clear()"
+	case strings.HasSuffix(h.Path, "Pool)"):
+		return h.Path + " keeps the blocks that were given back to it: call its free_held()"
+	case s.Growth != nil && s.EverLarger:
+		return variable + " is made ever larger: bound its size"
+	case !hasPythonOwner(s.Stack) && !s.hasWrapper():
+		return "take each out of " + variable + " and call " + s.release() + " when its work is done, or bound its size"
+	}
+	return "take each out of " + variable + " when its work is done, or bound its size"
+}
+
+func growthFix(s *subject) string {
+	release := s.release()
+	switch hasSYCLOwner := slices.ContainsFunc(callees(s.Stack), isSYCL); {
+	case hasPythonOwner(s.Stack):
+		return "drop each when its work is done: a list, a dict or a cache keeps them"
+	case hasSYCLOwner && isBlock(s.Finding):
+		release = "sycl::free"
+	case hasSYCLOwner, s.hasWrapper():
+		return s.language().destroy + " that owns each when its work is done, or bound what keeps them"
+	}
+	return "call " + release + " on each when its work is done, or bound what keeps them"
+}
