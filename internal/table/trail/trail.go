@@ -22,6 +22,8 @@ const (
 const (
 	maxSteps     = 1 << 16 // of all trails
 	maxCallSites = 256     // of one
+	// Objects that pass through 30 call sites in random order would fill the book, and slow down every use.
+	maxEndingAlike = 128 // trails that end at one call site
 )
 
 // Mark is what a step did.
@@ -92,13 +94,16 @@ func (s Steps) Has(id ID, callSite uint32) bool {
 // Book is all the trails of a process.
 type Book struct {
 	Steps
-	uses, overwrites map[uint64]ID // by key
+	uses, overwrites map[uint64]ID  // by key
+	endingAt         map[uint32]int // by call site
 }
 
 func key(before ID, callSite uint32) uint64 { return uint64(before)<<32 | uint64(callSite) }
 
 // NewBook has no steps.
-func NewBook() Book { return Book{make(Steps, Unknown+1), map[uint64]ID{}, map[uint64]ID{}} }
+func NewBook() Book {
+	return Book{make(Steps, Unknown+1), map[uint64]ID{}, map[uint64]ID{}, map[uint32]int{}}
+}
 
 // Use returns the trail of an object that is used at a call site.
 func (b *Book) Use(id ID, callSite uint32, position uint64) ID {
@@ -116,7 +121,7 @@ func (b *Book) useElsewhere(before ID, callSite uint32, position uint64) ID {
 	id, isKnown := b.uses[key(before, callSite)]
 	switch {
 	case isKnown:
-	case len(b.Steps) >= maxSteps:
+	case len(b.Steps) >= maxSteps, b.endingAt[callSite] >= maxEndingAlike:
 		return Unknown
 	case b.Has(before, callSite):
 		id = b.add(Step{Before: before, CallSite: callSite, Mark: Again})
@@ -148,6 +153,7 @@ func (b *Book) add(step Step) ID {
 		index = b.overwrites
 	}
 	b.Steps, index[key(step.Before, step.CallSite)] = append(b.Steps, step), id
+	b.endingAt[step.CallSite]++
 	return id
 }
 

@@ -39,3 +39,16 @@ func TestALongTrailIsUnknownAndStaysSo(t *testing.T) {
 		t.Errorf("trail %d, and %d steps", id, len(book.Steps))
 	}
 }
+
+func TestCallSitesInRandomOrderLeaveRoomForOthers(t *testing.T) {
+	random, book := rand.New(rand.NewPCG(3, 4)), NewBook()
+	for range 30_000 {
+		id := Unused
+		for range 6 {
+			id = book.Use(id, 1+random.Uint32N(30), 0)
+		}
+	}
+	if book.Use(Unused, 31, 0) == Unknown || len(book.Steps) > 30*maxEndingAlike+2 {
+		t.Errorf("the book has %d steps", len(book.Steps))
+	}
+}
