@@ -29,7 +29,7 @@ func (e *examination) plant(ctx context.Context, platform int, name, library, tr
 	const reinstall = "unset any other LD_PRELOAD and OPENCL_LAYERS, and reinstall cltrace; if it still fails, " +
 		"this is a bug in cltrace"
 	switch {
-	case unreadable == nil && len(r.Doubts) > 0:
+	case unreadable == nil && len(r.Doubts) > 0 && !r.ProgramFailed():
 		e.fail(subject, "on "+name+", the trace gives no verdict\n"+strings.Join(r.Doubts, "\n"),
 			"if space is short, free some or give --trace-dir; otherwise "+reinstall)
 	case err != nil:
