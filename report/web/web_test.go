@@ -189,7 +189,7 @@ func written(t testing.TB, r *report.Report) string {
 
 func TestHTMLStatesTheVerdictWithoutItsScript(t *testing.T) {
 	exited := sample()
-	exited.Endings = nil
+	exited.Processes[1].End, exited.Processes[1].Signal = report.Exited, ""
 	for want, r := range map[string]*report.Report{
 		`was killed by SIGKILL <span id="verdict" class="findings">Failed`:        sample(),
 		`1 error, 2 leaks, 1 growing site, 1 unconfirmed site <span`:              exited,

@@ -152,7 +152,7 @@ func TestFirstTouch(t *testing.T) {
 		"mappings rise too": {
 			func(m *snapshot.Measurement) { m.Writable = m.Memory[timeline.Resident] }, InsideCalls,
 		},
-		"another allocator": {func(m *snapshot.Measurement) { m.Writable, m.Heap = 1<<41, 0 }, InsideCalls},
+		"another allocator": {func(m *snapshot.Measurement) { m.Writable, m.Heap = 1<<41, 0 }, Unknown},
 	} {
 		measurements := run([]step{{call: "clEnqueueReadBuffer", inside: miB}}, 1, timeline.Resident, false)
 		for i := range measurements {

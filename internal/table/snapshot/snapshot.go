@@ -24,7 +24,7 @@ type Process struct {
 	Signal  string // that killed it, where known
 	Status  int    // with which it exited, where known
 	Exiting bool   // main had returned, or exit had been called
-	IsGo    bool   // it is a Go program
+	IsGo    bool   // it is a Go program; traces before version 3 do not say
 	// EndedWell says that it is known to have exited with status 0, or to have called exec.
 	EndedWell bool
 	// Incomplete says why records were lost. It is empty for a complete trace.
