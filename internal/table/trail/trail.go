@@ -153,7 +153,9 @@ func (b *Book) add(step Step) ID {
 		index = b.overwrites
 	}
 	b.Steps, index[key(step.Before, step.CallSite)] = append(b.Steps, step), id
-	b.endingAt[step.CallSite]++
+	if step.Mark != Overwritten {
+		b.endingAt[step.CallSite]++
+	}
 	return id
 }
 

@@ -11,7 +11,7 @@ func TestTrailsAgreeWithPlainLists(t *testing.T) {
 	for range 500 {
 		id, past := Unused, []uint32{}
 		for position := range random.Uint64N(12) {
-			callSite := 1 + random.Uint32N(5)
+			callSite := 1 + random.Uint32N(4) // more could pass maxEndingAlike
 			want := Step{CallSite: callSite, Mark: First, Latest: position}
 			if random.IntN(4) == 0 {
 				id, want = book.Overwrite(id, callSite), Step{CallSite: callSite, Mark: Overwritten}
@@ -48,7 +48,7 @@ func TestCallSitesInRandomOrderLeaveRoomForOthers(t *testing.T) {
 			id = book.Use(id, 1+random.Uint32N(30), 0)
 		}
 	}
-	if book.Use(Unused, 31, 0) == Unknown || len(book.Steps) > 30*maxEndingAlike+2 {
+	if book.Use(Unused, 31, 0) == Unknown || len(book.Steps) > 31*maxEndingAlike {
 		t.Errorf("the book has %d steps", len(book.Steps))
 	}
 }
