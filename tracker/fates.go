@@ -60,7 +60,8 @@ func (t *Table) addFate(leak *snapshot.Leak, o *object) {
 	if o.kind != calls.Mapping {
 		return
 	}
-	if _, mapped := t.find(t.extras.peek(o).mapped.object); mapped != nil && mapped.born < o.born && mapped.references == 0 {
+	if _, mapped := t.find(t.extras.peek(o).mapped.object); mapped != nil && mapped.born < o.born &&
+		mapped.references == 0 {
 		leak.MappedReleased = mapped.released
 	}
 }

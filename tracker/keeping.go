@@ -54,7 +54,8 @@ func (o *object) forKeeping() observe.Object {
 func (t *Table) eachOwned(yield func(observe.Object) bool) {
 	for r := ref(1); r < t.objects.size; r++ {
 		o := t.objects.at(r)
-		if _, isIntended := t.extras.peek(o).details[record.KeyIntended]; o.references > 0 && !isIntended && !yield(o.forKeeping()) {
+		if _, isIntended := t.extras.peek(o).details[record.KeyIntended]; o.references > 0 && !isIntended &&
+			!yield(o.forKeeping()) {
 			return
 		}
 	}

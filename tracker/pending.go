@@ -114,7 +114,8 @@ func (t *Table) beforeCommand(callSite snapshot.CallSite, handles []uint64) {
 func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64) bool {
 	itemWords := len(tail) - int(e.Traits>>record.TagShift)
 	if itemWords < 0 || itemWords%2 != 0 ||
-		!t.applyCommand(position, record.Command{Queue: e.Queue, Site: e.Site, Event: e.Event, Kernel: e.Kernel, When: e.When}) {
+		!t.applyCommand(position, record.Command{Queue: e.Queue, Site: e.Site, Event: e.Event, Kernel: e.Kernel,
+			When: e.When}) {
 		return false
 	}
 	callSite, _ := callSiteOf(e.Site)

@@ -180,7 +180,8 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 	case record.TypeUnknownCall:
 		t.applyUnknownCall(r.AsUnknownCall())
 	case record.TypeNoMemory, record.TypeBuildFailure, record.TypeWatched, record.TypeDestroyed,
-		record.TypeDeviceMemory, record.TypeMeasurement, record.TypeThreadEnd, record.TypeFailure, record.TypeFault, record.TypeDriver:
+		record.TypeDeviceMemory, record.TypeMeasurement, record.TypeThreadEnd, record.TypeFailure, record.TypeFault,
+		record.TypeDriver:
 		return t.observe(position, r)
 	default:
 		return t.define(r)

@@ -38,9 +38,9 @@ it shows all of this user's traced processes. With no terminal it prints plain l
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 		config := top.Config{Out: os.Stdout, Interval: o.Interval, Iterations: o.Iterations, Sort: o.Sort}
-		return top.Run(ctx, func() (*report.Report, error) {
+		return top.Run(ctx, func() *report.Report {
 			_ = live.openNew() // a process may end, and its trace go, at any moment
-			return live.report(), nil
+			return live.report()
 		}, config)
 	}
 	return cmd

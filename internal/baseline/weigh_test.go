@@ -76,7 +76,8 @@ func TestOneSightingIsNoProofOfASingleton(t *testing.T) {
 	b = stored(t, s.runAll())
 	expectBlamed(t, "another test comes first", b, s.run(words("b a")), "")
 	expectBlamed(t, "that test alone", b, s.run(words("b")), "")
-	expectBlamed(t, "both, once each was seen", stored(t, s.run(words("a"), words("b"))), s.run(words("b"), words("a")), "")
+	expectBlamed(t, "both, once each was seen", stored(t, s.run(words("a"), words("b"))), s.run(words("b"), words("a")),
+		"")
 }
 
 func TestOneProcessForEachTest(t *testing.T) {
@@ -143,7 +144,8 @@ func TestGrowthIsKnownByItsHolder(t *testing.T) {
 	b := stored(t, whole)
 	expectBlamed(t, "the same", b, whole, "")
 	reporttest.Expect(t, "fixed", len(whole.Fixed), 0)
-	expectBlamed(t, "more, from elsewhere", b, run("b a", growth("b", 200, "lib.KEPT (list of 200)"), growth("native", 200)), "")
+	expectBlamed(t, "more, from elsewhere", b,
+		run("b a", growth("b", 200, "lib.KEPT (list of 200)"), growth("native", 200)), "")
 	subset := run("b", growth("b", 100, "lib.CACHE"))
 	expectBlamed(t, "a subset", b, subset, "")
 	reporttest.Expect(t, "fixed in a subset", len(subset.Fixed), 0)

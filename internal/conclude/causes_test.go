@@ -155,7 +155,8 @@ func TestOrderAndFolding(t *testing.T) {
 	new(Steps).Relist(r)
 	reporttest.Expect(t, "order", causesOf(r), "1 twice, 2 events, 1 lost, 3 several, 1 context, 1 tiny, 9 kept")
 	textHas(t, r, "  app:15  2 events", "\napp:14: error: leak: 1 buffer (8 B) [lost]\n   created by",
-		"\napp:12: error: leak: 1 context, from app:1\n   fix: ", "\napp:11: error: leak: 1 buffer (64 B), from app:1\n   fix: ",
+		"\napp:12: error: leak: 1 context, from app:1\n   fix: ",
+		"\napp:11: error: leak: 1 buffer (64 B), from app:1\n   fix: ",
 		"at exit:\napp:10: error: leak: 9 buffers (1.0 GiB), from app:1 [kept by pool]\n")
 }
 
@@ -170,7 +171,8 @@ func TestEveryFormatListsACauseOnce(t *testing.T) {
 	}
 	reporttest.Expect(t, "SARIF results", count("sarif", `"ruleId"`), 1)
 	reporttest.Expect(t, "JUnit cases, with the run's own", count("junit", "<testcase"), 2)
-	reporttest.Expect(t, "the findings are left as they were", []uint64{r.Leaks[0].Count, r.Leaks[1].Count}, []uint64{3, 2})
+	reporttest.Expect(t, "the findings are left as they were", []uint64{r.Leaks[0].Count, r.Leaks[1].Count},
+		[]uint64{3, 2})
 }
 
 func TestAShortenedStackKeepsTheUsersFrames(t *testing.T) {

@@ -25,11 +25,13 @@ func TestCompareLinesOfOneFunction(t *testing.T) {
 			reporttest.Leaking(at("h", 10, "c = make()", 1), at("h-2", 11, "a=make()", 1), at("h-3", 21, "b = make()", 5)),
 			[]string{"new", "same", "same"}, nil},
 		{
-			"the first fixed", reporttest.Leaking(at("h", 10, "a", 1), at("h-2", 20, "b", 5)), reporttest.Leaking(at("h", 10, "b", 5)),
+			"the first fixed", reporttest.Leaking(at("h", 10, "a", 1), at("h-2", 20, "b", 5)),
+			reporttest.Leaking(at("h", 10, "b", 5)),
 			[]string{"same"}, []string{"h"},
 		},
 		{
-			"equal text", reporttest.Leaking(at("h", 10, "a", 5)), reporttest.Leaking(at("h", 11, "a", 1), at("h-2", 12, "a", 5)),
+			"equal text", reporttest.Leaking(at("h", 10, "a", 5)),
+			reporttest.Leaking(at("h", 11, "a", 1), at("h-2", 12, "a", 5)),
 			[]string{"new", "same"}, nil,
 		},
 		{
@@ -40,7 +42,8 @@ func TestCompareLinesOfOneFunction(t *testing.T) {
 			"text changed by JSON", reporttest.Leaking(at("h", 10, "\ufffd\ufffd", 1)),
 			reporttest.Leaking(at("h", 10, "x", 1), at("h-2", 11, "\xe9\xe9", 1)), []string{"new", "same"}, nil,
 		},
-		{"fewer but larger", reporttest.Leaking(reporttest.Leak("h", 2, 10)), reporttest.Leaking(reporttest.Leak("h", 1, 11)), []string{"grown"}, nil},
+		{"fewer but larger", reporttest.Leaking(reporttest.Leak("h", 2, 10)),
+			reporttest.Leaking(reporttest.Leak("h", 1, 11)), []string{"grown"}, nil},
 	} {
 		judgeAgainst(t, c.old, c.current)
 		var got, fixed []string
@@ -74,7 +77,8 @@ func TestFixedOnlyWhenKnown(t *testing.T) {
 
 func TestUnsureBaselineToleratesOnlyItsFindings(t *testing.T) {
 	r := reporttest.Leaking(reporttest.Leak("a", 1, 1))
-	given{baseline: &report.Report{Verdict: report.Unknown, Unconfirmed: []*report.Finding{reporttest.Leak("a", 1, 1)}}}.judge(t, r)
+	given{baseline: &report.Report{Verdict: report.Unknown,
+		Unconfirmed: []*report.Finding{reporttest.Leak("a", 1, 1)}}}.judge(t, r)
 	reporttest.Expect(t, "verdict", r.Verdict, report.Findings)
 	reporttest.Expect(t, "note", len(r.Notes) == 1 && r.Notes[0].Type == "unsure-baseline", true)
 }

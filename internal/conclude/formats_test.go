@@ -44,7 +44,8 @@ func TestRemarksAndNotesReachEveryFormat(t *testing.T) {
 
 func TestThePageUsesTheNounsOfTheText(t *testing.T) {
 	r := &report.Report{Processes: []report.Process{{Created: map[string]uint64{"svm": 2}}}}
-	reporttest.Expect(t, "2 SVM blocks", strings.Contains(string(reporttest.Written(t, web.Write, r)), "2 SVM blocks"), true)
+	reporttest.Expect(t, "2 SVM blocks", strings.Contains(string(reporttest.Written(t, web.Write, r)), "2 SVM blocks"),
+		true)
 }
 
 func TestHeadlinesHaveTheirLabelOnce(t *testing.T) {

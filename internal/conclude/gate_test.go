@@ -38,7 +38,8 @@ func TestJudge(t *testing.T) {
 		return reporttest.Leaking(reporttest.Leak("a", 5, 500, "f"), reporttest.Leak("b", 1, 10, "g"))
 	}
 	sharing := func(bytes uint64, count uint64) *report.Report {
-		r := reporttest.Leaking(reporttest.Holding(reporttest.Leak("a", count, 0, "f"), 0, bytes), reporttest.Holding(reporttest.Leak("b", 1, 0, "g"), 0, bytes))
+		r := reporttest.Leaking(reporttest.Holding(reporttest.Leak("a", count, 0, "f"), 0, bytes),
+			reporttest.Holding(reporttest.Leak("b", 1, 0, "g"), 0, bytes))
 		r.Held = []*report.Held{reporttest.Held(bytes)}
 		return r
 	}
@@ -62,7 +63,8 @@ func TestJudge(t *testing.T) {
 	}{
 		{"nothing", given{}, reporttest.Leaking(), "", "The gate passed: no leaks and no errors."},
 		{"default classes", given{}, reporttest.Mixed(), "ab", "The gate failed: 1 leak and 1 error."},
-		{"growth only", given{Policy: gate.Policy{FailOn: []string{"growth"}}}, reporttest.Mixed(), "c", "The gate failed: 1 growing site."},
+		{"growth only", given{Policy: gate.Policy{FailOn: []string{"growth"}}}, reporttest.Mixed(), "c",
+			"The gate failed: 1 growing site."},
 		{
 			"other class", given{Policy: gate.Policy{FailOn: []string{"error"}}}, two(), "",
 			"The gate passed: 2 leaks are warnings (add leak to --fail-on to make them fail).",
@@ -90,7 +92,8 @@ func TestJudge(t *testing.T) {
 			"The gate passed: 2 findings are suppressed.",
 		},
 		{"baseline", given{baseline: two()}, two(), "", "The gate passed: 2 leaks are already in the baseline."},
-		{"new", given{baseline: reporttest.Leaking(reporttest.Leak("a", 9, 900, "f"))}, two(), "b", "The gate failed: 1 new leak."},
+		{"new", given{baseline: reporttest.Leaking(reporttest.Leak("a", 9, 900, "f"))}, two(), "b",
+			"The gate failed: 1 new leak."},
 		{
 			"at the budgets", given{Policy: gate.Policy{MaxLeakedObjects: limit(6), MaxLeakedBytes: limit(510)}}, two(), "",
 			"The gate passed: 2 leaks are within the budget (6 of 6 objects, 510 B of 510 B).",
@@ -100,10 +103,12 @@ func TestJudge(t *testing.T) {
 			"The gate failed: 2 leaks; 510 B leaked, over the budget of 509 B.",
 		},
 		{
-			"budget without fail-on", given{Policy: gate.Policy{FailOn: []string{"error"}, MaxLeakedObjects: limit(5)}}, two(), "ab",
+			"budget without fail-on", given{Policy: gate.Policy{FailOn: []string{"error"}, MaxLeakedObjects: limit(5)}},
+			two(), "ab",
 			"The gate failed: 2 leaks; 6 objects leaked, over the budget of 5.",
 		},
-		{"budgets excuse no error", given{Policy: gate.Policy{MaxLeakedObjects: limit(9)}}, reporttest.Mixed(), "b", "The gate failed: 1 error."},
+		{"budgets excuse no error", given{Policy: gate.Policy{MaxLeakedObjects: limit(9)}}, reporttest.Mixed(), "b",
+			"The gate failed: 1 error."},
 		{
 			"held once", given{Policy: gate.Policy{MaxLeakedBytes: limit(64)}}, sharing(64, 1), "",
 			"The gate passed: 2 leaks are within the budget (64 B of 64 B).",
@@ -117,7 +122,8 @@ func TestJudge(t *testing.T) {
 			"The gate passed: 1 leak is already in the baseline; 1 leak is within the budget (0 B of 0 B).",
 		},
 		{
-			"budget on the increase", given{Policy: gate.Policy{MaxLeakedObjects: limit(1)}, baseline: reporttest.Leaking(reporttest.Leak("a", 4, 400, "f"))},
+			"budget on the increase", given{Policy: gate.Policy{MaxLeakedObjects: limit(1)},
+				baseline: reporttest.Leaking(reporttest.Leak("a", 4, 400, "f"))},
 			two(), "ab", "The gate failed: 1 grown leak and 1 new leak; 2 objects leaked beyond the baseline, " +
 				"over the budget of 1.",
 		},
@@ -130,8 +136,9 @@ func TestJudge(t *testing.T) {
 			"The gate failed: a peak of 1,048,576 bytes in pid 7, over the budget of 1,048,575 bytes (and 1 more " +
 				"process).",
 		},
-		{"totals do not wrap", given{Policy: gate.Policy{MaxLeakedBytes: limit(9)}}, reporttest.Leaking(reporttest.Leak("a", 1, math.MaxUint64, "f"),
-			reporttest.Leak("b", 1, 1, "g")), "ab", "The gate failed: 2 leaks; 16.0 EiB leaked, over the budget of 9 B."},
+		{"totals do not wrap", given{Policy: gate.Policy{MaxLeakedBytes: limit(9)}},
+			reporttest.Leaking(reporttest.Leak("a", 1, math.MaxUint64, "f"),
+				reporttest.Leak("b", 1, 1, "g")), "ab", "The gate failed: 2 leaks; 16.0 EiB leaked, over the budget of 9 B."},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.policy.judge(t, c.report)

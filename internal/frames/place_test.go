@@ -109,7 +109,8 @@ func TestPatternsCorrectTheGuess(t *testing.T) {
 }
 
 func TestAPatternThatMatchesNothingIsNoted(t *testing.T) {
-	r := &report.Report{Listing: report.Listing{OwnCode: []string{"main", "mian(\xff"}}, Frames: []*report.Frame{new(*mainC)}}
+	r := &report.Report{Listing: report.Listing{OwnCode: []string{"main", "mian(\xff"}},
+		Frames: []*report.Frame{new(*mainC)}}
 	if notes := Assign(r); len(notes) != 1 || notes[0].Message[:15] != "--own-code mian" {
 		t.Errorf("got %v", notes)
 	}

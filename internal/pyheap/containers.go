@@ -80,7 +80,8 @@ func (h *heap) table(keys, values uint64) pairs {
 	}
 }
 
-// keyArray says where the first key is, after the hash table. An entry is a key and its value, and may start with a hash.
+// keyArray says where the first key is, after the hash table. An entry is a key and its value, and may start with a
+// hash.
 func (h *heap) keyArray(keys uint64) (start, count, stride uint64) {
 	const withHash, withoutHash = 3 * wordBytes, 2 * wordBytes
 	if h.minor == 10 {

@@ -23,7 +23,8 @@ func (h *heap) runningFrames() iter.Seq[uint64] {
 func (h *heap) firstThread() uint64 {
 	const previous, interpreter = 0, 16
 	for at := range h.stateWords() {
-		if thread := h.word(at); mayBePointer(thread) && h.word(thread+interpreter) == h.state && h.word(thread+previous) == 0 {
+		if thread := h.word(at); mayBePointer(thread) && h.word(thread+interpreter) == h.state &&
+			h.word(thread+previous) == 0 {
 			return thread
 		}
 	}

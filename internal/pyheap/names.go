@@ -232,7 +232,8 @@ func (w *walk) closureName(closure *branch, index uint64) string {
 	return "closure"
 }
 
-// keyText shows a key that is a small number or looks like a name. Others may be the user's data, and stay out of reports.
+// keyText shows a key that is a small number or looks like a name. Others may be the user's data, and stay out of
+// reports.
 func (w *walk) keyText(key uint64) string {
 	const longest = 32
 	if w.is(key, intShape) && w.number(key) != 0 && w.number(key) < 1<<30 {

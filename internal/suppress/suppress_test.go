@@ -54,7 +54,8 @@ func TestRulesOnUnbalancedRetains(t *testing.T) {
 }
 
 func TestSuppressionAccountsAndHeld(t *testing.T) {
-	r := reporttest.Leaking(reporttest.Holding(reporttest.Holding(reporttest.Leak("a", 2, 10, "known"), 0, 5), 1, 60), reporttest.Holding(reporttest.Leak("b", 1, 1, "other"), 1, 4))
+	r := reporttest.Leaking(reporttest.Holding(reporttest.Holding(reporttest.Leak("a", 2, 10, "known"), 0, 5), 1, 60),
+		reporttest.Holding(reporttest.Leak("b", 1, 1, "other"), 1, 4))
 	r.Unconfirmed = []*report.Finding{reporttest.Leak("c", 1, 7, "known")}
 	r.Held = []*report.Held{reporttest.Held(5), reporttest.Held(64)}
 	mark(rulesOf(t, "leak:nothing\n\nLeak: known"), r)

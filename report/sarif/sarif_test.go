@@ -58,7 +58,8 @@ func TestSARIFResults(t *testing.T) {
 			got = append(got, line)
 		}
 		reporttest.Expect(t, c.report.Verdict, got, c.want)
-		reporttest.Expect(t, "successful", *log.Runs[0].Invocations[0].ExecutionSuccessful, c.report.Verdict != report.Unknown)
+		reporttest.Expect(t, "successful", *log.Runs[0].Invocations[0].ExecutionSuccessful,
+			c.report.Verdict != report.Unknown)
 	}
 }
 

@@ -57,7 +57,8 @@ func (t *writer) foldLive() {
 		total.Add(c.Count, c.Bytes)
 	}
 	t.WriteString("\n")
-	t.line(0, bold, "live, and not known to be leaks: %s from %s", total.Words("object"), plain.Count(len(t.live), "place"))
+	t.line(0, bold, "live, and not known to be leaks: %s from %s", total.Words("object"),
+		plain.Count(len(t.live), "place"))
 	some(t, 2, t.live, limit, func(c *report.Cause) {
 		if len(c.Spread) > 1 {
 			t.line(2, "", "%s; %s", brief(c), t.shareOf(c.Spread[0]))

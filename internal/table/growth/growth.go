@@ -123,7 +123,9 @@ func rise(t *snapshot.Table, sites []uint32) (Growth, bool) {
 // withoutTidy is for sites that rise by leaking. One that has released all has only held its objects for long, as the
 // outer calls of a recursion do.
 func withoutTidy(t *snapshot.Table, sites []uint32) []uint32 {
-	leaking := slices.DeleteFunc(slices.Clone(sites), func(site uint32) bool { return t.Sites[site].Made == t.Sites[site].Released })
+	leaking := slices.DeleteFunc(slices.Clone(sites), func(site uint32) bool {
+		return t.Sites[site].Made == t.Sites[site].Released
+	})
 	if 2*len(leaking) > len(sites) {
 		return leaking
 	}

@@ -61,7 +61,8 @@ func (d Decoder) readTally(sites int) tally {
 		kept := t.of(uint32(d.Below(uint64(sites))))
 		kept.All, kept.InBodies, kept.Unused, kept.Evicted = level(), level(), level(), d.Uint()
 		for range d.Len() {
-			kept.ByTest.Add(snapshot.Scope{Test: d.String()}, snapshot.InScope{Count: d.Uint(), Bytes: d.Uint(), Reused: d.Uint()})
+			kept.ByTest.Add(snapshot.Scope{Test: d.String()},
+				snapshot.InScope{Count: d.Uint(), Bytes: d.Uint(), Reused: d.Uint()})
 		}
 	}
 	return t

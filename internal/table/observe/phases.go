@@ -10,7 +10,8 @@ type phases struct {
 	current record.Marker // 0 outside of tests
 	bodies  spans
 	tests   uint64
-	// earlierEnd is where the latest test began, or 0 during the first. Until the next begins, a test may still free its own.
+	// earlierEnd is where the latest test began, or 0 during the first. Until the next begins, a test may still free
+	// its own.
 	earlierEnd uint64
 	isCounted  bool // the running test is in tests
 }

@@ -32,7 +32,8 @@ func (s span) row() row {
 
 func spanOf(r row) span {
 	c, size := extent{r[1], r[2], r[3]}, r[8]
-	return span{moment{r[0], r[4], r[5], r[6], r[7]}, c, extent{r[9] + size*c.low, r[10] + size*c.high, r[11] + size*c.last}}
+	return span{moment{r[0], r[4], r[5], r[6], r[7]}, c,
+		extent{r[9] + size*c.low, r[10] + size*c.high, r[11] + size*c.last}}
 }
 
 // ranges is the evidence for growth at one site: a span for each cell of the clock

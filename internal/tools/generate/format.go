@@ -281,7 +281,8 @@ var records = []record{
 		"cancellable", "follows a command that frees a block or opens a mapping, in a program with user events. " +
 			"Object is as in map, and the tail is the wait list", []string{"queue", "site", "object", "pointer"},
 	},
-	{"recorded-launch", "says that a command buffer has taken a kernel with its arguments", []string{"commands", "kernel"}},
+	{"recorded-launch", "says that a command buffer has taken a kernel with its arguments",
+		[]string{"commands", "kernel"}},
 }
 
 // An enum's values are numbered from 1.

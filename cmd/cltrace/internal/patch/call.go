@@ -126,8 +126,8 @@ func (t *tracker) enter(b *body, arguments []value, s state, how string) (*frame
 		case param.isReference:
 			f.bound[param] = v
 		case param.isAssigned, v.kind == content && mayDiffer:
-			// The parameter and the caller's place may come to differ, so it is a variable of its own.
-			s = t.store(value{kind: content, place: place{param, 0}}, v, t.read(v, s))
+			// The parameter and the caller's lvalue may come to differ, so it is a variable of its own.
+			s = t.store(value{kind: content, lvalue: lvalue{param, 0}}, v, t.read(v, s))
 		default:
 			v.isCopy = v.isCopy || v.kind == content
 			f.bound[param], s = v, t.read(v, s)
@@ -201,7 +201,7 @@ func (p *prover) result(b *body, n *node, kind calls.Kind) factory {
 	if !v.isLocal || v.isReference || v.isArray || !v.holdsHandles() {
 		return factory{}
 	}
-	t := p.track(b, place{v, 0}, kind)
+	t := p.track(b, lvalue{v, 0}, kind)
 	returned := t.explore(nil).returned
 	all := factory{t.refusal == nil, failed}
 	for _, s := range returned {

@@ -15,7 +15,7 @@ func (t *tracker) test(f *frame, n *node, s state) []outcome {
 	return then(t.eval(f, n, s), func(v value, s state) []outcome { return only(t.known(v, s), s) })
 }
 
-// locate evaluates an expression, but does not yet read the place that it may name.
+// locate evaluates an expression, but does not yet read the lvalue that it may name.
 func (t *tracker) locate(f *frame, n *node, s state) []outcome {
 	if n = n.bare(); n == nil {
 		return only(value{}, s)
@@ -28,9 +28,9 @@ func (t *tracker) locate(f *frame, n *node, s state) []outcome {
 		if bound, isBound := f.bound[n.variable]; isBound {
 			return only(bound, s)
 		} else if n.variable.isArray {
-			return only(value{kind: address, place: place{n.variable, 0}}, s)
+			return only(value{kind: address, lvalue: lvalue{n.variable, 0}}, s)
 		}
-		return only(value{kind: content, place: place{n.variable, 0}}, s)
+		return only(value{kind: content, lvalue: lvalue{n.variable, 0}}, s)
 	case "pointer_expression":
 		return then(t.locate(f, n.child("argument"), s), func(v value, s state) []outcome {
 			if n.operator() == "*" {
@@ -49,7 +49,9 @@ func (t *tracker) locate(f *frame, n *node, s state) []outcome {
 			return only(value{}, t.escape(v, s, "is used as an object"))
 		})
 	case "comma_expression":
-		return then(t.eval(f, n.child("left"), s), func(_ value, s state) []outcome { return t.locate(f, n.child("right"), s) })
+		return then(t.eval(f, n.child("left"), s), func(_ value, s state) []outcome {
+			return t.locate(f, n.child("right"), s)
+		})
 	case "conditional_expression":
 		if n.child("consequence") == nil {
 			break
@@ -90,7 +92,7 @@ func (t *tracker) unfollowed(f *frame, n *node, s state) state {
 		if v := below.variable; v != nil {
 			named, isBound := f.bound[v]
 			if !isBound {
-				named = value{place: place{v, anyIndex}}
+				named = value{lvalue: lvalue{v, anyIndex}}
 			}
 			named.kind = address
 			s = t.escape(named, s, "is used in a way that cltrace does not follow")
@@ -196,9 +198,9 @@ func (t *tracker) known(v value, s state) value {
 		return value{kind: pointer}
 	case v.kind != content:
 		return v
-	case v.place == t.place && s.held == owned:
+	case v.lvalue == t.lvalue && s.held == owned:
 		return value{kind: pointer, isFact: true}
-	case v.place == t.place && (s.held == null || s.held == failed):
+	case v.lvalue == t.lvalue && (s.held == null || s.held == failed):
 		return truth(false, true)
 	}
 	if i := slices.IndexFunc(s.facts[:], func(f fact) bool { return f.variable == v.variable }); i >= 0 {
@@ -209,7 +211,7 @@ func (t *tracker) known(v value, s state) value {
 
 func (t *tracker) declare(f *frame, at *step, s state) []outcome {
 	v, initializer := at.declares, at.expression
-	target := value{kind: content, place: place{v, anyIndex}}
+	target := value{kind: content, lvalue: lvalue{v, anyIndex}}
 	if v == t.variable {
 		s = t.overwrite(unset, s)
 	} else {
@@ -241,7 +243,7 @@ func (t *tracker) declare(f *frame, at *step, s state) []outcome {
 // assign gives the tracked variable a new reference, or none, if the expression is a call that makes one.
 func (t *tracker) assign(f *frame, target value, source *node, s state) []outcome {
 	return then(t.eval(f, source, s), func(v value, s state) []outcome {
-		if target.kind != content || target.place != t.place || target.isCopy {
+		if target.kind != content || target.lvalue != t.lvalue || target.isCopy {
 			return only(target, t.store(target, v, s))
 		}
 		maker := t.creation(source, f.body.function, t.kind)
@@ -252,7 +254,8 @@ func (t *tracker) assign(f *frame, target value, source *node, s state) []outcom
 		if _, isOpenCL := openCL(source.bare()); isOpenCL && v.kind == address {
 			status, status.kind = v, content // see callOpenCL
 		}
-		good, bad := t.store(status, success, t.overwrite(owned, s)), t.store(status, failure, t.overwrite(maker.otherwise, s))
+		good := t.store(status, success, t.overwrite(owned, s))
+		bad := t.store(status, failure, t.overwrite(maker.otherwise, s))
 		return []outcome{{target, good}, {target, bad}}
 	})
 }

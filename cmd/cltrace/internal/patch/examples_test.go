@@ -35,7 +35,9 @@ func leakIn(path, text string, others ...string) *report.Report {
 		if match == nil {
 			continue
 		}
-		frame := report.Stack{{Function: match[2], File: path, Line: i + 1, Source: strings.TrimSpace(line), Owner: report.Own}}
+		frame := report.Stack{
+			{Function: match[2], File: path, Line: i + 1, Source: strings.TrimSpace(line), Owner: report.Own},
+		}
 		if leak.Kind = cmp.Or(match[1], leak.Kind); match[1] != "" {
 			leak.Stack = append(frame, leak.Stack...)
 		} else {

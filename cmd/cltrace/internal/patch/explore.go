@@ -138,7 +138,7 @@ func (t *tracker) edges(from visit) []edge {
 		// An exception that the function does not throw itself is no exit that an edit could cover.
 		isOwnMove := s.ending != thrown || from.step.kind == throwing
 		if m.to == nil && isOwnMove && s.ending != exited {
-			if m.kind == content && m.place == t.place {
+			if m.kind == content && m.lvalue == t.lvalue {
 				e.returned, s.held = new(s), foreign
 			} else {
 				s = t.escape(m.value, s, "is returned through a copy")

@@ -157,7 +157,8 @@ func (b *builder) statement(n *node) {
 	case "return_statement":
 		s := b.add(returning, n, n.last())
 		status, _ := n.last().constant()
-		s.onError = s.onError || status < 0 || n.last().text() == "EXIT_FAILURE" || status > 0 && b.body.function.name == "main"
+		s.onError = s.onError || status < 0 || n.last().text() == "EXIT_FAILURE" ||
+			status > 0 && b.body.function.name == "main"
 		b.tail = nil
 	case "throw_statement":
 		b.add(throwing, n, n.last())

@@ -19,7 +19,7 @@ type spot struct {
 	offset int // of what follows it
 }
 
-// gap is a place in the source where a statement can be put in.
+// gap is a point in the source where a statement can be put in.
 type gap struct {
 	spot
 	// end is that of the statement that follows, with the check of its status. It is 0 if that differs between builds.
@@ -98,7 +98,8 @@ func (b *builder) isSimple(statement *node) bool {
 }
 
 var simpleStatements = []string{
-	"expression_statement", "return_statement", "throw_statement", "break_statement", "continue_statement", "goto_statement",
+	"expression_statement", "return_statement", "throw_statement", "break_statement", "continue_statement",
+	"goto_statement",
 }
 
 // missingElse returns the gap of an else that could follow an if.

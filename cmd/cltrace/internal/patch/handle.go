@@ -38,7 +38,7 @@ func (t *tracker) hasObject(v value, s state) bool {
 	return t.isTracked(v) && s.held == owned || t.copiesIn(v)&s.lent != 0
 }
 
-// read finds the fault in reading a place after an edit has released its object.
+// read finds the fault in reading an lvalue after an edit has released its object.
 func (t *tracker) read(v value, s state) state {
 	if v.kind == content {
 		return t.readThrough(v, s)
@@ -73,7 +73,7 @@ func (t *tracker) overwrite(with holding, s state) state {
 	return s
 }
 
-// store puts a value that is not a new reference in a place. The place is unknown for a member or behind a pointer.
+// store puts a value that is not a new reference in an lvalue. The lvalue is unknown for a member or behind a pointer.
 func (t *tracker) store(target, v value, s state) state {
 	known, to := t.known(v, s), target.variable
 	switch {
@@ -94,14 +94,14 @@ func (t *tracker) store(target, v value, s state) state {
 	if !isLending {
 		s = t.escapeIfOurs(v, s, "is stored in "+to.name)
 	}
-	// What was in the place is gone. A kernel that others know lives on without this name.
+	// What was in the lvalue is gone. A kernel that others know lives on without this name.
 	replaced := func(b borrower) bool { return b.variable == to && (b.isKernel || b.index == target.index) }
 	if public := t.borrowing(func(b borrower) bool { return replaced(b) && t.isPublic(b) }); public&(s.lent|s.stale) != 0 {
 		s = t.pass(s, public, borrower{})
 	}
 	s = t.unlend(s, func(b borrower) bool { return replaced(b) && b.index == target.index && b.index != anyIndex })
 	if isLending {
-		s = t.lend(s, borrower{place: target.place})
+		s = t.lend(s, borrower{lvalue: target.lvalue})
 	}
 	s.forget(func(old *variable) bool { return old == to })
 	isWideEnough := known.kind != negative || slices.Contains([]string{"", "int", "cl_int", "long", "auto"}, to.typeName)
@@ -154,11 +154,11 @@ func (t *tracker) pass(s state, from uint64, to borrower) state {
 
 // isPublic reports whether code that is out of sight may use what a borrower has.
 func (t *tracker) isPublic(b borrower) bool {
-	return b.variable == nil || b.isKernel && !t.isPrivateKernel(b.place)
+	return b.variable == nil || b.isKernel && !t.isPrivateKernel(b.lvalue)
 }
 
 // isPrivateKernel reports whether a local variable is the only name of the kernels that it holds.
-func (p *prover) isPrivateKernel(kernel place) bool {
+func (p *prover) isPrivateKernel(kernel lvalue) bool {
 	v := kernel.variable
 	if v == nil || !v.isLocal || v.isPointer || v.isReference || !v.holdsHandles() || kernel.index == anyIndex {
 		return false

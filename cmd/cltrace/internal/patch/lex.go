@@ -39,7 +39,8 @@ var longSigns = strings.Fields(`<<= >>= ... ->* <=> :: -> ++ -- << >> <= >= == !
 func lex(text string) []token {
 	var tokens []token
 	startsLine, inDirective := true, false
-	for at := skipBlank(text, len(text)-len(strings.TrimPrefix(text, "\ufeff"))); at < len(text); at = skipBlank(text, at) {
+	afterMark := len(text) - len(strings.TrimPrefix(text, "\ufeff"))
+	for at := skipBlank(text, afterMark); at < len(text); at = skipBlank(text, at) {
 		if text[at] == '\n' {
 			startsLine, inDirective, at = true, false, at+1
 			continue

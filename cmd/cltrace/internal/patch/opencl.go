@@ -113,7 +113,7 @@ func (t *tracker) callOpenCL(c apiCall, arguments []value, s state) []outcome {
 		return only(value{}, s)
 	}
 	target := arguments[event]
-	if target.kind = content; target.place != t.place || target.isCopy || t.kind != calls.Event {
+	if target.kind = content; target.lvalue != t.lvalue || target.isCopy || t.kind != calls.Event {
 		return only(value{}, t.store(target, value{}, s))
 	}
 	// A command that fails leaves the variable as it was.
@@ -130,7 +130,7 @@ func (t *tracker) callOpenCL(c apiCall, arguments []value, s state) []outcome {
 // passToOpenCL is the effect of one argument that leads to the handle.
 func (t *tracker) passToOpenCL(c apiCall, arguments []value, i int, s state) state {
 	v := arguments[i]
-	isExact := v.kind == content && v.place == t.place
+	isExact := v.kind == content && v.lvalue == t.lvalue
 	switch {
 	case c.is(calls.OpRelease) && isExact:
 		if s = t.read(v, s); s.keepsOld {
@@ -174,7 +174,7 @@ func (t *tracker) useKernel(c apiCall, arguments []value, s state) state {
 	if c.is(calls.OpSetArgument) && len(arguments) == 4 {
 		to := borrower{isKernel: true, argument: anyIndex}
 		if kernel := arguments[0]; kernel.kind == content && kernel.index != anyIndex {
-			if to.place = kernel.place; arguments[1].kind == number {
+			if to.lvalue = kernel.lvalue; arguments[1].kind == number {
 				to.argument = arguments[1].number
 				s = t.unlend(s, func(b borrower) bool { return b == to })
 			}

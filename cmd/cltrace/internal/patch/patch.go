@@ -95,7 +95,7 @@ func newPatcher(r *report.Report, folder string) *patcher {
 		folder: folder, digests: r.Sources, all: map[*file][]insertion{},
 		prover: &prover{
 			program: newProgram(folder, slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(binaries)), room),
-			work:    unaskedWork, plans: map[place]solution{}, private: map[place]bool{}, queried: map[calls.Kind]bool{},
+			work:    unaskedWork, plans: map[lvalue]solution{}, private: map[lvalue]bool{}, queried: map[calls.Kind]bool{},
 			factories: map[factoryKey]factory{},
 		},
 	}

@@ -35,7 +35,7 @@ type plan struct {
 }
 
 // planFor follows a variable, which is given as it is in one of the builds.
-func (p *prover) planFor(at place, kind calls.Kind) (*planner, error) {
+func (p *prover) planFor(at lvalue, kind calls.Kind) (*planner, error) {
 	v := at.variable
 	pl := &planner{function: v.body.function, name: at.name(), kind: kind, gaps: map[spot]*gap{}}
 	same := map[*body]*variable{}
@@ -45,7 +45,7 @@ func (p *prover) planFor(at place, kind calls.Kind) (*planner, error) {
 				if !other.isPlainHandle() || same[b] != nil {
 					return nil, fmt.Errorf("%s is not a plain local handle in every build", v.name)
 				}
-				same[b], pl.trackers = other, append(pl.trackers, p.track(b, place{other, at.index}, kind))
+				same[b], pl.trackers = other, append(pl.trackers, p.track(b, lvalue{other, at.index}, kind))
 			}
 		}
 	}
@@ -129,7 +129,7 @@ func (p *paths) open(withErrors bool) (losses []loss) {
 	return losses
 }
 
-// lines returns how many places in the source the losses are at.
+// lines returns how many points in the source the losses are at.
 func (p *paths) lines() int {
 	return len(slices.CompactFunc(p.open(true), func(a, b loss) bool { return a.step.offset == b.step.offset }))
 }
@@ -263,7 +263,8 @@ func (pl *planner) explain(current *plan, withErrors bool, limit int) error {
 	case stillMapped:
 		return errors.New(lost + ", but may still be mapped there")
 	case stillArgument:
-		return fmt.Errorf("%s, but a kernel or another object may still use it at or after %s", lost, f.where(p.faultAt.offset))
+		return fmt.Errorf("%s, but a kernel or another object may still use it at or after %s",
+			lost, f.where(p.faultAt.offset))
 	case readAgain:
 		return fmt.Errorf("%s, but is still read at %s", lost, f.where(p.faultAt.offset))
 	}

@@ -36,7 +36,9 @@ func (r *refusal) Unwrap() error { return r.reason }
 
 // climb returns the plans for the objects of one stack. It starts at the OpenCL call, and goes on to the caller for
 // as long as a function hands the handle over.
-func (p *prover) climb(sites func(depth int) (site, error), depth int, kind calls.Kind, from *delivery) ([]*plan, error) {
+func (p *prover) climb(
+	sites func(depth int) (site, error), depth int, kind calls.Kind, from *delivery,
+) ([]*plan, error) {
 	at, err := sites(depth)
 	if err != nil {
 		return nil, err
@@ -71,7 +73,7 @@ func (p *prover) climb(sites func(depth int) (site, error), depth int, kind call
 	if len(pl.before.losses) == 0 {
 		return nil, &refusal{reason: fmt.Errorf("%s %w", pl.name, errNotLost), advice: "Mend that failure first"}
 	}
-	key := pl.trackers[0].place
+	key := pl.trackers[0].lvalue
 	solved, known := p.plans[key]
 	if !known {
 		solved.plan, solved.err = pl.solve()
@@ -195,8 +197,8 @@ func handedOver(target *node, b *body) *delivery {
 	return nil
 }
 
-// holder returns the place that a target names, if that is a local variable or a constant element of a local array.
-func (p *prover) holder(target *node, b *body, kind calls.Kind) (place, error) {
+// holder returns the lvalue that a target names, if that is a local variable or a constant element of a local array.
+func (p *prover) holder(target *node, b *body, kind calls.Kind) (lvalue, error) {
 	base, index, isConstant := target, 0, true
 	if target.is("subscript_expression") {
 		base = target.child("argument").bare()
@@ -206,19 +208,19 @@ func (p *prover) holder(target *node, b *body, kind calls.Kind) (place, error) {
 		index, isConstant = target.child("right").constant()
 	}
 	v, name := base.variable, written(target)
-	why := func(format string, arguments ...any) (place, error) {
-		return place{}, &refusal{reason: fmt.Errorf(format, arguments...), name: name}
+	why := func(format string, arguments ...any) (lvalue, error) {
+		return lvalue{}, &refusal{reason: fmt.Errorf(format, arguments...), name: name}
 	}
 	switch {
 	case target.is("call_expression") && p.creation(target, b.function, kind).makes:
-		return place{}, &refusal{
+		return lvalue{}, &refusal{
 			reason: errors.New("the handle is not kept in a variable"),
 			advice: "Keep it in one, and pass that to " + families[rank(kind)].release + " after its last use",
 		}
 	case v == nil || v.isPointer || v.isReference:
 		return why("%s is part of another object, which may be used elsewhere", name)
 	case !v.isLocal:
-		return place{}, &refusal{
+		return lvalue{}, &refusal{
 			reason: fmt.Errorf("%s outlives %s, so other code may use it", name, b.function.name), name: name,
 			advice: p.besideSiblings(name, kind, b.function.file),
 		}
@@ -227,7 +229,7 @@ func (p *prover) holder(target *node, b *body, kind calls.Kind) (place, error) {
 	case !isConstant:
 		return why("the index of %s is not a constant", name)
 	}
-	return place{v, index}, nil
+	return lvalue{v, index}, nil
 }
 
 var spaceAtSign = regexp.MustCompile(` ?([^\w ]) ?`)

@@ -77,15 +77,15 @@ const (
 	number
 	negative // the status of a failed call
 	pointer  // not null, and not followed
-	content  // whatever a place holds
-	address  // of a place
+	content  // whatever an lvalue holds
+	address  // of an lvalue
 )
 
 // anyIndex is that of an element that may be any.
 const anyIndex = -1
 
-// place is a variable, or an element of an array.
-type place struct {
+// lvalue is a variable, or an element of an array.
+type lvalue struct {
 	variable *variable
 	index    int
 }
@@ -95,8 +95,8 @@ type value struct {
 	kind   valueKind
 	number int
 	isFact bool // it depends on whether the tracked variable's call failed
-	isCopy bool // it is a parameter's, so an assignment would not reach the place
-	place
+	isCopy bool // it is a parameter's, so an assignment would not reach the lvalue
+	lvalue
 }
 
 var (

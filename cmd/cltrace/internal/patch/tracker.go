@@ -12,8 +12,8 @@ import (
 type prover struct {
 	*program
 	work      int // how many more steps they may take
-	plans     map[place]solution
-	private   map[place]bool
+	plans     map[lvalue]solution
+	private   map[lvalue]bool
 	queried   map[calls.Kind]bool
 	factories map[factoryKey]factory
 }
@@ -23,7 +23,7 @@ type prover struct {
 type tracker struct {
 	*prover
 	body *body
-	place
+	lvalue
 	kind      calls.Kind
 	borrowers []borrower
 	vertices  map[visit]*vertex
@@ -40,12 +40,12 @@ type tracker struct {
 // borrower is what may have a copy of the handle without owning it: a local variable, or a kernel's argument.
 // The zero borrower stands for code that is out of sight.
 type borrower struct {
-	place
+	lvalue
 	isKernel bool
 	argument int // anyIndex if it is not a constant
 }
 
-// frame is a call that is being followed. Its parameters stand for the caller's places.
+// frame is a call that is being followed. Its parameters stand for the caller's lvalues.
 type frame struct {
 	body  *body
 	bound map[*variable]value
@@ -62,16 +62,14 @@ type move struct {
 	outcome
 }
 
-func (p *prover) track(b *body, at place, kind calls.Kind) *tracker {
+func (p *prover) track(b *body, at lvalue, kind calls.Kind) *tracker {
 	return &tracker{
-		prover: p, body: b, place: at, kind: kind, vertices: map[visit]*vertex{}, active: []*function{b.function},
+		prover: p, body: b, lvalue: at, kind: kind, vertices: map[visit]*vertex{}, active: []*function{b.function},
 	}
 }
 
-// name is the tracked place as the source writes it.
-func (t *tracker) name() string { return t.place.name() }
-
-func (p place) name() string {
+// name is the lvalue as the source writes it.
+func (p lvalue) name() string {
 	name := p.variable.name
 	if keyword := strings.TrimSuffix(name, keywordMark); slices.Contains(onlyKeywordsOfCpp, keyword) {
 		name = keyword

@@ -3,29 +3,27 @@ package top
 import (
 	"slices"
 
+	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
 // byCause adds up the sites of each cause. Those with no live objects have no cause, and go by their place.
-func byCause(sites []*site) []*site {
+func byCause(sites []*site) (rows []*site) {
 	type rowKey struct {
 		process int
 		kind    string
 		cause   *report.Cause
 		place   report.Frame
 	}
-	var rows []*site
-	rowOf := map[rowKey]*site{}
-	for _, s := range sites {
-		key := rowKey{s.Process, s.Kind, s.Cause, frames.Identity(s.lead)}
-		if row := rowOf[key]; row != nil {
+	keyOf := func(s *site) rowKey { return rowKey{s.Process, s.Kind, s.Cause, frames.Identity(s.lead)} }
+	for _, alike := range tally.Groups(sites, keyOf) {
+		row := *alike[0]
+		row.samples = slices.Clone(row.samples)
+		for _, s := range alike[1:] {
 			row.add(s)
-			continue
 		}
-		row := *s
-		row.samples = slices.Clone(s.samples)
-		rowOf[key], rows = &row, append(rows, &row)
+		rows = append(rows, &row)
 	}
 	return rows
 }

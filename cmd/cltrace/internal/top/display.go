@@ -21,7 +21,6 @@ const (
 type display struct {
 	screen   tcell.Screen
 	snapshot *snapshot // nil until the first report
-	err      error     // of the latest refresh
 	sites    *siteTable
 	table    *tview.Table
 	stack    *tview.TextView
@@ -46,8 +45,7 @@ func newDisplay(screen tcell.Screen, colour bool, by order) *display {
 }
 
 // run shows updates until the user quits or, if bounded, until the last one. It closes the screen.
-// A failed refresh is shown and tried again; it is returned if it is the first or the last.
-func (d *display) run(ctx context.Context, updates <-chan update, bounded bool) error {
+func (d *display) run(ctx context.Context, updates <-chan *snapshot, bounded bool) {
 	defer d.screen.Fini()
 	events, done := make(chan tcell.Event), make(chan struct{})
 	defer close(done)
@@ -56,30 +54,25 @@ func (d *display) run(ctx context.Context, updates <-chan update, bounded bool) 
 		d.draw()
 		select {
 		case <-ctx.Done():
-			return nil
-		case u, more := <-updates:
+			return
+		case s, more := <-updates:
 			switch {
-			case !more && bounded:
-				return d.err
-			case !more:
-				updates = nil
-			case u.err == nil:
-				d.err = nil
-				d.show(u.snapshot, d.sites.by)
-			case d.snapshot == nil:
-				return u.err
+			case more:
+				d.show(s, d.sites.by)
+			case bounded:
+				return
 			default:
-				d.err = u.err
+				updates = nil
 			}
 		case event := <-events:
 			switch event := event.(type) {
 			case nil, *tcell.EventError: // the terminal is gone
-				return nil
+				return
 			case *tcell.EventResize:
 				d.screen.Sync()
 			case *tcell.EventKey:
 				if event.Key() == tcell.KeyCtrlC || event.Rune() == 'q' {
-					return d.err
+					return
 				}
 				d.press(event)
 			}
@@ -221,11 +214,8 @@ func (d *display) header(room int) []line {
 
 // status says why the figures may be stale or partial.
 func (d *display) status() []line {
-	switch {
-	case d.snapshot == nil:
+	if d.snapshot == nil {
 		return []line{{text: "Reading the traces…"}}
-	case d.err != nil:
-		return []line{{"Cannot refresh: " + plain.Text(d.err.Error()), d.sites.alert}}
 	}
 	var lines []line
 	if len(d.snapshot.doubts) > 0 {

@@ -1,7 +1,6 @@
 package top
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -15,29 +14,28 @@ import (
 // terminal is a display running on a simulated screen. Its methods return once the display is idle.
 type terminal struct {
 	screen  tcell.SimulationScreen
-	updates chan update
-	result  chan error
+	updates chan *snapshot
+	ended   chan struct{}
 }
 
 func inTerminal(t *testing.T, colour bool, use func(*testing.T, *terminal)) {
 	synctest.Test(t, func(t *testing.T) {
-		term := &terminal{tcell.NewSimulationScreen("UTF-8"), make(chan update), make(chan error, 1)}
+		term := &terminal{tcell.NewSimulationScreen("UTF-8"), make(chan *snapshot), make(chan struct{})}
 		if err := term.screen.Init(); err != nil {
 			t.Fatal(err)
 		}
-		go func() { term.result <- newDisplay(term.screen, colour, byBytes).run(t.Context(), term.updates, false) }()
+		go func() {
+			newDisplay(term.screen, colour, byBytes).run(t.Context(), term.updates, false)
+			close(term.ended)
+		}()
 		synctest.Wait()
 		use(t, term)
 	})
 }
 
-func (term *terminal) send(u update) string {
-	term.updates <- u
-	return term.text()
-}
-
 func (term *terminal) show(reports ...*report.Report) string {
-	return term.send(update{snapshot: follow(reports...)})
+	term.updates <- follow(reports...)
+	return term.text()
 }
 
 func (term *terminal) press(key tcell.Key, r rune) string {
@@ -100,9 +98,7 @@ func TestQuittingNeedsNoReport(t *testing.T) {
 			term.press(tcell.KeyEnter, 0)
 			contains(t, term.press(tcell.KeyRune, 'c'), "Reading the traces")
 			term.press(key, r)
-			if err := <-term.result; err != nil {
-				t.Error(err)
-			}
+			<-term.ended // synctest fails the test if this waits for ever
 		})
 	}
 }
@@ -110,22 +106,11 @@ func TestQuittingNeedsNoReport(t *testing.T) {
 func TestTheLastScreenStays(t *testing.T) {
 	inTerminal(t, true, func(t *testing.T, term *terminal) {
 		term.show(reportAt(1, report.Running))
-		contains(t, term.send(update{err: errors.New("busy")}), "Cannot refresh: busy", "large.py")
 		last := reportAt(2, report.Killed)
 		last.Processes[0].Signal = "SIGKILL"
 		term.show(last)
 		close(term.updates)
 		contains(t, term.press(tcell.KeyRune, 'c'), "killed by SIGKILL", "The process has ended.", "↓LIVE", "large.py")
-	})
-}
-
-func TestAFirstErrorIsReturned(t *testing.T) {
-	inTerminal(t, true, func(t *testing.T, term *terminal) {
-		failure := errors.New("no such process")
-		term.send(update{err: failure})
-		if err := <-term.result; err != failure {
-			t.Errorf("error = %v, want %v", err, failure)
-		}
 	})
 }
 

@@ -13,17 +13,17 @@ import (
 // printedSites is how many sites of a process are printed, besides the growing ones.
 const printedSites = 20
 
-// printUpdates prints each update as plain lines, and stops at the first error.
-func printUpdates(ctx context.Context, out io.Writer, updates <-chan update, by order) error {
+// printUpdates prints each update as plain lines.
+func printUpdates(ctx context.Context, out io.Writer, updates <-chan *snapshot, by order) error {
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
-		case u, more := <-updates:
-			if !more || u.err != nil {
-				return u.err
+		case s, more := <-updates:
+			if !more {
+				return nil
 			}
-			if err := printSnapshot(out, u.snapshot, by); err != nil {
+			if err := printSnapshot(out, s, by); err != nil {
 				return err
 			}
 		}

@@ -70,8 +70,7 @@ func (s *snapshot) next(r *report.Report, at time.Time) *snapshot {
 	taken := make(map[siteKey]bool, len(s.followed))
 	for _, found := range r.Sites() {
 		p := &next.processes[found.Process]
-		p.live.Count += found.Live.Count
-		p.live.Bytes += found.Live.Bytes
+		p.live.Add(found.Live.Count, found.Live.Bytes)
 
 		key := siteKey{pid: p.PID, kind: found.Kind, call: found.Call, name: found.Name, stack: stackKey(found.Stack)}
 		for taken[key] {

@@ -16,8 +16,8 @@ import (
 
 // Config says where and how often to show the processes.
 type Config struct {
-	Out        *os.File      // standard output if nil
-	Interval   time.Duration // the pause between refreshes; a second if not positive
+	Out        *os.File
+	Interval   time.Duration // the pause between refreshes
 	Iterations int           // 0 = until the processes end or the user quits
 	Sort       string        // "bytes", "count" or "rate"; otherwise the worst come first
 }
@@ -27,16 +27,10 @@ type Config struct {
 // processes have ended; the full-screen display stays open to be read.
 //
 // Calls of source never overlap, but Run does not wait for one that is under way.
-func Run(ctx context.Context, source func() (*report.Report, error), config Config) error {
-	if config.Out == nil {
-		config.Out = os.Stdout
-	}
-	if config.Interval <= 0 {
-		config.Interval = time.Second
-	}
+func Run(ctx context.Context, source func() *report.Report, config Config) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	updates := make(chan update)
+	updates := make(chan *snapshot)
 	go poll(ctx, source, config, updates)
 
 	screen := openScreen(config.Out)
@@ -44,9 +38,7 @@ func Run(ctx context.Context, source func() (*report.Report, error), config Conf
 		return printUpdates(ctx, config.Out, updates, orders[config.Sort])
 	}
 	d := newDisplay(screen, os.Getenv("NO_COLOR") == "", orders[config.Sort])
-	if err := d.run(ctx, updates, config.Iterations > 0); err != nil {
-		return err
-	}
+	d.run(ctx, updates, config.Iterations > 0)
 	if config.Iterations > 0 && d.snapshot != nil {
 		// Closing the screen took away what was asked for.
 		return printSnapshot(config.Out, d.snapshot, d.sites.by)
@@ -66,23 +58,14 @@ func openScreen(out *os.File) tcell.Screen {
 	return screen
 }
 
-// update is the outcome of one call of the source.
-type update struct {
-	snapshot *snapshot
-	err      error
-}
-
-// poll sends updates, and closes the channel after the last.
-func poll(ctx context.Context, source func() (*report.Report, error), config Config, updates chan<- update) {
+// poll sends a snapshot of each report, and closes the channel after the last.
+func poll(ctx context.Context, source func() *report.Report, config Config, updates chan<- *snapshot) {
 	defer close(updates)
 	last := &snapshot{}
 	for n := 1; ; n++ {
-		r, err := source()
-		if err == nil {
-			last = last.next(r, time.Now())
-		}
+		last = last.next(source(), time.Now())
 		select {
-		case updates <- update{last, err}:
+		case updates <- last:
 		case <-ctx.Done():
 			return
 		}

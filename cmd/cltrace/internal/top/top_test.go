@@ -2,7 +2,6 @@ package top
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,7 +56,7 @@ func contains(t *testing.T, text string, wants ...string) {
 }
 
 func runPlain(
-	ctx context.Context, t *testing.T, iterations int, source func(call uint64) (*report.Report, error),
+	ctx context.Context, t *testing.T, iterations int, source func(call uint64) *report.Report,
 ) (string, error) {
 	out, err := os.Create(filepath.Join(t.TempDir(), "out"))
 	if err != nil {
@@ -65,7 +64,7 @@ func runPlain(
 	}
 	defer out.Close()
 	calls := uint64(0)
-	runErr := Run(ctx, func() (*report.Report, error) { calls++; return source(calls) },
+	runErr := Run(ctx, func() *report.Report { calls++; return source(calls) },
 		Config{Out: out, Interval: time.Millisecond, Iterations: iterations})
 	text, err := os.ReadFile(out.Name())
 	if err != nil {
@@ -75,28 +74,26 @@ func runPlain(
 }
 
 func TestPlainLinesStop(t *testing.T) {
-	failure := errors.New("the trace is unreadable")
 	for _, c := range []struct {
 		name               string
 		iterations, blocks int
 		third              *report.Report
-		err                error
 		want               string
 	}{
-		{"after the iterations", 2, 2, nil, nil, "buffer at rising.py:7 step (growing)"},
-		{"when the process ends", 0, 3, reportAt(3, report.Exited), nil, "The process has ended."},
-		{"when the trace goes", 0, 3, &report.Report{}, nil, "pid 42 (gone, 2s) ./app"},
-		{"at an error", 0, 2, nil, failure, "1.0 MiB in 5,021 live objects"},
+		{"after the iterations", 2, 2, nil, "buffer at rising.py:7 step (growing)"},
+		{"with the totals", 2, 2, nil, "1.0 MiB in 5,021 live objects"},
+		{"when the process ends", 0, 3, reportAt(3, report.Exited), "The process has ended."},
+		{"when the trace goes", 0, 3, &report.Report{}, "pid 42 (gone, 2s) ./app"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			text, err := runPlain(t.Context(), t, c.iterations, func(call uint64) (*report.Report, error) {
+			text, err := runPlain(t.Context(), t, c.iterations, func(call uint64) *report.Report {
 				if call >= 3 {
-					return c.third, c.err
+					return c.third
 				}
-				return reportAt(call, report.Running), nil
+				return reportAt(call, report.Running)
 			})
-			if blocks := strings.Count(text, "pid 42"); err != c.err || blocks != c.blocks {
-				t.Errorf("%d blocks and error %v, want %d and %v", blocks, err, c.blocks, c.err)
+			if blocks := strings.Count(text, "pid 42"); err != nil || blocks != c.blocks {
+				t.Errorf("%d blocks and error %v, want %d and none", blocks, err, c.blocks)
 			}
 			contains(t, text, c.want)
 		})
@@ -105,10 +102,10 @@ func TestPlainLinesStop(t *testing.T) {
 
 func TestCancellingDoesNotWaitForTheSource(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	text, err := runPlain(ctx, t, 0, func(uint64) (*report.Report, error) {
+	text, err := runPlain(ctx, t, 0, func(uint64) *report.Report {
 		cancel()
 		<-t.Context().Done()
-		return &report.Report{}, nil
+		return &report.Report{}
 	})
 	if text != "" || err != nil {
 		t.Errorf("got %q and %v, want nothing", text, err)

@@ -56,7 +56,8 @@ func waitsOf(r *report.Report, p *report.Process) (lines []string) {
 		}
 	}
 	for _, n := range r.Notes {
-		if len(lines) > 0 && n.PID == p.PID && (n.Type == report.NoteWaitsForUserEvent || n.Type == report.NoteUsedAfterFork) {
+		explainsWait := n.Type == report.NoteWaitsForUserEvent || n.Type == report.NoteUsedAfterFork
+		if len(lines) > 0 && n.PID == p.PID && explainsWait {
 			first, _, _ := strings.Cut(n.Message, "\n")
 			lines = append(lines, plain.Text(first))
 		}
