@@ -52,7 +52,7 @@ func functionsOf(stack report.Stack, keep func(*report.Frame) bool) (functions [
 func TestIntelsDriver(t *testing.T) {
 	// These fail there untraced too: they need PoCL's way with a released object, or with a context that has no device.
 	const needPoCL = "borrowed_released|borrowed_retained|handle_with_error|retain_after_release"
-	icd := environment(t, "intel", "intel-opencl-rt=2025.3.2") + "/etc/OpenCL/vendors/intel-ocl-cpu.icd"
+	icd := harness.Conda(t, "intel", "intel-opencl-rt=2025.3.2") + "/etc/OpenCL/vendors/intel-ocl-cpu.icd"
 	doctor := harness.Must(t, harness.Command(t, "OCL_ICD_VENDORS="+icd, harness.CLI(), "doctor"))
 	if !regexp.MustCompile(`caught on Intel`).MatchString(doctor.Out) {
 		t.Fatalf("this is another driver:\n%s", doctor.Out)

@@ -23,7 +23,7 @@ var quietDotnet = []string{
 
 // compileCamera returns the words that run testdata/Camera.cs. It calls the compiler itself, which needs no packages.
 func compileCamera(t *testing.T) []string {
-	root, folder := filepath.Join(environment(t, "dotnet", "dotnet-sdk=8"), "lib", "dotnet"), t.TempDir()
+	root, folder := filepath.Join(harness.Conda(t, "dotnet", "dotnet-sdk=8"), "lib", "dotnet"), t.TempDir()
 	dotnet := append(slices.Clone(quietDotnet), filepath.Join(root, "dotnet"))
 	runtime, program := only(t, root+"/shared/Microsoft.NETCore.App/*"), filepath.Join(folder, "Camera.dll")
 	words := slices.Concat(dotnet,

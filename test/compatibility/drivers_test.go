@@ -36,7 +36,7 @@ func hasNoNote(t *testing.T, result harness.Result, r *report.Report) {
 
 // Debian 12's runtime has a simulation mode, which needs no GPU.
 func TestIntelsGPURuntime(t *testing.T) {
-	usr := debian(t, "intel-gpu", "bookworm", "intel-opencl-icd", "libigc1", "libigdfcl1", "libigdgmm12",
+	usr := harness.Debian(t, "intel-gpu", "bookworm", "intel-opencl-icd", "libigc1", "libigdfcl1", "libigdgmm12",
 		"libllvmspirvlib14", "libopencl-clang14", "libclang-cpp14", "libllvm14") + "/usr"
 	intel := driver{
 		"NEOReadDebugKeys=1", "SetCommandStreamReceiver=1", "ProductFamilyOverride=tgllp", "UseAubStream=0",
@@ -75,7 +75,7 @@ func TestIntelsGPURuntime(t *testing.T) {
 }
 
 func TestPoCL7(t *testing.T) {
-	prefix := environment(t, "pocl7", "pocl-cpu=7.1", "ocl-icd")
+	prefix := harness.Conda(t, "pocl7", "pocl-cpu=7.1", "ocl-icd")
 	icd := filepath.Join(prefix, "etc", "OpenCL", "vendors", "pocl.icd")
 	path := "PATH=" + os.Getenv("PATH") + ":" + prefix + "/bin" // it links kernels with a tool of its own
 	pocl, program := driver{"OCL_ICD_VENDORS=" + icd, path}, harness.Compile(t, "testdata/pocl7.c", "-lOpenCL")
@@ -104,7 +104,7 @@ func TestPoCL7(t *testing.T) {
 
 // glibc's private structures change, so the scan is also tried on the newest that Debian has.
 func TestScanOnNewestGlibc(t *testing.T) {
-	folder := debian(t, "new-glibc", "unstable", "libc6") + "/usr/lib/x86_64-linux-gnu"
+	folder := harness.Debian(t, "new-glibc", "unstable", "libc6") + "/usr/lib/x86_64-linux-gnu"
 	program := harness.Compile(t, "testdata/tables.c", "-lOpenCL",
 		"-Wl,--dynamic-linker="+folder+"/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,"+folder)
 	driver{}.trace(t, 23, func(t *testing.T, result harness.Result, r *report.Report) {
@@ -121,7 +121,7 @@ func TestScanOnNewestGlibc(t *testing.T) {
 
 // The first interpreter starts the free-threaded one, which must not inherit its choice of allocator.
 func TestScanOfFreeThreadedPython(t *testing.T) {
-	python := environment(t, "free-threaded", "python-freethreading=3.14") + "/bin/python"
+	python := harness.Conda(t, "free-threaded", "python-freethreading=3.14") + "/bin/python"
 	driver{}.trace(t, 23, func(t *testing.T, result harness.Result, r *report.Report) {
 		harness.Has(t, result.Err, "forget.py:"+strconv.Itoa(harness.LineOf(t, "testdata/forget.py", "clCreate")))
 		if len(r.Leaks) != 1 || r.Leaks[0].Lost != nil && *r.Leaks[0].Lost == 0 {

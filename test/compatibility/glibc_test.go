@@ -38,7 +38,7 @@ func (s oldSystem) compilerIn(t *testing.T, folder string) string {
 
 func TestOldestGlibcAndKernel(t *testing.T) {
 	t.Setenv("CONDA_OVERRIDE_GLIBC", "2.28")
-	prefix := environment(t, "old-glibc", "sysroot_linux-64=2.28", "pocl-cpu=7.1", "ocl-icd", "opencl-headers")
+	prefix := harness.Conda(t, "old-glibc", "sysroot_linux-64=2.28", "pocl-cpu=7.1", "ocl-icd", "opencl-headers")
 	s := oldSystem{prefix, only(t, filepath.Join(prefix, "*-conda-linux-gnu", "sysroot"))}
 	build, unpacked := harness.Make(t, "dist", "SYSROOT="+s.sysroot), t.TempDir()
 	depends := harness.Must(t, harness.Command(t, "dpkg-deb", "--field", only(t, build+"/dist/*.deb"), "Depends")).Out

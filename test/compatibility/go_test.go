@@ -35,7 +35,7 @@ func TestGoFrames(t *testing.T) {
 			t.Errorf("%s: the frames are %q, want %q", flags, got, want)
 		}
 		text := result.Err
-		if !strings.Contains(text, "main.go:22: leak") || strings.Contains(text, "cgo") ||
+		if !strings.Contains(text, "main.go:22: error: leak") || strings.Contains(text, "cgo") ||
 			strings.Contains(text, "no lines") {
 			t.Errorf("%s: the text must show the careless line, and nothing of cgo:\n%s", flags, text)
 		}

@@ -18,14 +18,7 @@ import (
 
 // prometheus returns Debian's server. It is unpacked in the build folder, since installing it would start a service.
 func prometheus(t *testing.T) string {
-	folder := filepath.Join(filepath.Dir(filepath.Dir(harness.CLI())), "prometheus")
-	server := filepath.Join(folder, "usr/bin/prometheus")
-	if _, err := os.Stat(server); err != nil {
-		cmd := harness.Command(t, "sh", "-c", `apt-get download -q prometheus && dpkg -x prometheus_*.deb "$0"`, folder)
-		cmd.Dir = t.TempDir()
-		harness.Must(t, cmd)
-	}
-	return server
+	return harness.Debian(t, "prometheus", "bookworm", "prometheus") + "/usr/bin/prometheus"
 }
 
 // manualsRule is the alert that the manual shows, sooner and for a smaller hoard.
