@@ -21,6 +21,7 @@ func (c *comparison) fixed() (gone []*report.Finding) {
 	// A report that was read from JSON lacks the findings that its suppressions hid.
 	for i, isHidden := range suppress.WouldHide(suppress.Used(c.r), old) {
 		if !isHidden {
+			frames.Locate(old[i].Stack, c.r.Listing.Folder)
 			gone = append(gone, old[i].AsFixed())
 		}
 	}

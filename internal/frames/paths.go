@@ -8,6 +8,13 @@ import (
 	"cltrace/report"
 )
 
+// Locate does for a stack from another report what Assign does for the paths of a report's own frames.
+func Locate(stack report.Stack, folder string) {
+	for _, f := range stack {
+		f.Opens = opensAs(f, folder)
+	}
+}
+
 // opensAs finds report.Frame.Opens. A file outside the folder keeps its whole path, since ".." goes astray where the
 // folder was reached through a link.
 func opensAs(f *report.Frame, folder string) string {

@@ -86,7 +86,8 @@ func TestGrownShrunkAndFixed(t *testing.T) {
 		p.edit("    signal_ready(context);", "    (void)signal_ready;")
 		p.build("-O0")
 		better := p.gate("--baseline=baseline.json").passes("2 leaks are already in the baseline")
-		p.contains("the text", better.text, "[shrunk from 3 buffers", "fixed since the baseline:\n  app.c:21")
+		p.contains("the text", better.text, "[shrunk from 3 buffers",
+			"fixed since the baseline:\n  src/app.c:21: ")
 
 		p.edit("layer < 2", "layer < 5")
 		p.build("-O0")
@@ -117,7 +118,7 @@ func (p *project) onlyNew(o outcome, line int) {
 	leak := added[0]
 
 	p.equal("marks in the text", strings.Count(o.text, "[new]"), 1)
-	p.contains("the text", o.text, fmt.Sprintf("\napp.c:%d: error: ", line), "1 buffer (77 B) [new]\n",
+	p.contains("the text", o.text, fmt.Sprintf("\nsrc/app.c:%d: error: ", line), "1 buffer (77 B) [new]\n",
 		"known from the baseline:")
 
 	var states []string
