@@ -16,7 +16,7 @@ var features = map[string]want{
 	"default_queues":      finds("queue 1 0 default_queue"),
 	"two_platforms":       finds("buffer 2 300 two_platforms"),
 	"import_and_pipe":     finds("buffer 1 48 import_and_pipe", "pipe 1 64 import_and_pipe"),
-	"refused_retain":      finds(),
+	"refused_retain":      finds("failed-call"),
 	"refused_late_retain": finds("retain-after-release buffer refused_late_retain"),
 	"crashing_retain": {
 		findings: []string{"retain-after-release context crashing_retain"}, status: 134,

@@ -40,7 +40,8 @@ func TestStatusSurvivesAnIgnoredSIGCHLD(t *testing.T) {
 func TestExistingPreloadIsKept(t *testing.T) {
 	d := newDesk(t)
 	harness.CompileTo(t, d.path("theirs.so"), "testdata/nothing.c", "-shared", "-fPIC")
-	maps := d.expect(23, `LD_PRELOAD=$PWD/theirs.so cltrace run ./actor leak exec /bin/cat /proc/self/maps`).Out
+	maps := d.expect(23,
+		`LD_PRELOAD=$PWD/theirs.so cltrace run --fail-on live ./actor leak exec /bin/cat /proc/self/maps`).Out
 	d.has(maps, "theirs.so", "libcltrace.so")
 }
 

@@ -19,7 +19,7 @@ func TestDebugDirGivesAStrippedProgramItsLines(t *testing.T) {
 		"CLTRACE_DEBUG_DIR=t:debug; export CLTRACE_DEBUG_DIR; " + tracers["preload"] + " ./stripped leak",
 	} {
 		result := d.expect(23, line)
-		d.has(result.Out+result.Err, "actor.c:11: leak")
+		d.has(result.Out+result.Err, "actor.c:11: error: leak")
 	}
 }
 

@@ -65,14 +65,14 @@ func TestFailedOutputKeepsTheOldFileAndTheTrace(t *testing.T) {
 	if files := d.expect(0, "ls -A").Out; d.read("page.html") != "old" || files != "actor\npage.html\n" {
 		t.Errorf("the page is %.20q, among %q", d.read("page.html"), files)
 	}
-	d.has(d.expect(23, "cltrace report").Out, "1 buffer")
+	d.has(d.expect(23, "cltrace report --fail-on live").Out, "live: 1 buffer")
 }
 
 func TestOutputFolderThatVanishesCostsNoFindings(t *testing.T) {
 	d := newDesk(t)
 	d.has(d.expect(125, "mkdir out; cltrace run --text out/r.txt ./actor leak exec /bin/rmdir out").Err, "1 buffer",
 		"the traces are kept")
-	d.has(d.expect(23, "cltrace report").Out, "1 buffer")
+	d.has(d.expect(23, "cltrace report --fail-on live").Out, "live: 1 buffer")
 }
 
 func TestClosedPipeCostsNoOtherOutput(t *testing.T) {
@@ -114,13 +114,13 @@ func TestNotes(t *testing.T) {
 	}
 }
 
-func TestPeakHasItsSites(t *testing.T) {
+func TestPeakHasItsCauses(t *testing.T) {
 	d := newDesk(t)
 	d.has(d.expect(23, "cltrace run --frames all --json r.json ./actor peak leak").Err, "peak: 9.0 MiB",
-		"8.0 MiB in buffers made at")
+		"8.0 MiB in buffers made at", "1.0 MiB in buffers made at")
 	peak := d.report("r.json").Processes[0].Peak
-	if peak.Bytes != 9<<20 || peak.Sites[0].Amount != (report.Amount{Count: 1, Bytes: 8 << 20}) ||
-		peak.Sites[1].Bytes != 1<<20 {
+	if peak.Bytes != 9<<20 || peak.Sites[0].Amount != (report.Amount{Count: 2, Bytes: 8 << 20}) ||
+		len(peak.Sites[0].Callers) != 2 || peak.Sites[1].Bytes != 1<<20 {
 		t.Errorf("the peak is %+v", peak)
 	}
 	d.has(d.expect(23, "cltrace run --max-peak-bytes 8MiB ./actor peak").Err, "8.0 MiB in buffers made at")

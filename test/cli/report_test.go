@@ -97,7 +97,8 @@ func TestTopPrintsPlainLinesUntilTheProcessDies(t *testing.T) {
 	for name, tracer := range tracers {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
-			c := d.start(tracer + " ./actor serve")
+			// With no PID, top sees the whole machine, and folds the alike processes of one program.
+			c := d.start("ln -s actor actor$$; " + tracer + " ./actor$$ serve")
 			pid := c.pid("served")
 			d.has(d.expect(0, "cltrace top --iterations 1").Out, fmt.Sprintf("pid %d (running", pid))
 

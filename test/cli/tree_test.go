@@ -12,7 +12,7 @@ func TestShellGivesOneMergedReport(t *testing.T) {
 	d := newDesk(t)
 	text := d.expect(23,
 		"cltrace run --json r.json sh -c './actor leak & ./actor clean; ./actor leak | cat; ./actor; wait'").Err
-	d.has(text, "1 leak in 3 processes", "1 in ./actor leak (pid ")
+	d.has(text, "1 leak in 3 processes", "1 in each of 2 processes like ./actor leak (pid ")
 	d.lacks(text, "./actor clean")
 	if r := d.leaks("r.json", 2); len(r.Leaks[0].Shares) != 2 {
 		t.Errorf("the shares are %+v", r.Leaks[0].Shares)
@@ -21,7 +21,9 @@ func TestShellGivesOneMergedReport(t *testing.T) {
 
 func TestEachProgramOfAnExecChainIsJudged(t *testing.T) {
 	d := newDesk(t)
-	d.expect(23, "cltrace run --json r.json ./actor leak exec /usr/bin/env ./actor leak exec ./actor clean")
+	const chain = " ./actor leak exec /usr/bin/env ./actor leak exec ./actor clean"
+	d.expect(24, "cltrace run"+chain)
+	d.expect(23, "cltrace run --fail-on leak,error,live --json r.json"+chain)
 	var ends []string
 	for _, p := range d.leaks("r.json", 2).Processes {
 		ends = append(ends, p.End)
@@ -45,10 +47,11 @@ func TestChildThatOutlivesTheCommand(t *testing.T) {
 	for _, c := range []struct {
 		name, before, child string
 		status              int
+		leaked, live        uint64 // buffers
 	}{
-		{"gives no verdict", "", "leak wait", 24},
-		{"gives none before it has used OpenCL", "./actor clean;", "wait leak", 24},
-		{"does not hide a leak", "./actor leak;", "leak wait", 23},
+		{"gives no verdict", "", "leak wait", 24, 0, 1},
+		{"gives none before it has used OpenCL", "./actor clean;", "wait leak", 24, 0, 0},
+		{"does not hide a leak", "./actor leak;", "leak wait", 23, 1, 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := newDesk(t)
@@ -58,7 +61,15 @@ func TestChildThatOutlivesTheCommand(t *testing.T) {
 			if status := run.await("status "); status != strconv.Itoa(c.status) {
 				t.Errorf("status %s, want %d", status, c.status)
 			}
-			d.leaks("r.json", map[int]uint64{23: 1}[c.status])
+			var live uint64
+			for _, leak := range d.leaks("r.json", c.leaked+c.live).Leaks {
+				if leak.Kind == "buffer" && leak.Live {
+					live += leak.Count
+				}
+			}
+			if live != c.live {
+				t.Errorf("%d buffers are live, want %d", live, c.live)
+			}
 			run.send("\n")
 			d.has(run.finish(0), "(pid "+pid+") is still running")
 			d.has(d.expect(23, "cltrace report").Out, "1 buffer", "pid "+pid)

@@ -23,7 +23,7 @@ func buildFrames(t *testing.T) string {
 }
 
 func TestDriverThatLosesMemory(t *testing.T) {
-	inLaunch := "inside clEnqueueNDRangeKernel at " + placeOf(t, "frames.c", "launch")
+	inLaunch := "inside clEnqueueNDRangeKernel at testdata/" + placeOf(t, "frames.c", "launch")
 	for _, c := range []struct {
 		lose, comment, where string
 		isOnDevice           bool

@@ -17,7 +17,7 @@ func TestFailures(t *testing.T) {
 		at := func(comment string) string { return placeOf(t, "failures.c", comment) }
 		notes := notesAt(t, r, report.NoteAllocationFailed, at("buffer"), at("block"))
 		harness.Has(t, notes[0].Message, "failed 10 times", "CL_INVALID_BUFFER_SIZE for 1.0 PiB", "4 objects (3.0 MiB)",
-			"3 buffers (3.0 MiB) made at "+at("tiles"))
+			"3 buffers (3.0 MiB) made at testdata/"+at("tiles"))
 		harness.Lacks(t, notes[1].Message, at("tiles"))
 
 		notes = notesAt(t, r, report.NoteBuildFailed, at("build"), at("with a callback"))
@@ -68,7 +68,7 @@ func TestLargePeakOfACleanRun(t *testing.T) {
 
 		for who, phrase := range map[string]string{
 			"collector": "the garbage collector released, in GC_invoke_finalizers",
-			"thread":    "another thread released, at " + placeOf(t, "peak.c", "releases"),
+			"thread":    "another thread released, at testdata/" + placeOf(t, "peak.c", "releases"),
 		} {
 			result, r = harness.Trace(t, mode, program, who)
 			notesAt(t, r, report.NoteReleasedByCollector, made)

@@ -60,10 +60,13 @@ static void hoard_heap(void) {
     need(block);
 }
 
+/* The peak has two causes, and the larger has two callers. */
 static void peak(void) {
-    cl_mem large = new_buffer(the_context(), 8 << 20);
-    cl_mem small = new_buffer(the_context(), 1 << 20);
+    cl_mem large = new_buffer(the_context(), 6 << 20);
+    cl_mem medium = new_buffer(the_context(), 2 << 20);
+    cl_mem small = clCreateBuffer(the_context(), CL_MEM_READ_WRITE, 1 << 20, NULL, NULL);
     ok(clReleaseMemObject(large));
+    ok(clReleaseMemObject(medium));
     ok(clReleaseMemObject(small));
 }
 
