@@ -32,7 +32,7 @@ func TestObstacles(t *testing.T) {
 	}
 
 	t.Run("killed", func(t *testing.T) {
-		result, r := harness.Trace(t, harness.ByRun, failOnLost, program, "killed")
+		result, r := harness.Trace(t, harness.ByRun, failOnLost+",live", program, "killed")
 		if result.Status == 128+int(syscall.SIGKILL) {
 			result.Status = 23 // the program's own failure wins
 		}

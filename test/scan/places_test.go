@@ -56,9 +56,9 @@ func TestPlaces(t *testing.T) {
 			for _, file := range files {
 				maps.Copy(got, answersOf(harness.ReadReport(t, file)))
 			}
-			// The parent prints each child's status.
+			// The parent prints each child's status, and fails the gate because a child did.
 			wantOut := map[string]string{"forked_workers": "0\n23\n", "forked_late": "23\n"}[scenario]
-			if !maps.Equal(got, want) || result.Out != wantOut || result.Status != 0 {
+			if !maps.Equal(got, want) || result.Out != wantOut || result.Status != 23 {
 				t.Errorf("got %v, want %v; status %d\n%s%s", got, want, result.Status, result.Out, result.Err)
 			}
 		})

@@ -138,7 +138,7 @@ func TestLiveProcessWithOtherMounts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p.run(23, "cltrace report --json r.json "+pid)
+	p.run(23, "cltrace report --fail-on live --json r.json "+pid)
 	r := harness.ReadReport(t, p.path("r.json"))
 	if len(r.Leaks) != 1 || r.Leaks[0].Stack[0].Line != leakLine {
 		t.Errorf("the report has %+v and the notes %+v", r.Leaks, r.Notes)
