@@ -77,7 +77,7 @@ func traceFrames(t *testing.T, mode harness.Mode, lose string, notes int) *repor
 	t.Helper()
 	result, r := harness.Trace(t, mode, "LOSE="+lose, buildFrames(t))
 	if result.Status != 0 || len(r.Notes) != notes {
-		t.Fatalf("status %d:\n%s%s%+v", result.Status, result.Out, result.Err, r.Processes[0].Timeline.Device)
+		t.Fatalf("status %d:\n%s%s", result.Status, result.Out, result.Err)
 	}
 	return r
 }
