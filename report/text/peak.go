@@ -14,7 +14,7 @@ const peakSitesShown = 3
 func (t *writer) peak() {
 	p := t.report.HighestPeak()
 	// A gate that fails with no finding to show has failed on the peak.
-	hasFailed := len(t.entries) == 0 && t.report.Verdict == report.Findings
+	hasFailed := t.report.FailsOnBudget()
 	if p.Peak.Bytes == 0 || p.Peak.Bytes < snapshot.LargePeak && !hasFailed && !t.showsAll() {
 		return
 	}
