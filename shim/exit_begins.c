@@ -7,6 +7,7 @@
 
 #include "internal/base/loaded.h"
 #include "internal/stack/stacks.h"
+#include "sandbox.h"
 #include "shutdown.h"
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
@@ -59,10 +60,13 @@ static void watch_faults(void) {
 }
 
 void exit_begins(void) {
-    if (!PEEK(trace.recording) || trace.pid != getpid()) return; /* a child of vfork shares its parent's trace */
+    if (!PEEK(trace.recording)) return;
+    /* A seccomp filter may kill on getpid or sigaction, which the program itself would not call here. */
+    bool may_call_system = !may_be_sandboxed();
+    if (may_call_system && trace.pid != getpid()) return; /* a child of vfork shares its parent's trace */
     if (__atomic_exchange_n(&trace.header->exiting, 1, __ATOMIC_RELAXED)) return;
     int saved = errno;
     shutdown_begins();
-    watch_faults();
+    if (may_call_system) watch_faults();
     errno = saved;
 }

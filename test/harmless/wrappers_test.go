@@ -11,6 +11,14 @@ func TestASandboxedChildMayOnlyExit(t *testing.T) {
 	inEachMode(t, 0, []string{withDriver(t, "cramped.c"), "sandbox"}, isClean)
 }
 
+func TestASandboxedProgramMayReturnFromMain(t *testing.T) {
+	t.Parallel()
+	result, r := harness.Trace(t, harness.ByRun, withDriver(t, "cramped.c"), "no_handlers")
+	if isClean(t, r); result.Status != 0 {
+		t.Errorf("status %d\n%s", result.Status, result.Err)
+	}
+}
+
 func TestExecFromASmallSignalStack(t *testing.T) {
 	t.Parallel()
 	inEachMode(t, 0, []string{withDriver(t, "cramped.c", "-Wl,-z,now"), "handler"}, isClean)

@@ -21,6 +21,17 @@ static void exit_from_sandbox(void) {
     _exit(0);
 }
 
+static void forbid_handlers(void) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigaction, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+    need(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0);
+}
+
 static char *volatile handlers_frame;
 
 static void start_reporter(int number) {
@@ -62,5 +73,6 @@ int main(int count, char **words) {
     churn(NULL, 1);
     if (strcmp(words[1], "sandbox") == 0) in_child(exit_from_sandbox);
     else if (strcmp(words[1], "handler") == 0) in_child(exec_from_handler);
+    else if (strcmp(words[1], "no_handlers") == 0) forbid_handlers();
     else leak_with_full_pipe();
 }
