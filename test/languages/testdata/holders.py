@@ -1,5 +1,5 @@
 """Keeps made-up handles in every sort of place, says what each holder should be called, and waits to be read."""
-import asyncio, atexit, collections, ctypes, functools, gc, json, os, sys, threading, types, weakref
+import asyncio, atexit, collections, ctypes, functools, gc, json, os, sys, threading, time, types, weakref
 
 gc.disable()
 libc = ctypes.CDLL(None)
@@ -136,13 +136,20 @@ if not free_threaded:  # whose collector keeps no lists
     atexit.register(len, several(3, "an unnamed list of 3"))
 number("")  # nothing holds this one
 
-started = threading.Barrier(3)
+started = threading.Barrier(2)
+resting = threading.Lock()
+resting.acquire()
+
+
+def rest():
+    # A walk may miss the frames of a thread that is calling or returning. Neither of these calls makes a frame.
+    resting.release()
+    time.sleep(1e6)
 
 
 def work():
     job = several(2, "work() → job (list of 2)")
-    started.wait()
-    threading.Event().wait()
+    rest()
 
 
 async def handle():
@@ -160,6 +167,7 @@ def serve():
     threading.Thread(target=work, daemon=True).start()
     threading.Thread(target=lambda: asyncio.run(accept()), daemon=True).start()
     started.wait()
+    resting.acquire()
     main_state = ctypes.pythonapi.PyInterpreterState_Main
     main_state.restype = ctypes.c_void_p
     print(json.dumps({"State": main_state(), "Minor": sys.version_info.minor, "Expected": expected}), flush=True)
