@@ -53,7 +53,7 @@ static size_t list_handles(const struct call *call, word handles[MAX_COMPARED]) 
 
 void record_failure(const struct call *call, int32_t status) {
     struct writer *writer = &call->thread->writer;
-    word handles[MAX_COMPARED];
+    word handles[MAX_COMPARED] = {0};
     size_t count = status == CL_INVALID_CONTEXT ? list_handles(call, handles) : 0;
     journal_append_long(writer, RECORD_FAILURE, FIELDS(failure, call->site, (uint64_t)status), handles,
                         count * sizeof *handles, NULL, 0);
