@@ -73,12 +73,7 @@ func TestWhatEveryVersionStoredStillOpens(t *testing.T) {
 		report.StrandedUserEvent, "map[buffer:2005 context:1 event:1 queue:1] []",
 	}
 	program := harness.Compile(t, "testdata/stored.c", "-lOpenCL")
-	// The current version's files are stored when it is released.
-	newest := record.Version
-	if _, err := os.Stat(versionFolder(t, newest)); err != nil {
-		newest--
-	}
-	for version := 1; version <= newest; version++ {
+	for version := 1; version <= record.Version; version++ {
 		folder := versionFolder(t, version)
 		harness.Must(t,
 			s.command("sh", "-ec", `rm -rf sealed unsealed; tar --no-same-owner -xzf "$0"`, folder+"/traces.tar.gz"))
