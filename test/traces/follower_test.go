@@ -14,6 +14,10 @@ import (
 	"cltrace/test/harness"
 )
 
+// notFinished is in the doubt about a run whose CLI was killed. That run "did not finish", but "has not finished" for
+// the moment by which the CLI's signal witness outlives it, since the two share the run's lock.
+const notFinished = "not finish"
+
 // finishWithoutCLI is for a session whose CLI has been killed.
 func (s *session) finishWithoutCLI() harness.Result {
 	result := s.finish()
@@ -37,7 +41,7 @@ func TestCLIKilled(t *testing.T) {
 	if result := run.finishWithoutCLI(); result.Err != "" {
 		t.Errorf("the program printed %q", result.Err)
 	}
-	s.expectRight(withoutDoubt(s.report(), "did not finish"), 5)
+	s.expectRight(withoutDoubt(s.report(), notFinished), 5)
 }
 
 func withoutDoubt(r *report.Report, cause string) *report.Report {
