@@ -2,6 +2,7 @@ package traces_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,13 +11,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cltrace/internal/proc"
 	"cltrace/report"
 	"cltrace/test/harness"
 )
-
-// notFinished is in the doubt about a run whose CLI was killed. That run "did not finish", but "has not finished" for
-// the moment by which the CLI's signal witness outlives it, since the two share the run's lock.
-const notFinished = "not finish"
 
 // finishWithoutCLI is for a session whose CLI has been killed.
 func (s *session) finishWithoutCLI() harness.Result {
@@ -41,7 +39,20 @@ func TestCLIKilled(t *testing.T) {
 	if result := run.finishWithoutCLI(); result.Err != "" {
 		t.Errorf("the program printed %q", result.Err)
 	}
-	s.expectRight(withoutDoubt(s.report(), notFinished), 5)
+	s.expectRight(withoutDoubt(s.report(), "did not finish"), 5)
+}
+
+// The witness outlives a killed CLI by a moment. With the run's lock, it would make the run seem to go on.
+func TestTheSignalWitnessKeepsOnlyItsSocket(t *testing.T) {
+	s := newScene(t, harness.ByRun)
+	run := s.start(s.traced(s.steps, "pause")...)
+	s.await("a witness with one descriptor", func() bool {
+		return slices.ContainsFunc(proc.Descendants(run.cmd.Process.Pid, nil), func(p proc.Process) bool {
+			name, _ := os.ReadFile(proc.Of(p.PID).Path("comm")) // it may have ended
+			return string(name) == "signal-witness\n" && len(proc.Of(p.PID).Descriptors()) == 1
+		})
+	})
+	s.expectDone(run.finish())
 }
 
 func withoutDoubt(r *report.Report, cause string) *report.Report {

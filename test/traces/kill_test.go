@@ -99,7 +99,7 @@ func (s *scene) awaitCreation(path string) {
 // compare allows for one call in flight on each thread.
 func (s *scene) compare(r *report.Report, counts *tally) {
 	r = withoutDoubt(r, "was cut short")
-	r = withoutDoubt(r, notFinished)
+	r = withoutDoubt(r, "did not finish")
 	if r == nil || len(r.Processes) != 1 || len(r.Doubts)+len(r.Errors) > 0 || leaked(r, "context") != 1 {
 		s.Fatal(summary(r))
 	}

@@ -1,5 +1,3 @@
-//go:build cgo
-
 /* What cltrace must do before Go's runtime starts. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE

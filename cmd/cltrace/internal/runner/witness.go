@@ -2,10 +2,13 @@ package runner
 
 import (
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"cltrace/internal/proc"
 )
 
 // witness tells a signal for cltrace alone from one for its whole process group, as from Ctrl-C or timeout.
@@ -18,7 +21,7 @@ func startWitness() witness {
 	if err != nil {
 		return witness{}
 	}
-	forkWitness(ends[0], ends[1])
+	forkWitness(ends[0], slices.Max(append(proc.Self.Descriptors(), ends[1]))) // there may be no /proc
 	unix.Close(ends[0])
 	_ = unix.SetNonblock(ends[1], true) // for the deadline
 	return witness{os.NewFile(uintptr(ends[1]), "witness")}

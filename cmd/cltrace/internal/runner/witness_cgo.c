@@ -1,13 +1,10 @@
-// go:build cgo
-
 /* The witness's process; see witness.go. It is a copy of a Go program, so it makes only plain system calls. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
-#include <errno.h>
+#include <errno.h> /* program_invocation_name */
 #include <signal.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -31,12 +28,14 @@ static void answer(int socket) {
     }
 }
 
-/* The witness keeps one end of a pair of sockets, and lives until the other is closed. */
-void fork_witness(int its_end, int our_end) {
+/* The witness keeps one end of a pair of sockets, and lives until the other is closed. It keeps no other descriptor:
+ * with the run's lock, it would make a run whose cltrace has been killed look as if it were still going. */
+void fork_witness(int its_end, int highest_descriptor) {
     uint64_t mask = UINT64_MAX;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &mask, sizeof mask);
     if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) {
-        syscall(SYS_close, our_end);
+        for (int fd = 0; fd <= highest_descriptor; fd++)
+            if (fd != its_end) syscall(SYS_close, fd);
         change_name();
         answer(its_end);
         syscall(SYS_exit_group, 0);
