@@ -32,9 +32,12 @@ func (r *Reader) Alive() bool {
 	if !r.OutOfSight() {
 		return false
 	}
-	r.refresh()
+	r.Refresh()
 	return r.Header.Exited == 0 && r.Header.Signal == 0
 }
+
+// MayGrow reports whether the program may still add records. One that is exiting lives on after its trace is sealed.
+func (r *Reader) MayGrow() bool { return r.Header.Sealed == 0 && r.Alive() }
 
 // IsLocked reports whether another process has locked a file.
 func IsLocked(file *os.File) bool { return errors.Is(tryLock(file), unix.EWOULDBLOCK) }

@@ -13,7 +13,7 @@ var errDamaged = errors.New("some of its records are damaged")
 // in mid-record leaves a hole, and a slot that says how long the hole can be. Any more
 // than that is damage.
 func (r *Reader) Finish() {
-	r.refresh()
+	r.Refresh()
 	// Threads that outlive the exit handlers may still add records, which the slots would not account for.
 	end, slots := r.Header.Head, r.readSlots()
 	var allowed uint64
@@ -23,7 +23,7 @@ func (r *Reader) Finish() {
 	for r.Damage == nil && r.position < end {
 		if !r.advance() && r.Damage == nil {
 			// A follower may have freed the place, or sealed the trace, since the header was read.
-			r.refresh()
+			r.Refresh()
 			if r.Damage == nil && r.position >= r.Header.Tail {
 				allowed -= r.skipHole(end, allowed)
 			}
@@ -55,7 +55,7 @@ func (r *Reader) checkEnd() {
 		beyond, r.Damage = r.readRing(r.position, r.position+2*record.MaxWords)
 		goesOn = goesOn || firstSealed(beyond, r.position) >= 0
 	}
-	r.refresh()
+	r.Refresh()
 	if r.Damage == nil && goesOn && r.Header.Head <= r.position {
 		r.Damage = errors.New("its header is damaged")
 	}

@@ -67,7 +67,7 @@ func (r *Reader) CatchUp(patience time.Duration) bool {
 }
 
 func (r *Reader) catchUp(patience time.Duration, step func() bool) bool {
-	r.refresh()
+	r.Refresh()
 	for target, waited := r.Header.Head, time.Duration(0); r.Damage == nil && r.position < target; {
 		if !step() {
 			if waited >= patience {
@@ -76,15 +76,13 @@ func (r *Reader) catchUp(patience time.Duration, step func() bool) bool {
 			time.Sleep(time.Millisecond)
 			waited += time.Millisecond
 		}
-		r.refresh()
+		r.Refresh()
 	}
 	return r.Damage == nil
 }
 
 // Refresh reads the header again.
-func (r *Reader) Refresh() { r.refresh() }
-
-func (r *Reader) refresh() {
+func (r *Reader) Refresh() {
 	if r.Damage == nil {
 		r.Damage = r.readHeader()
 	}

@@ -20,7 +20,7 @@ func (r *Reader) readSlots() []record.Slot {
 		r.slots = new([record.SlotCount]record.Slot)
 	}
 	if _, err := r.file.ReadAt(bytesOf(r.slots), record.SlotsAt*wordBytes); err != nil {
-		r.refresh()
+		r.Refresh()
 		if r.Header.Sealed == 0 {
 			r.Damage = errors.New("its journal is cut short")
 		}

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cltrace/internal/proc"
-	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
 )
 
@@ -34,49 +33,23 @@ func remove(trace string) {
 // RemoveIfEmpty deletes a run's folder if it has no trace, and no `cltrace run` that is still going.
 // An empty marker is a doubt about the run, and stays until that has been reported.
 func RemoveIfEmpty(run string) {
-	entries, _ := os.ReadDir(run)
-	isWorthKeeping := func(e fs.DirEntry) bool {
-		return e.Name() != record.FollowerFile && e.Name() != record.MarkerFile && e.Name() != record.BellFile
+	housekeeping := []string{record.MarkerFile, record.FollowerFile, record.BellFile}
+	isWorthKeeping := func(name string) bool { return !slices.Contains(housekeeping, name) }
+	if !isRun(run) || slices.ContainsFunc(matches(run, "*"), isWorthKeeping) || inUse(run) || doubtAbout(run) != "" {
+		return
 	}
-	if strings.HasPrefix(filepath.Base(run), record.RunPrefix) && !slices.ContainsFunc(entries, isWorthKeeping) &&
-		!inUse(run) && doubtAbout(run) == "" {
-		os.Remove(filepath.Join(run, record.MarkerFile))
-		os.Remove(filepath.Join(run, record.FollowerFile))
-		os.Remove(filepath.Join(run, record.BellFile))
-		os.Remove(run)
+	for _, name := range housekeeping {
+		os.Remove(filepath.Join(run, name))
 	}
-}
-
-// ResignAsFollower gives up the locked file by which a run's processes know that it has a follower.
-func ResignAsFollower(run string, locked *os.File) {
-	// What is in it is the cause of a failure, which a process has yet to read.
-	if info, err := locked.Stat(); err == nil && info.Size() == 0 {
-		os.Remove(filepath.Join(run, record.FollowerFile))
-	}
-	_ = unix.Flock(int(locked.Fd()), unix.LOCK_UN) // where there are no locks, none is held
-}
-
-// inUse reports whether a run's `cltrace run`, or its first process, is still going.
-func inUse(run string) bool {
-	return isLocked(filepath.Join(run, record.MarkerFile)) || IsUnfinished(run) && OriginIsRunning(run)
-}
-
-func isLocked(path string) bool {
-	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	return journal.IsLocked(file)
+	os.Remove(run)
 }
 
 // DiscardReported deletes the private traces of finished processes, and the private runs that have
 // nothing else but doubts. Earlier images stay for the next report of their process.
 func (f Found) DiscardReported(finished []string) {
+	isUnreported := func(trace string) bool { return !slices.Contains(finished, trace) }
 	for _, run := range f.doubted {
-		isUnreported := func(name string) bool { return !slices.Contains(finished, filepath.Join(run, name)) }
-		traces := matches(run, "*"+record.FolderSuffix)
-		if isAbandoned(run) && !mayGrow(run) && !slices.ContainsFunc(traces, isUnreported) {
+		if isAbandoned(run) && !awaitsStraggler(run) && !slices.ContainsFunc(tracesIn(run), isUnreported) {
 			os.RemoveAll(run)
 		}
 	}
@@ -106,8 +79,8 @@ func isAbandoned(run string) bool {
 	return err == nil && filepath.Dir(run) == private && !inUse(run)
 }
 
-// mayGrow reports whether a process that outlived a run may yet start a trace in it.
-func mayGrow(run string) bool {
+// awaitsStraggler reports whether a process that outlived a run may yet start a trace in it.
+func awaitsStraggler(run string) bool {
 	return slices.ContainsFunc(openDoubts(run), func(d Doubt) bool { return proc.Of(d.Straggler).IsRunning() })
 }
 

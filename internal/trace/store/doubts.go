@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -54,12 +53,6 @@ func writeDoubts(run string, doubts []Doubt) error {
 	return renameio.WriteFile(filepath.Join(run, doubtsName), text, 0o600, renameio.WithTempDir(run))
 }
 
-// matches is a glob below a folder whose own name is no pattern.
-func matches(folder, pattern string) []string {
-	names, _ := fs.Glob(os.DirFS(folder), pattern) // only a bad pattern fails
-	return names
-}
-
 // openDoubts returns the stored doubts of a run that no later trace has settled.
 func openDoubts(run string) []Doubt {
 	var kept keptDoubts
@@ -94,7 +87,7 @@ func forgetSettled(run string) {
 
 // doubtsIn returns all that a folder says against its run, if it is a run's.
 func doubtsIn(folder string) []Doubt {
-	if !has(folder, record.MarkerFile) && !strings.HasPrefix(filepath.Base(folder), record.RunPrefix) {
+	if !has(folder, record.MarkerFile) && !isRun(folder) {
 		return nil
 	}
 	doubts := openDoubts(folder)

@@ -158,14 +158,15 @@ func latest() (Found, error) {
 // wherever that may be; a finished one is looked for below the root. The pid of a
 // `cltrace run`, or of a shell, stands for its descendants.
 func ofProcess(pid int, root string) (Found, error) {
-	if trace := journal.WrittenBy(pid); trace != "" {
-		return Found{Traces: []string{trace}, Earlier: earlierImages(pid, trace)}, nil
-	}
 	var found Found
-	for _, child := range proc.Descendants(pid, nil) {
-		if trace := journal.WrittenBy(child.PID); trace != "" {
-			found.Traces = append(found.Traces, trace)
-			found.Earlier = append(found.Earlier, earlierImages(child.PID, trace)...)
+	add := func(pid int) {
+		if trace := journal.WrittenBy(pid); trace != "" {
+			found.Traces, found.Earlier = append(found.Traces, trace), append(found.Earlier, earlierImages(pid, trace)...)
+		}
+	}
+	if add(pid); len(found.Traces) == 0 {
+		for _, child := range proc.Descendants(pid, nil) {
+			add(child.PID)
 		}
 	}
 	if len(found.Traces) > 0 {
@@ -193,16 +194,12 @@ func earlierImages(pid int, current string) []string {
 	if process.PID == 0 {
 		return nil
 	}
-	var traces []string
 	root := filepath.Dir(filepath.Dir(current))
 	ownPID, _, _ := strings.Cut(filepath.Base(current), "-") // it differs in a container
-	for _, name := range matches(root, record.RunPrefix+"*/"+ownPID+"-*"+record.FolderSuffix) {
-		trace := filepath.Join(root, name)
-		if started, where := origin(trace); where == host && process.Birth() <= started && started < until {
-			traces = append(traces, trace)
-		}
-	}
-	return traces
+	return slices.DeleteFunc(glob(root, record.RunPrefix+"*/"+ownPID+"-*"+record.FolderSuffix), func(trace string) bool {
+		started, where := origin(trace)
+		return where != host || started < process.Birth() || started >= until
+	})
 }
 
 // origin returns when and where a trace began, or nothing if it cannot be read.
@@ -213,15 +210,4 @@ func origin(trace string) (started uint64, host string) {
 	}
 	defer reader.Close()
 	return reader.Header.Started, reader.Host()
-}
-
-// Running finds the traces of this user's running processes.
-func Running() []string {
-	var traces []string
-	for _, pid := range proc.PIDs() {
-		if trace := journal.WrittenBy(pid); trace != "" {
-			traces = append(traces, trace)
-		}
-	}
-	return traces
 }

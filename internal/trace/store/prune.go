@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,7 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"cltrace/internal/trace/journal"
 	"cltrace/internal/trace/record"
 )
 
@@ -29,10 +29,10 @@ func PruneOthers(run string) {
 	if !isPrivate(run) {
 		return
 	}
-	others := slices.DeleteFunc(newestFirst(filepath.Dir(run), record.RunPrefix+"*"), func(other string) bool {
-		return other == run || inUse(other) || isLocked(filepath.Join(other, record.FollowerFile)) ||
-			slices.ContainsFunc(newestFirst(other, "*"+record.FolderSuffix), IsWritten)
+	others := slices.DeleteFunc(glob(filepath.Dir(run), record.RunPrefix+"*"), func(other string) bool {
+		return other == run || inUse(other) || hasFollower(other) || slices.ContainsFunc(tracesIn(other), IsWritten)
 	})
+	slices.Reverse(others) // a run's name starts with its time
 	for _, other := range beyondLimits(others, abandonedRunsKept) {
 		os.RemoveAll(other)
 	}
@@ -43,7 +43,7 @@ func PruneOwn(run string) {
 	if !isPrivate(run) {
 		return
 	}
-	ended := slices.DeleteFunc(newestFirst(run, "*"+record.FolderSuffix), IsWritten)
+	ended := slices.DeleteFunc(newestFirst(tracesIn(run)), IsWritten)
 	for _, trace := range beyondLimits(ended, abandonedTracesKept) {
 		remove(trace)
 		_ = os.WriteFile(filepath.Join(run, record.MarkerFile), nil, 0o600) // removing the trace has made room
@@ -63,31 +63,16 @@ func beyondLimits(folders []string, most int) []string {
 	return nil
 }
 
-// newestFirst returns the paths in a folder that match a pattern. A run's name has its time, and a trace's has not.
-func newestFirst(folder, pattern string) []string {
-	var paths []string
+// newestFirst sorts traces by the last change of their journals.
+func newestFirst(traces []string) []string {
 	changed := map[string]time.Time{}
-	for _, name := range slices.Backward(matches(folder, pattern)) {
-		path := filepath.Join(folder, name)
-		if info, err := os.Lstat(filepath.Join(path, record.JournalFile)); err == nil {
-			changed[path] = info.ModTime()
+	for _, trace := range traces {
+		if info, err := os.Lstat(filepath.Join(trace, record.JournalFile)); err == nil {
+			changed[trace] = info.ModTime()
 		}
-		paths = append(paths, path)
 	}
-	slices.SortStableFunc(paths, func(a, b string) int { return changed[b].Compare(changed[a]) })
-	return paths
-}
-
-// IsWritten reports whether a trace's process lives, or its follower has yet to finish with it.
-func IsWritten(trace string) bool {
-	reader, err := journal.Open(trace, nil)
-	if err != nil {
-		return false
-	}
-	defer reader.Close()
-	isFollowed := reader.Header.Sealed == 0 && reader.Header.Follower != record.FollowerGone &&
-		isLocked(filepath.Join(filepath.Dir(trace), record.FollowerFile))
-	return isFollowed || reader.Header.Sealed == 0 && reader.Alive()
+	slices.SortFunc(traces, func(a, b string) int { return cmp.Or(changed[b].Compare(changed[a]), cmp.Compare(b, a)) })
+	return traces
 }
 
 func diskBytes(folder string) (total int64) {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -132,3 +133,21 @@ func (r *Run) Remove() {
 		os.RemoveAll(r.Folder)
 	}
 }
+
+// matches returns the names below a folder that match a pattern. The folder's own name is no pattern.
+func matches(folder, pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(folder), pattern) // only a bad pattern fails
+	return names
+}
+
+// glob is matches with whole paths.
+func glob(folder, pattern string) (paths []string) {
+	for _, name := range matches(folder, pattern) {
+		paths = append(paths, filepath.Join(folder, name))
+	}
+	return paths
+}
+
+func tracesIn(run string) []string { return glob(run, "*"+record.FolderSuffix) }
+
+func isRun(folder string) bool { return strings.HasPrefix(filepath.Base(folder), record.RunPrefix) }
