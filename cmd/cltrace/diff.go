@@ -19,7 +19,8 @@ func newDiff() *cobra.Command {
 report, or a file that --gen-baseline wrote.
 
 The status is 23 if something is new or has grown, 24 if the new report has no
-verdict, and otherwise 0.`,
+verdict, and otherwise 0. The live objects of a running process are compared too,
+but fail only if --fail-on names live.`,
 	}
 	o := bind(cmd, options.Diff)
 	cmd.RunE = func(_ *cobra.Command, files []string) error {
@@ -38,10 +39,9 @@ verdict, and otherwise 0.`,
 		plan.Baseline.SameWork = true
 		plan.Propose = nil // diff has no --patch to mention
 		// What piles up between two reports of a running process is live, and is what the user asks about.
-		isRunning := func(p report.Process) bool { return p.End == report.Running }
-		if o.FailOn == nil && slices.ContainsFunc(current.Processes, isRunning) {
-			plan.Policy.FailOn = []string{report.ClassLeak, report.ClassError, report.RuleLive}
-		}
+		plan.Policy.ComparesLive = slices.ContainsFunc(current.Processes, func(p report.Process) bool {
+			return p.End == report.Running
+		})
 		plan.JudgeAgain(current)
 		return finish(plan, current, os.Getpid())
 	}

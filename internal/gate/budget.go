@@ -13,7 +13,7 @@ func (p *Policy) hasLeakBudget() bool { return p.MaxLeakedObjects != nil || p.Ma
 
 // leakOverruns words each leak budget that the report exceeds.
 func (p *Policy) leakOverruns(r *report.Report) []string {
-	total, what := leakedSince(r), "leaked"
+	total, what := p.leakedSince(r), "leaked"
 	if slices.ContainsFunc(r.Leaks, func(f *report.Finding) bool { return f.Baseline != "" }) {
 		what = "leaked beyond the baseline"
 	}
@@ -30,7 +30,8 @@ func (p *Policy) leakOverruns(r *report.Report) []string {
 }
 
 // leakUsage words how much of each leak budget is used.
-func (p *Policy) leakUsage(total report.Amount) string {
+func (p *Policy) leakUsage(r *report.Report) string {
+	total := p.leakedSince(r)
 	var parts []string
 	if limit := p.MaxLeakedObjects; limit != nil {
 		parts = append(parts, plain.Number(total.Count)+" of "+plain.Count(*limit, "object"))
@@ -42,10 +43,10 @@ func (p *Policy) leakUsage(total report.Amount) string {
 }
 
 // leakedSince totals what the leaks have beyond the baseline, with the released objects that they newly keep alive.
-func leakedSince(r *report.Report) (total report.Amount) {
+func (p *Policy) leakedSince(r *report.Report) (total report.Amount) {
 	newlyHeld := map[*report.Held]report.Amount{}
 	for _, leak := range report.Shown(r.Leaks) {
-		if leak.IsTolerated() || leak.SetAside {
+		if p.excuseOf(leak) != withinBudget {
 			continue
 		}
 		total.Add(excess(leak.Count, leak.Allowed.Count), excess(leak.Bytes, leak.Allowed.Bytes))

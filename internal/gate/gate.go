@@ -2,9 +2,11 @@
 package gate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"cltrace/internal/base/plain"
 	"cltrace/report"
 )
 
@@ -15,13 +17,62 @@ type Policy struct {
 	MaxLeakedObjects, MaxLeakedBytes, MaxPeakBytes *uint64
 	// MinLaunches is how many kernels must have run for the run to be called clean.
 	MinLaunches uint64
+	// ComparesLive has live objects listed in full and compared with the baseline, even if they cannot fail.
+	ComparesLive bool
 }
 
-// SetLiveAside keeps live objects from the baseline, the budgets and the gate, unless FailOn names them.
+// RequireLaunches adds a doubt if fewer kernels ran than the policy asks for, over all processes.
+// A run that never did its work on the device shows nothing about the code that would have.
+func (p *Policy) RequireLaunches(r *report.Report) {
+	var launches report.Amount
+	for _, process := range r.Processes {
+		launches.Add(process.Launches, 0)
+	}
+	if launches.Count < p.MinLaunches {
+		r.AddDoubt(fmt.Sprintf("%s ran and --min-launches is %s, so the program may have fallen back to the CPU",
+			plain.Count(launches.Count, "kernel"), plain.Number(p.MinLaunches)))
+	}
+}
+
+// SetLiveAside keeps live objects from the baseline, and has them listed in brief, unless the policy asks for them.
 func (p *Policy) SetLiveAside(r *report.Report) {
 	for _, f := range r.Leaks {
-		f.SetAside = f.Live && !p.failsOn(report.RuleLive)
+		f.SetAside = !p.judges(f) && !p.ComparesLive
 	}
+}
+
+// excuse is why a finding does not fail the gate.
+type excuse int
+
+const (
+	noExcuse excuse = iota
+	notJudged
+	inBaseline
+	withinBudget // if the leaks that have this excuse fit the budgets together
+	keptNotLost
+	onlyAWarning
+)
+
+// failOnLost is the word of --fail-on for the leaks that a scan did not show to be kept.
+const failOnLost = "lost"
+
+func (p *Policy) excuseOf(f *report.Finding) excuse {
+	isLeak := f.Class == report.ClassLeak
+	switch {
+	case !p.judges(f):
+		return notJudged
+	case f.IsTolerated():
+		return inBaseline
+	case isLeak && p.hasLeakBudget():
+		return withinBudget
+	case p.failsOn(f.Class), f.IsLive():
+		return noExcuse
+	case !isLeak || !p.failsOn(failOnLost):
+		return onlyAWarning
+	case f.IsKept():
+		return keptNotLost
+	}
+	return noExcuse
 }
 
 // MarkFailing sets each finding's Fails. A finding that would fail, but whose missing symbols may have kept it from
@@ -29,11 +80,8 @@ func (p *Policy) SetLiveAside(r *report.Report) {
 func (p *Policy) MarkFailing(r *report.Report) {
 	isOverBudget := len(p.leakOverruns(r)) > 0
 	for _, f := range r.Judged() {
-		counts := p.failsOn(f.Class) || p.failsAsLost(f) || f.IsLive()
-		if f.Class == report.ClassLeak && p.hasLeakBudget() {
-			counts = isOverBudget
-		}
-		f.Fails = counts && !f.IsTolerated() && !f.IsSetAside()
+		excuse := p.excuseOf(f)
+		f.Fails = excuse == noExcuse || excuse == withinBudget && isOverBudget
 		if f.Fails && f.Undecided != "" {
 			f.Fails = false
 			r.AddDoubt(f.Undecided)
@@ -68,3 +116,6 @@ func (p *Policy) failsOn(class string) bool {
 	}
 	return slices.Contains(p.FailOn, class)
 }
+
+// judges is false for live objects, unless FailOn names them.
+func (p *Policy) judges(f *report.Finding) bool { return !f.IsLive() || p.failsOn(report.RuleLive) }

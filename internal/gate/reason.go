@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,29 +21,16 @@ func noVerdict(doubts []string) string {
 	return reason + "."
 }
 
-// excuse is why a finding does not fail a run that passes.
-type excuse int
-
-const (
-	notJudged excuse = iota
-	inBaseline
-	withinBudget
-	keptNotLost
-	onlyAWarning
-)
-
-func (p *Policy) excuseOf(f *report.Finding) excuse {
-	switch {
-	case f.IsSetAside():
-		return notJudged
-	case f.IsTolerated():
-		return inBaseline
-	case f.Class == report.ClassLeak && p.hasLeakBudget():
-		return withinBudget
-	case f.IsKept() && p.failsOn(failOnLost):
-		return keptNotLost
+// unscannedReasons explains the leaks that fail only because nobody knows whether they are lost.
+func (p *Policy) unscannedReasons(r *report.Report) []string {
+	isUnscanned := func(f *report.Finding) bool { return f.Fails && f.Leak != nil && f.Lost == nil }
+	first := slices.IndexFunc(r.Leaks, func(f *report.Finding) bool { return !f.Hidden && isUnscanned(f) })
+	if first < 0 || p.failsOn(report.ClassLeak) || p.hasLeakBudget() {
+		return nil
 	}
-	return onlyAWarning
+	why := cmp.Or(r.Leaks[first].Unscanned, "the run was not given --scan")
+	subject := tally(listedWith(r, isUnscanned), false)
+	return []string{"the scan could not judge " + subject + ", which counts as lost (" + why + ")"}
 }
 
 // passed says why the findings of a passing run do not fail it.
@@ -72,7 +60,7 @@ func (p *Policy) passed(r *report.Report) string {
 			excuses = append(excuses, subject+" are "+ofMany)
 		}
 	}
-	within := "within the budget (" + p.leakUsage(leakedSince(r)) + ")"
+	within := "within the budget (" + p.leakUsage(r) + ")"
 	// The hint says to add the word, because `--fail-on growth` by itself would let leaks and errors pass.
 	hint := " (add " + strings.Join(slices.Compact(leftOut), ",") + " to --fail-on to make "
 	say(len(known), tally(known, false), "already in the baseline", "already in the baseline")

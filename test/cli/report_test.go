@@ -70,8 +70,13 @@ func TestLiveReports(t *testing.T) {
 			c.send("\n")
 			c.pid("served")
 			d.expect(24, fmt.Sprint("cltrace report --json 2.json --pprof 2.pb.gz ", c.cmd.Process.Pid))
-			d.has(d.expect(23, "cltrace diff 1.json 2.json").Out,
-				"20 buffers (20.0 KiB) [grown from 10 buffers (10.0 KiB)]")
+			const grown = "live: 20 buffers (20.0 KiB) [grown from 10 buffers (10.0 KiB)]"
+			for _, gate := range []string{"", "--fail-on leak", "--max-leaked-objects 1"} {
+				text := d.expect(24, "cltrace diff "+gate+" 1.json 2.json").Out
+				d.has(text, "warning: "+grown)
+				d.lacks(text, "leak: ", "fix: ")
+			}
+			d.has(d.expect(23, "cltrace diff --fail-on live 1.json 2.json").Out, "error: "+grown)
 			shrunk := d.expect(24, "cltrace diff 2.json 1.json").Out
 			d.has(shrunk, "shrunk from 20 buffers")
 			d.lacks(shrunk, "not fully traced")
