@@ -11,6 +11,7 @@
 #include "internal/journal/complaint.h"
 #include "internal/journal/follower.h"
 #include "internal/journal/run.h"
+#include "sandbox.h"
 #include "start.h"
 
 #define PRELOAD "LD_PRELOAD="
@@ -32,6 +33,7 @@ static size_t count_of(char *const *variables) {
 
 size_t child_room(char *const *given) {
     start_library();
+    run_note_child();
     size_t text_bytes = sizeof PRELOAD + strlen(settings.library) + 1 + strlen(value_in(given, PRELOAD)) +
                         sizeof SANITIZER ANY_LINK_ORDER + 1 + strlen(value_in(given, SANITIZER));
     return count_of(given) + MOST_ADDED + text_bytes / sizeof(char *) + 1;
@@ -113,7 +115,7 @@ char *const *child_environment(const char *program, enum lookup lookup, char *co
     bool has_library = own_item(value_in(given, PRELOAD)), wants_back = wants_ours_back(given);
     if (settings.duplicate || !settings.library[0] || !(has_library || wants_back)) return given;
     int saved = errno;
-    struct loadable child = loadable_in(program, lookup);
+    struct loadable child = may_be_sandboxed() ? ORDINARY_PROGRAM : loadable_in(program, lookup);
     bool is_traced = child.loads == LOADS_SURELY || (child.loads == LOADS_PERHAPS && has_library);
     if (!is_traced && child.uses_opencl) complain_of(program);
     errno = saved;

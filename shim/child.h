@@ -10,7 +10,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* The number of pointers that child_environment needs as its room. */
+/* Call this first. It returns the number of pointers that child_environment needs as its room. */
 size_t child_room(char *const *given);
 
 /* Returns the given environment, which may be NULL, or a changed copy of it in the room. */

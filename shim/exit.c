@@ -17,6 +17,7 @@
 #include "internal/journal/run.h"
 #include "internal/scan/scan.h"
 #include "other_threads.h"
+#include "sandbox.h"
 #include "start.h"
 #include "verdict.h"
 
@@ -35,16 +36,24 @@ static void take_the_exit(int status) {
     has_concluded = true;
 }
 
+static bool has_work_at_exit(void) {
+    bool has_called = PEEK(trace.phase) != PHASE_IDLE;
+    return verdict_is_due() || (has_called && (settings.ask_driver || settings.release_leaks || settings.scan));
+}
+
+static bool may_call_system(bool has_work) { return has_work || !may_be_sandboxed(); }
+
+/* A child of vfork that exits has its parent's handlers and trace. */
+static bool exits_in_parents_memory(bool has_work) { return may_call_system(has_work) && is_vfork_child(); }
+
 /* Does all that is left to do at an ordinary exit. Returns the status to exit with instead, or 0. */
 static int conclude(int status, bool flushes) {
     other_threads_give_way();
     if (has_concluded) return 0;
-    bool has_called = PEEK(trace.phase) != PHASE_IDLE;
-    bool has_work =
-        verdict_is_due() || (has_called && (settings.ask_driver || settings.release_leaks || settings.scan));
+    bool has_work = has_work_at_exit();
     if (has_work) take_the_exit(status);
     if (trace.header) {
-        ancestry_update(trace.header);
+        if (may_call_system(has_work)) ancestry_update(trace.header);
         trace.header->status = status & 0xff;
         trace.header->exited = now_ms() - trace.started_ms + 1;
     }
@@ -55,12 +64,9 @@ static int conclude(int status, bool flushes) {
     return settings.run ? 0 : verdict_report(status);
 }
 
-/* Such a child runs its parent's exit handlers, in its parent's memory. Ours are put back for the parent. */
-static bool is_vfork_child(void) { return trace.pid && trace.pid != getpid(); }
-
 static void at_exit_start(int status) {
     int saved = errno;
-    if (!is_vfork_child() && verdict_is_due()) {
+    if (verdict_is_due() && !is_vfork_child()) {
         other_threads_take_turns(has_failed(status));
         message_keep_standard_error();
     }
@@ -69,8 +75,8 @@ static void at_exit_start(int status) {
 }
 
 static void at_exit(int status) {
-    if (is_vfork_child()) {
-        libc_at_last_exit(at_exit);
+    if (exits_in_parents_memory(has_work_at_exit())) {
+        libc_at_last_exit(at_exit); /* for the parent */
         libc_flush();
         _exit(status);
     }
@@ -79,7 +85,7 @@ static void at_exit(int status) {
 }
 
 static void at_quick(void) {
-    if (has_quick_status && is_vfork_child()) {
+    if (has_quick_status && exits_in_parents_memory(has_work_at_exit())) {
         libc_at_quick_exit(at_quick);
         _exit(quick_status);
     }
@@ -94,17 +100,17 @@ static void (*real_exit)(int status);
  * _exit, and keeps its status: the run's first process answers for it. */
 static bool needs_report_now(int status) {
     if (PEEK(trace.phase) == PHASE_IDLE) return verdict_is_due();
-    return settings.is_gate && !has_failed(status) && (getpid() == settings.loaded_pid || run_is_first());
+    return settings.is_gate && !has_failed(status) && (trace.pid == settings.loaded_pid || trace.pid == run.first_pid);
 }
 
-/* This takes no system call to tell, since a sandboxed helper may be allowed none but its exit. */
+/* This takes no system call to tell, which also spares a helper whose sandbox we have not seen. */
 static bool is_bystander(void) {
     return PEEK(trace.phase) == PHASE_IDLE && (settings.run || trace.pid != run.first_pid);
 }
 
 /* The caller may be a signal handler, so this neither flushes, scans nor calls the driver. */
 EXPORT void _exit(int status) {
-    bool is_concerned = !is_bystander() && !is_vfork_child();
+    bool is_concerned = !is_bystander() && !exits_in_parents_memory(needs_report_now(status));
     if (is_concerned) other_threads_give_way();
     if (is_concerned && !has_concluded) {
         if (PEEK(trace.recording)) trace.header->status = status & 0xff;
@@ -120,12 +126,12 @@ EXPORT void _exit(int status) {
 
 EXPORT void _Exit(int status) { _exit(status); }
 
-static void note_pid(void) { trace.pid = getpid(); }
+static void note_pid(void) { trace.pid = may_be_sandboxed() ? 0 : getpid(); }
 
 void exit_register(void) {
     real_exit = loaded_next("_exit");
     note_pid();
-    pthread_atfork(NULL, NULL, note_pid);
+    pthread_atfork(run_note_child, NULL, note_pid);
     libc_at_exit_start(at_exit_start);
     libc_at_last_exit(at_exit);
     for (int i = 0; i < LIBC_EXITING_THREADS; i++) libc_at_quick_exit(at_quick);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <ucontext.h>
-#include <unistd.h>
 
 #include "internal/base/loaded.h"
 #include "internal/stack/stacks.h"
@@ -61,9 +60,8 @@ static void watch_faults(void) {
 
 void exit_begins(void) {
     if (!PEEK(trace.recording)) return;
-    /* A seccomp filter may kill on getpid or sigaction, which the program itself would not call here. */
     bool may_call_system = !may_be_sandboxed();
-    if (may_call_system && trace.pid != getpid()) return; /* a child of vfork shares its parent's trace */
+    if (may_call_system && is_vfork_child()) return;
     if (__atomic_exchange_n(&trace.header->exiting, 1, __ATOMIC_RELAXED)) return;
     int saved = errno;
     shutdown_begins();

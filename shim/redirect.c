@@ -7,9 +7,10 @@
 #include "internal/base/message.h"
 #include "internal/journal/trace.h"
 #include "next.h"
+#include "sandbox.h"
 
 static int noted(int fd) {
-    if (fd == 2 && trace.pid == getpid()) message_note_redirection(); /* a child of vfork shares our memory */
+    if (fd == 2 && !may_be_sandboxed() && !is_vfork_child()) message_note_redirection();
     return fd;
 }
 

@@ -5,7 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "internal/base/base.h"
+#include "internal/journal/trace.h"
+#include "start.h"
 
 static bool is_announced;
 
@@ -18,6 +19,9 @@ EXPORT int prctl(int option, ...) {
     va_start(list, option);
     for (int i = 0; i < 4; i++) values[i] = va_arg(list, unsigned long);
     va_end(list);
-    if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) PUBLISH(is_announced, true);
+    if ((option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) && !may_be_sandboxed()) {
+        start_library();
+        if (!is_vfork_child()) PUBLISH(is_announced, true);
+    }
     return (int)syscall(SYS_prctl, option, values[0], values[1], values[2], values[3]);
 }

@@ -9,9 +9,13 @@
 #include "internal/journal/run.h"
 #include "internal/launch/launch.h"
 #include "other_threads.h"
+#include "sandbox.h"
 
 bool verdict_is_due(void) {
-    return !settings.run && (PEEK(trace.phase) != PHASE_IDLE || (run_is_first() && run_has_folder()));
+    if (settings.run) return false;
+    if (PEEK(trace.phase) != PHASE_IDLE) return true;
+    /* Not every way of starting a child is seen, so the folder is looked for wherever that is safe. */
+    return trace.pid == run.first_pid && (PEEK(run.has_others) || !may_be_sandboxed()) && run_has_folder();
 }
 
 /* A process with no trace has no follower either, so it starts the library for this one report. */

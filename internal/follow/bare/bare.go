@@ -9,7 +9,6 @@ import (
 	"os"
 	"time"
 
-	"cltrace/internal/base/patient"
 	"cltrace/internal/base/secret"
 	"cltrace/internal/follow/daemon"
 	"cltrace/internal/output"
@@ -63,9 +62,8 @@ func reportUntraced(run, numbers, failure, firstStandardError string) (status in
 	}
 	e.awaitOthers()
 	result := e.report()
-	_, outErr := patient.Writer{File: os.Stdout}.Write(result.out)
-	_, errErr := patient.Writer{File: os.Stderr}.Write(result.err)
-	result.tidy(run, result.printAt(firstStandardError) || outErr == nil && errErr == nil)
+	printedOut, printedErr := writeWhileRead(os.Stdout, result.out), writeWhileRead(os.Stderr, result.err)
+	result.tidy(run, result.printAt(firstStandardError) || printedOut && printedErr)
 	store.RemoveIfEmpty(run)
 	if o, _ := readOptions(0); o.ExitCode == nil {
 		return 0

@@ -3,6 +3,7 @@ package bare
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -35,9 +36,28 @@ func (o outcome) printAt(target string) bool {
 		return false
 	}
 	defer file.Close()
-	_ = file.SetWriteDeadline(time.Now().Add(patient.Limit)) // a regular file takes none, and needs none
-	_, err = file.Write(o.err)
-	return err == nil
+	return writeWhileRead(file, o.err)
+}
+
+// writeWhileRead gives up on a reader that takes nothing for long, since it may be waiting for the process's end.
+func writeWhileRead(file *os.File, data []byte) (wroteAll bool) {
+	const pieceBytes = 4096
+	for piece := range slices.Chunk(data, pieceBytes) {
+		done := make(chan error, 1)
+		go func() {
+			_, err := patient.Writer{File: file}.Write(piece)
+			done <- err
+		}()
+		select {
+		case err := <-done:
+			if err != nil {
+				return false
+			}
+		case <-time.After(patient.Limit):
+			return false
+		}
+	}
+	return true
 }
 
 // tidy removes the traces of a run that is over, unless its report has reached nobody.

@@ -2,12 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 int file_open(const char *path, int flags) {
@@ -24,17 +22,10 @@ void file_close(int fd) {
 
 long file_read(int fd, void *into, size_t room) { return syscall(SYS_read, fd, into, room); }
 
-bool file_await_room(int fd, int seconds) {
-    struct timespec patience = {seconds, 0};
-    return syscall(SYS_ppoll, &(struct pollfd){.fd = fd, .events = POLLOUT}, 1, &patience, NULL, 0) != 0;
-}
-
-/* The program may have made a pipe or a terminal non-blocking, and its reader may be waiting for the program's end. */
 bool file_write(int fd, const void *data, size_t size) {
-    enum { PATIENCE_SECONDS = 10 };
     for (const char *rest = data; size;) {
         long written = syscall(SYS_write, fd, rest, size);
-        if (written < 0 && (errno == EINTR || (errno == EAGAIN && file_await_room(fd, PATIENCE_SECONDS)))) continue;
+        if (written < 0 && errno == EINTR) continue;
         if (written <= 0) return false;
         rest += written;
         size -= (size_t)written;

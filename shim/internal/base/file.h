@@ -15,9 +15,6 @@ long file_read(int fd, void *into, size_t room);
 bool file_write(int fd, const void *data, size_t size);
 long file_slurp(const char *path, void *into, size_t room);
 
-/* Returns false if a write would still have to wait after that time. */
-bool file_await_room(int fd, int seconds);
-
 /* Whether a descriptor is open on the file that fstat described earlier. */
 bool file_is_same(int fd, const struct stat *earlier);
 

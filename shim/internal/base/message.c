@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,6 +14,8 @@
 #include <unistd.h>
 
 #include "file.h"
+
+enum { PATIENCE_SECONDS = 10, LOG_PATIENCE_SECONDS = 2 };
 
 static struct stat standard_files[3];
 static char error_target[1024];
@@ -46,13 +49,17 @@ int standard_descriptor(int stream) {
 
 bool standard_error_is_redirected(void) { return !file_is_same(standard_descriptor(2), &standard_files[2]); }
 
-/* The reader of a pipe that the program has put in place may be one of its own threads, which are stopped at exit. */
-static bool write_while_read(int fd, const char *text, size_t size) {
-    enum { PATIENCE_SECONDS = 2 };
-    for (size_t piece; size; text += piece, size -= piece) {
-        piece = size < PIPE_BUF ? size : PIPE_BUF; /* so much fits where there is any room */
-        errno = EAGAIN;
-        if (!file_await_room(fd, PATIENCE_SECONDS) || !file_write(fd, text, piece)) return false;
+/* The reader may be waiting for the program's end, or be one of its own threads, which are stopped at exit. So this
+ * gives up on one that takes nothing for some seconds. The program may also have made the descriptor non-blocking. */
+static bool write_while_read(int fd, const char *text, size_t size, int seconds) {
+    while (size) {
+        struct pollfd room = {.fd = fd, .events = POLLOUT};
+        if (syscall(SYS_ppoll, &room, 1, &(struct timespec){seconds, 0}, NULL, 0) == 0) return false;
+        long written = syscall(SYS_write, fd, text, size < PIPE_BUF ? size : PIPE_BUF); /* any room holds so much */
+        if (written < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+        if (written <= 0) return false;
+        text += written;
+        size -= (size_t)written;
     }
     return true;
 }
@@ -68,8 +75,11 @@ bool write_standard(int stream, const char *text, size_t size) {
     sigaddset(&deadly, SIGPIPE);
     sigaddset(&deadly, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &deadly, &before);
-    bool is_own_pipe = !file_is_same(fd, &standard_files[stream]) && !S_ISREG(log_file.st_mode);
-    bool written = is_own_pipe ? write_while_read(fd, text, size) : file_write(fd, text, size);
+    bool is_log = !file_is_same(fd, &standard_files[stream]);
+    errno = 0;
+    bool written = S_ISREG((is_log ? log_file : standard_files[stream]).st_mode)
+                       ? file_write(fd, text, size)
+                       : write_while_read(fd, text, size, is_log ? LOG_PATIENCE_SECONDS : PATIENCE_SECONDS);
     if (!written && (errno == EPIPE || errno == EFBIG))
         syscall(SYS_rt_sigtimedwait, &deadly, NULL, &(struct timespec){0, 0}, sizeof(uint64_t));
     pthread_sigmask(SIG_SETMASK, &before, NULL);

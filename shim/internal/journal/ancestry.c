@@ -14,7 +14,7 @@ static pid_t ancestor_session, forker;
 RESET_BY_FORK static pid_t own_session, own_forker;
 
 static void before_fork(void) {
-    forker = getpid();
+    forker = trace.pid;
     if (!PEEK(trace.epoch)) return;
     ancestor_started = trace.header->started;
     ancestor_head = PEEK(trace.header->head);
@@ -45,5 +45,5 @@ void ancestry_record(struct header *header) {
 }
 
 void ancestry_update(struct header *header) {
-    if (header->parent_started && !header->detached) header->detached = getppid() != own_forker;
+    if (header->parent_started && own_forker && !header->detached) header->detached = getppid() != own_forker;
 }

@@ -74,10 +74,13 @@ void run_join(void) {
     }
     run.began_here = !inherit();
     if (run.began_here) begin();
+    else run.has_others = run_is_first() && run_has_folder(); /* from before an exec */
     snprintf(run.variables[0] = name, sizeof name, RUN_VARIABLE "%s", run.folder);
     snprintf(run.variables[1] = folder, sizeof folder, FOLDER_VARIABLE "%s", settings.first_folder);
     for (char **entry = run.variables; run.began_here && *entry; entry++) environment_put(*entry);
 }
+
+void run_note_child(void) { PUBLISH(run.has_others, true); }
 
 bool run_is_first(void) { return getpid() == run.first_pid; }
 

@@ -17,6 +17,7 @@ struct run {
     char folder[PATH_MAX], outer[PATH_MAX]; /* the second is empty unless this is an inner run */
     int first_pid;                          /* 0 under `cltrace run` */
     bool began_here;                        /* in this program, and not in one that called exec */
+    bool has_others;                        /* this process is known not to be all of it */
     char *variables[3];                     /* the entries that make a descendant join it */
 };
 
@@ -24,6 +25,9 @@ extern struct run run;
 
 /* Call this at load. */
 void run_join(void);
+
+/* Call this before a child is started. */
+void run_note_child(void);
 
 bool run_is_first(void);
 

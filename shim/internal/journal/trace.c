@@ -37,6 +37,8 @@ RESET_BY_FORK static struct stat mapped_file;
 /* This outlives a fork, so that a child's epochs differ from its parent's. */
 static uint32_t last_epoch;
 
+bool is_vfork_child(void) { return trace.pid && trace.pid != getpid(); }
+
 static size_t journal_bytes(uint64_t ring_words) { return (TRACE_RING_AT + ring_words) * sizeof(uint64_t); }
 
 static void fill_header(struct header *header, uint64_t ring_limit) {

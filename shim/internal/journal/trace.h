@@ -25,13 +25,16 @@ struct trace {
     uint64_t started_ms;
     uint64_t next_sample_ms; /* when a sample of memory is due, counted from started_ms */
     enum phase phase;
-    int pid;                      /* the process that this memory belongs to; 0 after a fork that ran no handlers */
+    int pid;                      /* the process that this memory belongs to; 0 if a forked child has yet to ask */
     bool on_terminal;             /* standard error was one at the first call */
     char failure[PATH_MAX + 128]; /* why there is no trace */
     char folder[PATH_MAX];
 };
 
 extern struct trace trace;
+
+/* Such a child runs in its parent's memory, so it must leave the trace alone. This takes a system call. */
+bool is_vfork_child(void);
 
 /* Starts recording, unless that has been tried already. */
 void trace_open(void);

@@ -60,15 +60,13 @@ static struct loadable examine_binary(int fd, const ElfW(Ehdr) * header, const s
         is_privileged(fd, file) || access(settings.library, R_OK) != 0)
         return (struct loadable){LOADS_NEVER, names_opencl(fd)};
     if (!read_linker(fd, header, linker)) return (struct loadable){LOADS_PERHAPS, false};
-    if (!strcmp(linker, settings.linker) || is_same_file(linker, settings.linker))
-        return (struct loadable){LOADS_SURELY, false};
+    if (!strcmp(linker, settings.linker) || is_same_file(linker, settings.linker)) return ORDINARY_PROGRAM;
     return (struct loadable){is_musl(linker) == is_musl(settings.linker) ? LOADS_PERHAPS : LOADS_NEVER,
                              names_opencl(fd)};
 }
 
-/* What cannot be read is taken for an ordinary program. Mostly it is missing, and will not start anyway. */
 static struct loadable examine(const char *path, int scripts) {
-    struct loadable found = {LOADS_SURELY, false};
+    struct loadable found = ORDINARY_PROGRAM;
     struct stat file;
     int fd = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? file_open(path, O_RDONLY) : -1;
     if (fd < 0) return found;

@@ -18,6 +18,9 @@ struct loadable {
     bool uses_opencl; /* as far as its file shows. It is not looked for if the library surely loads */
 };
 
+/* What a program is taken for if its file cannot be read. */
+#define ORDINARY_PROGRAM ((struct loadable){LOADS_SURELY, false})
+
 struct loadable loadable_in(const char *program, enum lookup lookup);
 
 #pragma GCC visibility pop

@@ -2,35 +2,7 @@
 #include "case.h"
 
 #include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-
-static void exit_from_sandbox(void) {
-    struct sock_filter steps[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-    };
-    struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
-    need(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
-    _exit(0);
-}
-
-static void forbid_handlers(void) {
-    struct sock_filter steps[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigaction, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
-    need(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0);
-}
 
 static char *volatile handlers_frame;
 
@@ -59,20 +31,31 @@ static void in_child(void (*work)(void)) {
     need(wait(&status) > 0 && status == 0);
 }
 
-/* As if a thread that copies the messages elsewhere had fallen behind. */
-static void leak_with_full_pipe(void) {
-    int ends[2];
-    need(pipe2(ends, O_NONBLOCK) == 0 && dup2(ends[1], 2) == 2);
+static void leak(void) { new_buffer(NULL, 1); }
+
+static void leak_and_leave(void) { leak(), _exit(0); }
+
+static void fill_standard_error(void) {
+    need(fcntl(2, F_SETFL, O_NONBLOCK) == 0);
     while (write(2, "................", 16) > 0) continue;
     need(fcntl(2, F_SETFL, 0) == 0);
-    new_buffer(NULL, 1);
+}
+
+/* As if a thread that copies the messages elsewhere had fallen behind. */
+static void redirect_to_own_pipe(void) {
+    int ends[2];
+    need(pipe(ends) == 0 && dup2(ends[1], 2) == 2);
 }
 
 int main(int count, char **words) {
     need(count == 2);
-    churn(NULL, 1);
-    if (strcmp(words[1], "sandbox") == 0) in_child(exit_from_sandbox);
-    else if (strcmp(words[1], "handler") == 0) in_child(exec_from_handler);
-    else if (strcmp(words[1], "no_handlers") == 0) forbid_handlers();
-    else leak_with_full_pipe();
+    if (strcmp(words[1], "handler") == 0) {
+        churn(NULL, 1);
+        in_child(exec_from_handler);
+        return 0;
+    }
+    if (strcmp(words[1], "own_pipe") == 0) redirect_to_own_pipe();
+    if (strcmp(words[1], "child_leaks") == 0) in_child(leak_and_leave);
+    else leak();
+    fill_standard_error();
 }
