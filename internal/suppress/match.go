@@ -19,6 +19,7 @@ type spelling struct {
 	signatures  [][]string
 	location    string
 	interpreter bool
+	matchedBy   []string // the texts of the patterns that have been found to match
 }
 
 func spell(f *report.Frame) *spelling {

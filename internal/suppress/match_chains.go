@@ -1,7 +1,6 @@
 package suppress
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"cltrace/report"
@@ -18,165 +17,97 @@ type call struct {
 
 // firstMatches returns, for each call, the index of the first rule that matches it, or noRule.
 // The rules form a tree of patterns, which each stack walks once. No rule is tried on its own.
-func firstMatches(rules []Rule, calls []call) []int {
-	frames, stacks := numberFrames(calls)
-	m := newMatcher(rules, frames)
-	first := make([]int, len(calls))
-	for at, c := range calls {
-		kinds := []string{c.of.Class, narrowKind(c.of)}
-		best, now := len(rules), m.stateOf(nil)
-		for _, frame := range stacks[at] {
-			next := m.advance(now, frame)
-			for _, kind := range kinds {
-				if rule, found := next.completed[kind]; found {
-					best = min(best, rule)
+func firstMatches(rules []Rule, calls []call) (first []int) {
+	stacks, frames := spellStacks(calls)
+	root := newTree(rules, newFrameIndex(frames))
+	for i, c := range calls {
+		best := noRule
+		for _, at := range root.walk(stacks[i]) {
+			for _, kind := range []string{c.of.Class, narrowKind(c.of)} {
+				if rule, ends := at.rules[kind]; ends && (best == noRule || rule < best) {
+					best = rule
 				}
 			}
-			now = next.to
 		}
-		first[at] = best
-		if best == len(rules) {
-			first[at] = noRule
-		}
+		first = append(first, best)
 	}
 	return first
 }
 
-// numberFrames lists the distinct frames, and spells each stack with their positions. The OpenCL call comes first.
-func numberFrames(calls []call) (frames []*spelling, stacks [][]int32) {
-	numbers := map[*report.Frame]int32{}
-	numberOf := func(frame *report.Frame) int32 {
-		number, known := numbers[frame]
-		if !known {
-			number, frames = int32(len(frames)), append(frames, spell(frame))
-			numbers[frame] = number
-		}
-		return number
-	}
-	named := map[string]*report.Frame{}
+// spellStacks spells each distinct frame once. Each stack starts with its OpenCL call.
+func spellStacks(calls []call) (stacks [][]*spelling, distinct []*spelling) {
+	callFrames, spellings := map[string]*report.Frame{}, map[*report.Frame]*spelling{}
 	for _, c := range calls {
-		if named[c.name] == nil {
-			named[c.name] = &report.Frame{Function: c.name}
+		if callFrames[c.name] == nil {
+			callFrames[c.name] = &report.Frame{Function: c.name}
 		}
-		stack := append(make([]int32, 0, 1+len(c.stack)), numberOf(named[c.name]))
-		for _, frame := range c.stack {
-			stack = append(stack, numberOf(frame))
+		stack := make([]*spelling, 0, 1+len(c.stack))
+		for _, frame := range append(report.Stack{callFrames[c.name]}, c.stack...) {
+			if spellings[frame] == nil {
+				spellings[frame] = spell(frame)
+				distinct = append(distinct, spellings[frame])
+			}
+			stack = append(stack, spellings[frame])
 		}
 		stacks = append(stacks, stack)
 	}
-	return frames, stacks
+	return stacks, distinct
 }
 
-// link is a node of the tree: the start that some rules' chains have in common. The root is link 0.
+// link is a node of the tree: the start that some rules' chains have in common.
 type link struct {
-	next  map[int]int    // by the number of the next pattern
-	rules map[string]int // of each kind, the first rule that ends here
+	next  map[string]*link // by the text of the next pattern
+	rules map[string]int   // of each kind, the first rule that ends here
 }
 
-// state is the chains that the latest frames of a stack have begun.
-type state struct {
-	links []int
-	moves map[int32]*move // by the next frame, once worked out
-}
+func newLink() *link { return &link{map[string]*link{}, map[string]int{}} }
 
-type move struct {
-	to        *state
-	completed map[string]int // of each kind, the first rule that the frame completes
-}
-
-type matcher struct {
-	links    []link
-	frames   []*spelling
-	patterns [][]int // for each frame, the numbers of the patterns that match it
-	states   map[string]*state
-}
-
-func newMatcher(rules []Rule, frames []*spelling) *matcher {
-	m := &matcher{links: []link{{}}, frames: frames, patterns: make([][]int, len(frames)), states: map[string]*state{}}
-	index, numbers, isIdle := newFrameIndex(frames), map[string]int{}, map[string]bool{}
-	// A rule with a pattern that matches no frame stays out of the tree.
+// newTree also tells each frame which patterns match it. A rule with a pattern that matches none is left out.
+func newTree(rules []Rule, index *frameIndex) *link {
+	isIdle := map[string]bool{}
 	matchesNothing := func(p pattern) bool {
-		if _, known := numbers[p.text]; !known {
-			numbers[p.text] = len(numbers)
+		if _, known := isIdle[p.text]; !known {
 			matching := index.matching(p)
-			isIdle[p.text] = len(matching) == 0
 			for _, frame := range matching {
-				m.patterns[frame] = append(m.patterns[frame], numbers[p.text])
+				frame.matchedBy = append(frame.matchedBy, p.text)
 			}
+			isIdle[p.text] = len(matching) == 0
 		}
 		return isIdle[p.text]
 	}
-	for i, rule := range rules {
+	root := newLink()
+	for i, rule := range slices.Backward(rules) { // so that the first of two equal rules stays
 		if slices.ContainsFunc(rule.chain, matchesNothing) {
 			continue
 		}
-		at := 0
+		at := root
 		for _, p := range rule.chain {
-			at = m.linkAfter(at, numbers[p.text])
+			if at.next[p.text] == nil {
+				at.next[p.text] = newLink()
+			}
+			at = at.next[p.text]
 		}
-		keepFirst(&m.links[at].rules, rule.kind, i)
+		at.rules[rule.kind] = i
 	}
-	return m
+	return root
 }
 
-func (m *matcher) linkAfter(at, pattern int) int {
-	if m.links[at].next == nil {
-		m.links[at].next = map[int]int{}
-	}
-	if m.links[at].next[pattern] == 0 {
-		m.links[at].next[pattern] = len(m.links)
-		m.links = append(m.links, link{})
-	}
-	return m.links[at].next[pattern]
-}
-
-func keepFirst(rules *map[string]int, kind string, rule int) {
-	if *rules == nil {
-		*rules = map[string]int{}
-	}
-	if other, found := (*rules)[kind]; !found || rule < other {
-		(*rules)[kind] = rule
-	}
-}
-
-func (m *matcher) stateOf(links []int) *state {
-	slices.Sort(links)
-	links = slices.Compact(links)
-	var key []byte
-	for _, at := range links {
-		key = binary.AppendUvarint(key, uint64(at))
-	}
-	if m.states[string(key)] == nil {
-		m.states[string(key)] = &state{links, map[int32]*move{}}
-	}
-	return m.states[string(key)]
-}
-
-// advance takes the next frame of a stack. A chain may begin at any frame. One that has begun steps over an
-// interpreter's own frames, which change with its version.
-func (m *matcher) advance(from *state, frame int32) *move {
-	if known := from.moves[frame]; known != nil {
-		return known
-	}
-	next := new(move)
-	begun, continued := []int(nil), slices.Concat([]int{0}, from.links)
-	if m.frames[frame].interpreter {
-		begun, continued = slices.Clone(from.links), []int{0}
-	}
-	for _, before := range continued {
-		for _, pattern := range m.patterns[frame] {
-			at, found := m.links[before].next[pattern]
-			if !found {
-				continue
-			}
-			for kind, rule := range m.links[at].rules {
-				keepFirst(&next.completed, kind, rule)
-			}
-			if m.links[at].next != nil {
-				begun = append(begun, at)
+// walk returns the links that consecutive frames of a stack lead to. A chain may begin at any frame. One that has
+// begun steps over an interpreter's own frames, which change with its version.
+func (root *link) walk(stack []*spelling) (reached []*link) {
+	waitingFrom := 0 // the links from here on wait for the next frame
+	for _, frame := range stack {
+		waiting := []*link{root}
+		if !frame.interpreter {
+			waiting, waitingFrom = append(waiting, reached[waitingFrom:]...), len(reached)
+		}
+		for _, before := range waiting {
+			for _, pattern := range frame.matchedBy {
+				if at := before.next[pattern]; at != nil {
+					reached = append(reached, at)
+				}
 			}
 		}
 	}
-	next.to, from.moves[frame] = m.stateOf(begun), next
-	return next
+	return reached
 }

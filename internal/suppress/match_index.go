@@ -37,8 +37,8 @@ func newFrameIndex(frames []*spelling) *frameIndex {
 	return index
 }
 
-// matching returns the positions of the frames that a pattern matches.
-func (index *frameIndex) matching(p pattern) (frames []int) {
+// matching returns the frames that a pattern matches.
+func (index *frameIndex) matching(p pattern) (frames []*spelling) {
 	// The longest piece is the likeliest to occur nowhere, which ends the search.
 	pieces := slices.SortedFunc(slices.Values(p.Pieces), func(a, b string) int { return len(b) - len(a) })
 	fewest := index.lookUp(pieces[0])
@@ -52,7 +52,7 @@ func (index *frameIndex) matching(p pattern) (frames []int) {
 	}
 	for _, at := range fewest {
 		if p.matchesFrame(index.frames[at]) {
-			frames = append(frames, at)
+			frames = append(frames, index.frames[at])
 		}
 	}
 	return frames

@@ -50,31 +50,28 @@ func narrowKind(f *report.Finding) string {
 }
 
 // Parse reads the text of a suppression file.
-func Parse(file, text string) ([]Rule, error) {
-	var rules []Rule
-	number := 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
-		number++
-		if strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }) {
-			return nil, fmt.Errorf("%s:%d: this is not text: it has a control character. "+
-				"Save plain text as UTF-8, or as UTF-16 with a byte-order mark", file, number)
-		}
+func Parse(file, text string) (rules []Rule, err error) {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		// Joined files have byte-order marks in the middle.
 		line = strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
-		if line == "" || line[0] == '#' {
+		var rule Rule
+		switch {
+		case strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }):
+			err = errors.New("this is not text: it has a control character. " +
+				"Save plain text as UTF-8, or as UTF-16 with a byte-order mark")
+		case line == "" || line[0] == '#':
 			continue
-		}
-		if isValgrind(line) {
-			return nil, fmt.Errorf("%s:%d: %w", file, number, valgrindError(text))
-		}
-		rule, err := parseRule(commentSyntax.ReplaceAllString(line, ""))
-		if err == nil && len(rules) == maxRules {
+		case valgrindStart.MatchString(line):
+			err = valgrindError(text)
+		case len(rules) == maxRules:
 			err = fmt.Errorf("the file has more than the limit of %d rules", maxRules)
+		default:
+			rule, err = parseRule(commentSyntax.ReplaceAllString(line, ""))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", file, number, err)
+			return nil, fmt.Errorf("%s:%d: %w", file, i+1, err)
 		}
-		rule.file, rule.line = file, number
+		rule.file, rule.line = file, i+1
 		rules = append(rules, rule)
 	}
 	return rules, nil

@@ -16,8 +16,6 @@ var (
 	allocator = regexp.MustCompile(`^\*?(\w*alloc|\w*memalign|strn?dup|_Zn[wa].*|operator.*)?\*?$|vgpreload`)
 )
 
-func isValgrind(line string) bool { return valgrindStart.MatchString(line) }
-
 // valgrindError says what to write in place of a Valgrind file, with an example from its own first rule.
 func valgrindError(text string) error {
 	example := "my_function"
