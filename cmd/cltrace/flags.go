@@ -13,21 +13,17 @@ import (
 )
 
 // flag is an option as cobra sees it.
-type flag struct {
-	options.Option
-	into  *options.Options
-	given string
-}
+type flag struct{ options.Option }
 
-func (f *flag) String() string { return f.given }
+// String is the default that the help shows. Each option's own help names that.
+func (f *flag) String() string { return "" }
 
 func (f *flag) Set(value string) error {
 	// A variable that came out empty must not turn the next flag into a file's name.
 	if strings.HasPrefix(value, "--") {
 		return errors.New("its value is missing")
 	}
-	f.given = value
-	return f.Option.Set(f.into, value)
+	return f.Option.Set(value)
 }
 
 // Type is the word that the help shows after the flag. For "bool" it shows none.
@@ -42,11 +38,11 @@ func (f *flag) Type() string {
 func bind(cmd *cobra.Command, scope options.Scope) *options.Options {
 	o := options.New()
 	cmd.Flags().SortFlags = false
-	for _, option := range options.Table {
+	for _, option := range o.Table() {
 		if option.Scope&scope == 0 {
 			continue
 		}
-		added := cmd.Flags().VarPF(&flag{Option: option, into: o}, option.Name, "", option.Help)
+		added := cmd.Flags().VarPF(&flag{option}, option.Name, "", option.Help)
 		switch option.Value {
 		case "":
 			added.NoOptDefVal = "true"

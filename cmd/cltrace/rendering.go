@@ -36,9 +36,5 @@ func render(o *options.Options, arguments []string) error {
 	} else {
 		plan.Relist(stored)
 	}
-	pid := os.Getpid()
-	if len(stored.Processes) > 0 {
-		pid = stored.Processes[0].PID
-	}
-	return finish(plan, stored, pid)
+	return finish(plan, stored, firstPID(stored))
 }

@@ -14,6 +14,7 @@ import (
 	"cltrace/internal/options"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/store"
+	"cltrace/report"
 )
 
 func newReport() *cobra.Command {
@@ -67,16 +68,20 @@ func reportOn(o *options.Options, arguments []string) error {
 	judged := plan.Judge(processes, doubts)
 	stop()
 
-	pid := os.Getpid()
-	if len(processes) > 0 {
-		pid = processes[0].PID
-	}
-	if err := write(plan, judged, pid); err != nil {
+	if err := write(plan, judged, firstPID(judged)); err != nil {
 		return err
 	}
 	store.DiscardUnreadable(read.unreadable)
 	found.DiscardReported(read.finished)
 	return exit{status: plan.Status(judged)}
+}
+
+// firstPID is what %p stands for in the names of the outputs.
+func firstPID(r *report.Report) int {
+	if len(r.Processes) == 0 {
+		return os.Getpid()
+	}
+	return r.Processes[0].PID
 }
 
 // reading is what came of reading traces.

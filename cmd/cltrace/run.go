@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -33,34 +31,16 @@ was misused, 126 that the command cannot be run, and 127 that it was not found.`
 	}
 	cmd.Flags().SetInterspersed(false)
 	o := bind(cmd, options.Run)
-	cmd.RunE = func(cmd *cobra.Command, command []string) error {
+	cmd.RunE = func(_ *cobra.Command, command []string) error {
 		if len(command) == 0 {
 			return errors.New("no command to run; try `cltrace run -- ./app`")
 		}
-		return run(o, command, tracedEnvironment(cmd, o))
+		return run(o, command)
 	}
 	return cmd
 }
 
-// tracedEnvironment passes the flags that the library needs on to it, as their variables.
-func tracedEnvironment(cmd *cobra.Command, o *options.Options) []string {
-	environment := os.Environ()
-	set := func(variable, value string) {
-		isOld := func(entry string) bool { return strings.HasPrefix(entry, variable+"=") }
-		environment = append(slices.DeleteFunc(environment, isOld), variable+"="+value)
-	}
-	for _, option := range options.Table {
-		if option.Traced && cmd.Flags().Changed(option.Name) {
-			set(option.Variable(), cmd.Flags().Lookup(option.Name).Value.String())
-		}
-	}
-	if slices.Contains(o.FailOn, "lost") {
-		set("CLTRACE_SCAN", "1")
-	}
-	return environment
-}
-
-func run(o *options.Options, command, environment []string) error {
+func run(o *options.Options, command []string) error {
 	plan, err := prepare(o, false)
 	if err != nil {
 		return err
@@ -76,11 +56,13 @@ func run(o *options.Options, command, environment []string) error {
 	if err != nil {
 		return err
 	}
+	if slices.Contains(o.FailOn, "lost") {
+		o.Switches["CLTRACE_SCAN"] = "1"
+	}
 	log := newLogger(o)
-	here, _ := os.Getwd() // without it, paths are shown in full
 	result, err := runner.Run(runner.Config{
-		Command: command, Library: library, Environment: environment, Run: folder, Keep: o.TraceDir != "",
-		Handlers: queries.Handlers(o, here), Log: log,
+		Command: command, Library: library, Switches: o.Switches, Run: folder, Keep: o.TraceDir != "",
+		Handlers: queries.Handlers(o, plan.Listing.Folder), Log: log,
 	})
 	if failure, is := errors.AsType[*runner.StartError](err); is {
 		folder.Remove()

@@ -10,7 +10,6 @@ import (
 	"cltrace/internal/analyze"
 	"cltrace/internal/base/builtin"
 	"cltrace/internal/baseline"
-	"cltrace/internal/gate"
 	"cltrace/internal/options"
 	"cltrace/internal/output"
 	"cltrace/internal/suppress"
@@ -56,11 +55,7 @@ type Plan struct {
 
 // Prepare reads the gate's files.
 func Prepare(o *options.Options, setting Setting) (*Plan, error) {
-	p := &Plan{options: o, setting: setting, Steps: Steps{Listing: o.Listing, Policy: gate.Policy{
-		FailOn: o.FailOn, MaxLeakedObjects: o.MaxLeakedObjects, MaxLeakedBytes: o.MaxLeakedBytes,
-		MaxPeakBytes: o.MaxPeakBytes,
-		MinLaunches:  o.MinLaunches,
-	}}}
+	p := &Plan{options: o, setting: setting, Steps: Steps{Listing: o.Listing, Policy: o.Policy}}
 	p.Listing.Folder = setting.Folder
 	for _, name := range o.Suppressions {
 		if !builtin.Is(name) {

@@ -19,21 +19,22 @@ const RunVariable = Prefix + "RUN"
 // ReadEnvironment sets the options of a scope from their variables, except those for
 // which skip says that a flag was given. An empty variable counts as unset.
 func (o *Options) ReadEnvironment(environment []string, scope Scope, skip func(name string) bool) error {
+	table := o.Table()
 	for _, entry := range environment {
 		name, value, _ := strings.Cut(entry, "=")
 		if !strings.HasPrefix(name, Prefix) || value == "" {
 			continue
 		}
-		at := slices.IndexFunc(Table, func(option Option) bool { return option.Variable() == name })
+		at := slices.IndexFunc(table, func(option Option) bool { return option.Variable() == name })
 		if at < 0 {
-			if err := misspelt(name); err != nil {
+			if err := misspelt(name, table); err != nil {
 				return err
 			}
 			continue
 		}
-		if option := Table[at]; option.Scope&scope != 0 && !skip(option.Name) {
+		if option := table[at]; option.Scope&scope != 0 && !skip(option.Name) {
 			for _, item := range option.items(value) {
-				if err := option.Set(o, item); err != nil {
+				if err := option.Set(item); err != nil {
 					return fmt.Errorf("bad %s=%q: %w", name, value, err)
 				}
 			}
@@ -43,8 +44,8 @@ func (o *Options) ReadEnvironment(environment []string, scope Scope, skip func(n
 }
 
 // misspelt refuses a near miss, which would silently switch a check off. Other names may be the user's own.
-func misspelt(name string) error {
-	for _, option := range Table {
+func misspelt(name string, table []Option) error {
+	for _, option := range table {
 		known := option.Variable()
 		if levenshtein.ComputeDistance(strings.ToUpper(name), known) <= min(2, (len(known)-len(Prefix))/6) {
 			return fmt.Errorf("%s is not an option: did you mean %s?", name, known)

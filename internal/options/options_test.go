@@ -60,8 +60,8 @@ func TestBadVariablesAreNamed(t *testing.T) {
 
 func TestEachOptionIsDeclaredOnce(t *testing.T) {
 	seen := map[string]bool{RunVariable: true}
-	for _, option := range Table {
-		if seen[option.Variable()] || option.Help == "" || option.Scope == 0 || option.Set(New(), "") == nil {
+	for _, option := range New().Table() {
+		if seen[option.Variable()] || option.Help == "" || option.Scope == 0 || option.Set("") == nil {
 			t.Errorf("%s is repeated, lacks help or a scope, or takes an empty value", option.Name)
 		}
 		seen[option.Variable()] = true

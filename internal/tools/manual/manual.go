@@ -42,7 +42,7 @@ func render(name string, root *cobra.Command, layout func(heading string, pairs 
 		return !c.IsAvailableCommand() || c.HasSubCommands()
 	})
 	var rows []option
-	for _, o := range options.Table {
+	for _, o := range options.New().Table() {
 		var takers []string
 		for _, command := range commands {
 			if command.Flags().Lookup(o.Name) != nil {

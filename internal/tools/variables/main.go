@@ -30,7 +30,7 @@ func header() []byte {
 	fmt.Fprintf(&out, "#define SWITCH_ON_SPELLINGS \"%s\"\n\n", strings.Join(options.OnSpellings, `", "`))
 	out.WriteString("/* Each is how the variable's entry in the environment starts. */\n")
 	variables := []string{options.RunVariable}
-	for _, option := range options.Table {
+	for _, option := range options.New().Table() {
 		variables = append(variables, option.Variable())
 	}
 	for _, variable := range variables {

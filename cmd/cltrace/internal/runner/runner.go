@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"syscall"
 
 	"go.uber.org/zap"
@@ -17,7 +16,6 @@ import (
 	"cltrace/internal/base/plain"
 	"cltrace/internal/base/secret"
 	"cltrace/internal/follow"
-	"cltrace/internal/options"
 	"cltrace/internal/proc"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/store"
@@ -25,13 +23,13 @@ import (
 
 // Config is what to run, and how.
 type Config struct {
-	Command     []string
-	Library     string   // a path that LD_PRELOAD can hold
-	Environment []string // for the command, before cltrace's own variables
-	Run         *store.Run
-	Keep        bool            // the traces outlast the report
-	Handlers    follow.Handlers // for the requests of traced processes
-	Log         *zap.Logger
+	Command  []string
+	Library  string            // a path that LD_PRELOAD can hold
+	Switches map[string]string // for the library, by the names of their variables
+	Run      *store.Run
+	Keep     bool            // the traces outlast the report
+	Handlers follow.Handlers // for the requests of traced processes
+	Log      *zap.Logger
 }
 
 // Result is what came of a run.
@@ -74,11 +72,7 @@ func Run(c Config) (*Result, error) {
 		return nil, &StartError{c.Command[0], innermost(err)}
 	}
 	watcher := watch(c)
-	variables := c.Environment
-	if libcMismatch(path, c.Library) == "" {
-		variables = environment(c)
-	}
-	family, err := start(path, c.Command, variables)
+	family, err := start(path, c.Command, environment(c, path))
 	if err != nil {
 		watcher.finish(nil)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -145,31 +139,6 @@ func (r *Result) addStragglers(f *family) {
 			r.Processes, r.Untraced, r.Outlived = append(r.Processes, process), append(r.Untraced, process), true
 		}
 	}
-}
-
-func environment(c Config) []string {
-	// Ours goes first, so that it sees the program's calls and not those of another preload.
-	variables := withItem(c.Environment, "LD_PRELOAD", c.Library)
-	// A program's own __asan_default_options hides the library's.
-	variables = withItem(variables, "ASAN_OPTIONS", "verify_asan_link_order=0")
-	variables = withPerfMap(variables, c.Run.Folder)
-	variables = slices.DeleteFunc(variables, func(entry string) bool {
-		return strings.HasPrefix(entry, options.RunVariable+"=")
-	})
-	return append(variables, options.RunVariable+"="+c.Run.Folder)
-}
-
-// withItem puts an item at the front of a variable that is a list with colons.
-func withItem(variables []string, name, item string) []string {
-	var others []string
-	for _, entry := range variables {
-		if value, found := strings.CutPrefix(entry, name+"="); !found {
-			others = append(others, entry)
-		} else if value != "" {
-			item += ":" + value
-		}
-	}
-	return append(others, name+"="+item)
 }
 
 func statusOf(status syscall.WaitStatus) int {

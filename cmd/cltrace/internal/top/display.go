@@ -121,7 +121,7 @@ func (d *display) press(key *tcell.EventKey) {
 		d.moved = true
 		d.open(d.selected())
 		d.stack.ScrollToBeginning()
-	case sortKeys[key.Rune()] != 0:
+	case sortKeys[key.Rune()] != "":
 		d.moved = false
 		d.show(d.snapshot, sortKeys[key.Rune()])
 	default:

@@ -7,17 +7,15 @@ import (
 	"cltrace/internal/cause"
 )
 
-// order is what the rows are sorted by.
-type order int
+// order is what the rows are sorted by: a value of --sort.
+type order string
 
 const (
-	worstFirst order = iota + 1
-	byBytes
-	byCount
-	byRate
+	worstFirst order = "worst"
+	byBytes    order = "bytes"
+	byCount    order = "count"
+	byRate     order = "rate"
 )
-
-var orders = map[string]order{"": worstFirst, "worst": worstFirst, "bytes": byBytes, "count": byCount, "rate": byRate}
 
 // sorted returns the rows, largest first.
 func (s *snapshot) sorted(by order) []*site {

@@ -13,7 +13,7 @@ import (
 
 type column struct {
 	title string
-	order order // 0 if it cannot be sorted by
+	order order // empty if it cannot be sorted by
 	// pad is a width as in Printf: positive for numbers, negative for text.
 	pad int
 	// needs is the narrowest screen with room for this column and the site's place.

@@ -18,8 +18,8 @@ import (
 type Config struct {
 	Out        *os.File
 	Interval   time.Duration // the pause between refreshes
-	Iterations int           // 0 = until the processes end or the user quits
-	Sort       string        // "bytes", "count" or "rate"; otherwise the worst come first
+	Iterations uint64        // 0 = until the processes end or the user quits
+	Sort       string        // a value of --sort
 }
 
 // Run shows the reports of source until the user quits, the iterations are done
@@ -35,9 +35,9 @@ func Run(ctx context.Context, source func() *report.Report, config Config) error
 
 	screen := openScreen(config.Out)
 	if screen == nil {
-		return printUpdates(ctx, config.Out, updates, orders[config.Sort])
+		return printUpdates(ctx, config.Out, updates, order(config.Sort))
 	}
-	d := newDisplay(screen, os.Getenv("NO_COLOR") == "", orders[config.Sort])
+	d := newDisplay(screen, os.Getenv("NO_COLOR") == "", order(config.Sort))
 	d.run(ctx, updates, config.Iterations > 0)
 	if config.Iterations > 0 && d.snapshot != nil {
 		// Closing the screen took away what was asked for.
@@ -62,7 +62,7 @@ func openScreen(out *os.File) tcell.Screen {
 func poll(ctx context.Context, source func() *report.Report, config Config, updates chan<- *snapshot) {
 	defer close(updates)
 	last := &snapshot{}
-	for n := 1; ; n++ {
+	for n := uint64(1); ; n++ {
 		last = last.next(source(), time.Now())
 		select {
 		case updates <- last:

@@ -56,7 +56,7 @@ func contains(t *testing.T, text string, wants ...string) {
 }
 
 func runPlain(
-	ctx context.Context, t *testing.T, iterations int, source func(call uint64) *report.Report,
+	ctx context.Context, t *testing.T, iterations uint64, source func(call uint64) *report.Report,
 ) (string, error) {
 	out, err := os.Create(filepath.Join(t.TempDir(), "out"))
 	if err != nil {
@@ -75,10 +75,11 @@ func runPlain(
 
 func TestPlainLinesStop(t *testing.T) {
 	for _, c := range []struct {
-		name               string
-		iterations, blocks int
-		third              *report.Report
-		want               string
+		name       string
+		iterations uint64
+		blocks     int
+		third      *report.Report
+		want       string
 	}{
 		{"after the iterations", 2, 2, nil, "buffer at rising.py:7 step (growing)"},
 		{"with the totals", 2, 2, nil, "1.0 MiB in 5,021 live objects"},
@@ -170,13 +171,13 @@ func TestOrders(t *testing.T) {
 	r.Sites = listing(append(r.Sites(), events, context)...)
 	s := follow(reportAt(1, report.Running), r)
 	for name, want := range map[string]string{
-		"":      "rising events context many large",
+		"worst": "rising events context many large",
 		"bytes": "large many rising context events",
 		"count": "many rising events context large",
 		"rate":  "rising context many large events",
 	} {
 		var got []string
-		for _, row := range s.sorted(orders[name]) {
+		for _, row := range s.sorted(order(name)) {
 			got = append(got, strings.TrimSuffix(row.lead.Brief(), ".py:7"))
 		}
 		if strings.Join(got, " ") != want {
