@@ -96,7 +96,7 @@ func (t *Table) beforeCall(callSite snapshot.CallSite, handles []uint64) {
 }
 
 func (t *Table) beforeCommand(callSite snapshot.CallSite, handles []uint64) {
-	used := t.usedObjects[:0]
+	used := t.command.Objects[:0]
 	for i, parameter := range calls.Handles[callSite.Call()] {
 		_, o := t.search(handles[i])
 		if parameter.Launched && (t.pending.HasSignals() || t.canSignalThroughArguments(o)) {
@@ -107,7 +107,7 @@ func (t *Table) beforeCommand(callSite snapshot.CallSite, handles []uint64) {
 	for _, handle := range used {
 		t.countIf(t.pending.Use(handle, callSite))
 	}
-	t.usedObjects = used
+	t.command.Objects = used
 }
 
 // applyEnqueued takes in a command. Those of older traces lack what they depend on, and so are never pending.
@@ -132,15 +132,15 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 		return true
 	}
 
-	var transfers [2]model.Transfer
-	c := model.Command{
+	c := &t.command
+	*c = model.Command{
 		Command: snapshot.Command{CallSite: callSite, HasEvent: e.Event != 0},
 		Queue:   e.Queue, Event: e.Event, Blocking: blocks,
-		Waits: tail[itemWords:], Objects: t.usedObjects[:0], Transfers: transfers[:0],
+		Waits: tail[itemWords:], Objects: c.Objects[:0], Transfers: c.Transfers[:0],
 	}
 	_, c.Thread = record.SplitWhen(e.When)
 	for items := tail[:itemWords]; len(items) > 0; items = items[2:] {
-		t.addItem(&c, items[0], record.Item(uint8(items[1])), items[1]>>record.BytesShift)
+		t.addItem(c, items[0], record.Item(uint8(items[1])), items[1]>>record.BytesShift)
 	}
 	if e.Kernel != 0 {
 		_, kernel := t.search(e.Kernel)
@@ -159,8 +159,7 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 	case bearing == opaque, e.Kernel != 0 && t.pending.HasSignals():
 		c.Blocking = true
 	}
-	t.enqueue(&c)
-	t.usedObjects = c.Objects
+	t.enqueue(c)
 	return true
 }
 

@@ -62,9 +62,9 @@ type Table struct {
 	keeping   observe.Keeping
 	observed  observations
 
-	pending     *model.Model
-	unwatched   snapshot.CallSite
-	usedObjects []uint64 // room for the handles of one command
+	pending   *model.Model
+	unwatched snapshot.CallSite
+	command   model.Command // the latest, whose slices are used again
 
 	// These are stored beside the checkpoint, not in it.
 	scan    *snapshot.Scan

@@ -10,17 +10,16 @@ import (
 
 // Encode writes the model into a checkpoint.
 func (m *Model) Encode(w *wire.Writer) {
-	w.Uint(uint64(len(m.commands)))
-	for _, id := range slices.Sorted(maps.Keys(m.commands)) {
-		c := m.commands[id]
+	writeID := func(c *command) { w.Uint(c.storedID()) }
+	wire.WriteList(w, m.since(0), func(c *command) {
 		event := c.event
-		if m.events[event] != id {
+		if m.events[event] != c {
 			event = 0 // its address has gone to another
 		}
-		w.Uints(id, c.queue, event, bits(c.afterAll, m.queues[c.queue].barrier == id))
+		w.Uints(c.id, c.queue.handle, event, bits(c.afterAll, c.queue.barrier == c))
 		EncodeCommand(w, c.Command)
-		wire.WriteList(w, c.after, w.Uint)
-	}
+		wire.WriteList(w, c.after, writeID)
+	})
 	memories := slices.Concat(m.byAddress.Values()...)
 	for _, mem := range m.objects {
 		if mem.start == 0 {
@@ -30,9 +29,9 @@ func (m *Model) Encode(w *wire.Writer) {
 	w.Uint(uint64(len(memories)))
 	for _, mem := range memories {
 		w.Uints(mem.start, mem.handle, uint64(mem.life.Site), uint64(mem.freed), uint64(mem.thread),
-			mem.source.next, mem.source.write, mem.source.bytes, mem.source.sum,
+			mem.source.next.storedID(), mem.source.write.storedID(), mem.source.bytes, mem.source.sum,
 			bits(mem.isTransfer, mem.isLocal, mem.isDrivers, mem.isReleased, mem.mappedToWrite))
-		wire.WriteList(w, mem.users, w.Uint)
+		wire.WriteList(w, mem.users, writeID)
 	}
 	w.Uints(m.latest, bits(m.blind, m.unsteady.everything, m.unsteady.mappings), m.unsteady.gates)
 	w.Uint(uint64(len(m.unsteady.ranges)))
@@ -42,20 +41,37 @@ func (m *Model) Encode(w *wire.Writer) {
 	wire.WriteList(w, slices.Collect(maps.Keys(m.signals)), w.Uint)
 }
 
+func (c *command) storedID() uint64 {
+	if c == nil {
+		return 0
+	}
+	return c.id
+}
+
 // Decode reads what Encode wrote into a new model. The table has a number of sites.
 func (m *Model) Decode(in *wire.Reader, sites int) {
+	pending := map[uint64]*command{0: nil}
+	readID := func() *command {
+		id := in.Uint()
+		if c, isPending := pending[id]; isPending {
+			return c
+		}
+		return &command{id: id}
+	}
 	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
-		id, c, isBarrier := in.Uint(), &command{queue: in.Uint(), event: in.Uint()}, false
+		id, queue, isBarrier := in.Uint(), in.Uint(), false
+		c := &command{id: id, event: in.Uint()}
 		readBits(in, &c.afterAll, &isBarrier)
-		c.Command, c.after = DecodeCommand(in, sites), wire.ReadList(in, in.Uint)
+		c.Command, c.after = DecodeCommand(in, sites), wire.ReadList(in, readID)
 		if id <= m.latest {
 			in.Fail("its commands are out of order")
 			return
 		}
-		m.add(id, c, isBarrier)
+		m.add(c, queue, isBarrier)
+		pending[id] = c
 	}
 	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
-		m.decodeMemory(in, sites)
+		m.decodeMemory(in, sites, readID)
 	}
 	m.latest = max(m.latest, in.Uint())
 	readBits(in, &m.blind, &m.unsteady.everything, &m.unsteady.mappings)
@@ -68,15 +84,15 @@ func (m *Model) Decode(in *wire.Reader, sites int) {
 	}
 }
 
-func (m *Model) decodeMemory(in *wire.Reader, sites int) {
+func (m *Model) decodeMemory(in *wire.Reader, sites int, readID func() *command) {
 	mem := &memory{
 		start: in.Uint(), handle: in.Uint(), life: snapshot.Life{Site: uint32(in.Below(uint64(sites) + 1))},
-		freed: readCallSite(in), thread: int(in.Uint32()), source: source{in.Uint(), in.Uint(), in.Uint(), in.Uint()},
+		freed: readCallSite(in), thread: int(in.Uint32()), source: source{readID(), readID(), in.Uint(), in.Uint()},
 	}
 	readBits(in, &mem.isTransfer, &mem.isLocal, &mem.isDrivers, &mem.isReleased, &mem.mappedToWrite)
-	for _, id := range wire.ReadList(in, in.Uint) {
-		if c := m.commands[id]; c != nil {
-			m.addUser(mem, id, c)
+	for _, c := range wire.ReadList(in, readID) {
+		if c.isPending() {
+			m.addUser(mem, c)
 		}
 	}
 	if mem.isTransfer != (mem.life.Site == 0) || mem.isTransfer && len(mem.users) == 0 {

@@ -6,6 +6,7 @@
 package pending
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tidwall/btree"
@@ -39,29 +40,45 @@ type Command struct {
 	Transfers    []Transfer
 }
 
-// command is a pending one. Its id is its position, and a command that is not in Model.commands is complete.
+// command is one that is pending, or that something still points to.
 type command struct {
 	snapshot.Command
-	queue, event uint64
-	after        []uint64 // the ids of the commands that it waits for
-	afterAll     bool     // it also waits for all before it in its queue
-	has          []*memory
+	id         uint64 // its position, which gives the order
+	queue      *queue // nil once it is complete
+	event      uint64
+	after      []*command // those that it waits for
+	afterAll   bool       // it also waits for all before it in its queue
+	has        []*memory
+	roomForHas [2]*memory // most commands need no more
 }
+
+// isPending is false for nil.
+func (c *command) isPending() bool { return c != nil && c.queue != nil }
+
+func (c *command) isComplete() bool { return !c.isPending() }
+
+func byID(a, b *command) int { return cmp.Compare(a.id, b.id) }
 
 // queue is one that has pending commands.
 type queue struct {
-	ids     []uint64 // in order. Some may be complete
-	pending int
-	barrier uint64 // the id of the latest
+	handle   uint64
+	commands []*command // in order. Some may be complete
+	pending  int
+	barrier  *command // the latest
+}
+
+// countBefore returns how many of its commands have a lower id.
+func (q *queue) countBefore(id uint64) int {
+	count, _ := slices.BinarySearchFunc(q.commands, id, func(c *command, id uint64) int { return cmp.Compare(c.id, id) })
+	return count
 }
 
 // Model is the pending commands of one process.
 type Model struct {
-	commands map[uint64]*command
-	queues   map[uint64]*queue
-	events   map[uint64]uint64 // the id of each pending command that has an event
-	latest   uint64            // id
-	weight   int
+	queues map[uint64]*queue
+	events map[uint64]*command // the pending commands that have one
+	latest uint64              // id
+	weight int
 
 	transfers map[uint64]*memory           // by start
 	objects   map[uint64]*memory           // by handle
@@ -77,7 +94,7 @@ type Model struct {
 // New returns a model with no commands.
 func New() *Model {
 	return &Model{
-		commands: map[uint64]*command{}, queues: map[uint64]*queue{}, events: map[uint64]uint64{},
+		queues: map[uint64]*queue{}, events: map[uint64]*command{},
 		transfers: map[uint64]*memory{}, objects: map[uint64]*memory{}, signals: map[uint64]bool{},
 	}
 }
@@ -93,122 +110,112 @@ func (m *Model) Enqueue(given *Command) {
 	if m.blind || !hasMemory && (m.IsIdle() || !canProve) {
 		return
 	}
-	id := max(given.Position, m.latest+1)
-	c := &command{Command: given.Command, queue: given.Queue, event: given.Event}
+	c := &command{Command: given.Command, id: max(given.Position, m.latest+1), event: given.Event}
 	c.afterAll = !given.Unordered || given.Order != Plain && len(given.Waits) == 0
 	for _, event := range given.Waits {
-		if other := m.events[event]; other != 0 {
+		if other := m.events[event]; other != nil {
 			c.after = append(c.after, other)
 		}
 	}
-	if q := m.queues[c.queue]; q != nil && !c.afterAll && m.isPending(q.barrier) {
+	if q := m.queues[given.Queue]; q != nil && !c.afterAll && q.barrier.isPending() {
 		c.after = append(c.after, q.barrier)
 	}
-	m.add(id, c, given.Order == Barrier)
-	m.giveMemory(id, c, given)
+	m.add(c, given.Queue, given.Order == Barrier)
+	m.giveMemory(c, given)
 	if given.Blocking {
-		m.complete([]uint64{id})
+		m.complete(c)
 	}
 	for m.weight > maxWeight {
 		m.forgetOlderHalf()
 	}
 }
 
-func (m *Model) add(id uint64, c *command, isBarrier bool) {
-	q := m.queues[c.queue]
+func (m *Model) add(c *command, handle uint64, isBarrier bool) {
+	q := m.queues[handle]
 	if q == nil {
-		q = new(queue)
-		m.queues[c.queue] = q
+		q = &queue{handle: handle}
+		m.queues[handle] = q
 	}
-	q.ids = append(q.ids, id)
+	c.queue, c.has = q, c.roomForHas[:0]
+	q.commands = append(q.commands, c)
 	q.pending++
 	if isBarrier {
-		q.barrier = id
+		q.barrier = c
 	}
 	if c.event != 0 {
-		m.events[c.event] = id
+		m.events[c.event] = c
 	}
-	m.commands[id], m.latest = c, id
+	m.latest = c.id
 	m.weight += 1 + len(c.after)
 }
 
-func (m *Model) isPending(id uint64) bool { return m.commands[id] != nil }
-
-// complete ends commands, and all that they waited for. It uses up the slice.
-func (m *Model) complete(ids []uint64) {
-	for len(ids) > 0 {
-		id := ids[len(ids)-1]
-		ids = ids[:len(ids)-1]
-		if c := m.commands[id]; c != nil {
-			ids = m.takePredecessors(ids, id, c)
-			m.remove(id, c)
+// complete ends commands, and all that they waited for. Any may be nil, or complete already.
+func (m *Model) complete(commands ...*command) {
+	for todo := slices.Clone(commands); len(todo) > 0; {
+		c := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; c.isPending() {
+			todo = c.takePredecessors(todo)
+			m.remove(c)
 		}
 	}
 }
 
 // takePredecessors appends the commands that one waits for, which the caller must then complete.
-func (m *Model) takePredecessors(ids []uint64, id uint64, c *command) []uint64 {
-	if c.afterAll {
-		q := m.queues[c.queue]
-		before, _ := slices.BinarySearch(q.ids, id)
-		ids, q.ids = append(ids, q.ids[:before]...), q.ids[before:]
+func (c *command) takePredecessors(list []*command) []*command {
+	if q := c.queue; c.afterAll {
+		before := q.countBefore(c.id)
+		list, q.commands = append(list, q.commands[:before]...), q.commands[before:]
 	}
-	return append(ids, c.after...)
+	return append(list, c.after...)
 }
 
-func (m *Model) remove(id uint64, c *command) {
-	delete(m.commands, id)
+func (m *Model) remove(c *command) {
+	q, had := c.queue, c.has
 	m.weight -= 1 + len(c.after)
-	if c.event != 0 && m.events[c.event] == id {
+	c.queue, c.after, c.has = nil, nil, nil
+	if c.event != 0 && m.events[c.event] == c {
 		delete(m.events, c.event)
 	}
-	q := m.queues[c.queue]
 	if q.pending--; q.pending == 0 {
-		delete(m.queues, c.queue)
-	} else if len(q.ids) > 2*q.pending {
-		q.ids = slices.DeleteFunc(q.ids, func(id uint64) bool { return !m.isPending(id) })
+		delete(m.queues, q.handle)
+	} else if len(q.commands) > 2*q.pending {
+		q.commands = slices.DeleteFunc(q.commands, (*command).isComplete)
 	}
-	for _, had := range c.has {
-		m.settle(had)
+	for _, mem := range had {
+		m.settle(mem)
 	}
+	clear(c.roomForHas[:])
 }
 
-// between returns the ids in all queues that are at least from, and below until.
-func (m *Model) between(from, until uint64) (ids []uint64) {
+// since returns the pending commands from an id on, in order.
+func (m *Model) since(id uint64) (list []*command) {
 	for _, q := range m.queues {
-		first, _ := slices.BinarySearch(q.ids, from)
-		end, _ := slices.BinarySearch(q.ids, until)
-		ids = append(ids, q.ids[first:max(first, end)]...)
+		list = append(list, q.commands[q.countBefore(id):]...)
 	}
-	return ids
+	list = slices.DeleteFunc(list, (*command).isComplete)
+	slices.SortFunc(list, byID)
+	return list
 }
 
 func (m *Model) forgetOlderHalf() {
-	oldest := m.latest
-	for id := range m.commands {
-		oldest = min(oldest, id)
-	}
-	m.complete(m.between(0, oldest+(m.latest-oldest)/2+1))
+	all := m.since(0)
+	m.complete(all[:(len(all)+1)/2]...)
 }
 
 // Finished says that all the commands of a queue are known to be complete.
 func (m *Model) Finished(queue uint64) {
 	if q := m.queues[queue]; q != nil {
-		m.complete(slices.Clone(q.ids))
+		m.complete(q.commands...)
 	}
 }
 
 // Completed says that of an event's command.
-func (m *Model) Completed(event uint64) {
-	if id := m.events[event]; id != 0 {
-		m.complete([]uint64{id})
-	}
-}
+func (m *Model) Completed(event uint64) { m.complete(m.events[event]) }
 
 // Started says that an event's command is known to be running.
 func (m *Model) Started(event uint64) {
-	if id := m.events[event]; id != 0 {
-		m.complete(m.takePredecessors(nil, id, m.commands[id]))
+	if c := m.events[event]; c != nil {
+		m.complete(c.takePredecessors(nil)...)
 	}
 }
 
@@ -216,7 +223,7 @@ func (m *Model) Started(event uint64) {
 // far count as complete, and from now on a source may change for a reason that we don't know.
 func (m *Model) AssumeKnown() {
 	m.unsteady.everything = true
-	m.complete(m.between(0, m.latest+1))
+	m.complete(m.since(0)...)
 }
 
 // GoBlind is AssumeKnown for all later commands too.

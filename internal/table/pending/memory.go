@@ -16,8 +16,8 @@ type Transfer struct {
 
 // memory is what commands can have: the host memory of transfers that start at one address, or that of an object.
 type memory struct {
-	start uint64   // in the host's memory; 0 for an object that has none there
-	users []uint64 // ids. The last is pending, and stands for those before it in an in-order queue
+	start uint64     // in the host's memory; 0 for an object that has none there
+	users []*command // The last is pending, and stands for those before it in an in-order queue
 
 	// Of transfers. The thread and the flags are those of the latest.
 	isTransfer, isLocal, isDrivers bool
@@ -63,10 +63,10 @@ func (m *Model) unlist(mem *memory) {
 	}
 }
 
-func (m *Model) giveMemory(id uint64, c *command, given *Command) {
+func (m *Model) giveMemory(c *command, given *Command) {
 	for _, handle := range given.Objects {
 		if m.isWatched(handle) {
-			m.addUser(m.objects[handle], id, c)
+			m.addUser(m.objects[handle], c)
 		}
 	}
 	for _, transfer := range given.Transfers {
@@ -75,13 +75,13 @@ func (m *Model) giveMemory(id uint64, c *command, given *Command) {
 			mem = m.list(&memory{start: transfer.Start, isTransfer: true})
 		}
 		mem.thread, mem.isLocal, mem.isDrivers = given.Thread, transfer.IsLocal, transfer.IsDrivers
-		m.addUser(mem, id, c)
-		m.noteTransfer(mem, id, transfer)
+		m.addUser(mem, c)
+		m.noteTransfer(mem, c, transfer)
 	}
 }
 
-func (m *Model) addUser(mem *memory, id uint64, c *command) {
-	switch last := m.lastUser(mem); {
+func (m *Model) addUser(mem *memory, c *command) {
+	switch last := mem.lastUser(); {
 	case last == c:
 		return
 	case last == nil:
@@ -89,18 +89,18 @@ func (m *Model) addUser(mem *memory, id uint64, c *command) {
 	case c.afterAll && last.queue == c.queue:
 		mem.users = mem.users[:len(mem.users)-1]
 	case len(mem.users) == cap(mem.users):
-		mem.users = slices.DeleteFunc(mem.users, func(id uint64) bool { return !m.isPending(id) })
+		mem.users = slices.DeleteFunc(mem.users, (*command).isComplete)
 		mem.users = slices.Grow(mem.users, len(mem.users))
 	}
-	mem.users, c.has = append(mem.users, id), append(c.has, mem)
+	mem.users, c.has = append(mem.users, c), append(c.has, mem)
 }
 
 // lastUser returns the latest pending command that has a memory, or nil.
-func (m *Model) lastUser(mem *memory) *command {
+func (mem *memory) lastUser() *command {
 	if len(mem.users) == 0 {
 		return nil
 	}
-	return m.commands[mem.users[len(mem.users)-1]]
+	return mem.users[len(mem.users)-1]
 }
 
 // settle is called when one of a memory's users is complete.
@@ -108,10 +108,10 @@ func (m *Model) settle(mem *memory) {
 	if len(mem.users) == 0 {
 		return
 	}
-	for len(mem.users) > 1 && m.lastUser(mem) == nil {
+	for len(mem.users) > 1 && mem.lastUser().isComplete() {
 		mem.users = mem.users[:len(mem.users)-1]
 	}
-	if m.lastUser(mem) == nil {
+	if mem.lastUser().isComplete() {
 		m.dropUsers(mem)
 	}
 }
@@ -127,8 +127,8 @@ func (m *Model) dropUsers(mem *memory) {
 }
 
 // fault is the error of a memory that dies now, if a pending command has it.
-func (m *Model) fault(mem *memory, what snapshot.Fault, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
-	c := m.lastUser(mem)
+func (mem *memory) fault(what snapshot.Fault, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
+	c := mem.lastUser()
 	if c == nil {
 		return snapshot.Misuse{}, false
 	}
@@ -148,7 +148,7 @@ func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) (errors []s
 	})
 	isTold := map[bool]bool{}
 	for _, mem := range inside {
-		misuse, isWrong := m.fault(mem, snapshot.FreedWhilePending, at)
+		misuse, isWrong := mem.fault(snapshot.FreedWhilePending, at)
 		if isWrong && !mem.isDrivers && !isTold[mem.isTransfer] {
 			errors, isTold[mem.isTransfer] = append(errors, misuse), true
 		}
@@ -168,11 +168,11 @@ func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) (errors []s
 // Returned says that the frame is gone whose local a command from a call site was given.
 func (m *Model) Returned(start uint64, enqueued snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	mem := m.transfers[start]
-	if mem == nil || !mem.isLocal || m.lastUser(mem).CallSite != enqueued {
+	if mem == nil || !mem.isLocal || mem.lastUser().CallSite != enqueued {
 		return snapshot.Misuse{}, false
 	}
 	defer m.dropUsers(mem)
-	return m.fault(mem, snapshot.ReturnedWhilePending, enqueued)
+	return mem.fault(snapshot.ReturnedWhilePending, enqueued)
 }
 
 // ThreadEnded says that all the frames of a thread are gone.
@@ -181,7 +181,7 @@ func (m *Model) ThreadEnded(thread int) (errors []snapshot.Misuse) {
 		if mem.thread != thread {
 			continue
 		}
-		if misuse, isWrong := m.Returned(start, m.lastUser(mem).CallSite); isWrong {
+		if misuse, isWrong := m.Returned(start, mem.lastUser().CallSite); isWrong {
 			errors = append(errors, misuse)
 		}
 	}

@@ -170,7 +170,7 @@ func TestAgreesWithTheWholeGraph(t *testing.T) {
 		for queue := range uint64(queueCount) {
 			m.Finished(queue + 1)
 		}
-		if left := len(m.commands) + len(m.queues) + len(m.events) + m.byAddress.Len() + m.weight + m.busy; left != 0 {
+		if left := len(m.since(0)) + len(m.queues) + len(m.events) + m.byAddress.Len() + m.weight + m.busy; left != 0 {
 			t.Fatalf("seed %d: with every queue finished, the model keeps %+v", seed, m)
 		}
 	}
@@ -189,7 +189,7 @@ func TestIsBoundedWithNoWait(t *testing.T) {
 			Objects: []uint64{1}, Transfers: []Transfer{{Start: 16 * i, Bytes: 8, IsTarget: true}},
 		})
 	}
-	sizes := []int{len(m.commands), len(m.events), m.byAddress.Len(), len(m.objects[1].users) / 4, len(m.unsteady.ranges)}
+	sizes := []int{len(m.since(0)), len(m.events), m.byAddress.Len(), len(m.objects[1].users) / 4, len(m.unsteady.ranges)}
 	if slices.Max(sizes) > maxWeight {
 		t.Errorf("the model has grown to %v", sizes)
 	}
@@ -203,7 +203,7 @@ func TestKeepsNoCommandThatProvesNothing(t *testing.T) {
 	for i := uint64(1); i < 100; i++ {
 		m.Enqueue(&Command{Position: i, Queue: 1, Event: i, Objects: []uint64{7}})
 	}
-	if len(m.commands) > 0 {
-		t.Errorf("it keeps %d commands, and none has memory", len(m.commands))
+	if len(m.since(0)) > 0 {
+		t.Errorf("it keeps %d commands, and none has memory", len(m.since(0)))
 	}
 }

@@ -1,10 +1,6 @@
 package pending
 
-import (
-	"slices"
-
-	"cltrace/internal/table/snapshot"
-)
+import "cltrace/internal/table/snapshot"
 
 // Few objects are watched: SVM and USM blocks, memory objects over the host's memory, and those that have a destructor
 // callback. The record of one stays after its release, for as long as a pending command has it.
@@ -42,12 +38,8 @@ func (m *Model) WatchLate(o Object, born uint64) {
 		return
 	}
 	m.Watch(o)
-	ids := m.between(born, m.latest+1)
-	slices.Sort(ids)
-	for _, id := range ids {
-		if c := m.commands[id]; c != nil {
-			m.addUser(m.objects[o.Handle], id, c)
-		}
+	for _, c := range m.since(born) {
+		m.addUser(m.objects[o.Handle], c)
 	}
 }
 
@@ -65,7 +57,7 @@ func (m *Model) Released(handle uint64) {
 	if mem.freed != 0 {
 		m.dangling--
 	}
-	if m.lastUser(mem) == nil {
+	if mem.lastUser() == nil {
 		m.unlist(mem)
 	}
 }
@@ -73,7 +65,7 @@ func (m *Model) Released(handle uint64) {
 // Destroyed says that the program knows the end of all the commands that used an object.
 func (m *Model) Destroyed(handle uint64) {
 	if mem := m.objects[handle]; mem != nil {
-		m.complete(slices.Clone(mem.users))
+		m.complete(mem.users...)
 	}
 }
 
@@ -82,7 +74,7 @@ func (m *Model) BlockFreed(handle uint64, at snapshot.CallSite) (_ snapshot.Misu
 	if !m.isWatched(handle) {
 		return snapshot.Misuse{}, false
 	}
-	return m.fault(m.objects[handle], snapshot.FreedWhilePending, at)
+	return m.objects[handle].fault(snapshot.FreedWhilePending, at)
 }
 
 // MappedToWrite says that an object has had a mapping whose unmap reads the host's memory.

@@ -12,8 +12,9 @@ import (
 
 // source is what is known of the bytes at the start of a write.
 type source struct {
-	next              uint64 // the id of the write whose digest is yet to come, if the source was steady at its enqueue
-	write, bytes, sum uint64 // the id of an earlier one, and its digest
+	next       *command // the write whose digest is yet to come, if the source was steady at its enqueue
+	write      *command // an earlier one
+	bytes, sum uint64   // its digest
 }
 
 // unsteady has the reasons for which a source may change in a right program.
@@ -76,12 +77,12 @@ func (m *Model) UserEventMade(event uint64) {
 // UserEventSet says that one such event no longer does.
 func (m *Model) UserEventSet() { m.unsteady.gates -= min(m.unsteady.gates, 1) }
 
-func (m *Model) noteTransfer(mem *memory, id uint64, transfer Transfer) {
-	mem.source.next = 0
+func (m *Model) noteTransfer(mem *memory, c *command, transfer Transfer) {
+	mem.source.next = nil
 	if transfer.IsTarget {
 		m.unsteady.add(transfer.Start, transfer.Bytes)
 	} else if !m.unsteady.has(mem, transfer.Bytes) {
-		mem.source.next = id
+		mem.source.next = c
 	}
 }
 
@@ -92,11 +93,11 @@ func (m *Model) Digest(start, bytes, sum uint64, thread int, at snapshot.CallSit
 		return snapshot.Misuse{}, false
 	}
 	old := mem.source
-	if mem.thread == thread && old.next != 0 {
+	if mem.thread == thread && old.next != nil {
 		mem.source = source{write: old.next, bytes: bytes, sum: sum}
 	}
-	first := m.commands[old.write]
-	if first == nil || old.bytes != bytes || old.sum == sum {
+	first := old.write
+	if first.isComplete() || old.bytes != bytes || old.sum == sum {
 		return snapshot.Misuse{}, false
 	}
 	return snapshot.Misuse{

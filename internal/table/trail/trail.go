@@ -4,8 +4,12 @@ package trail
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 
+	"github.com/kamstrup/intmap"
+
+	"cltrace/internal/trace/record"
 	"cltrace/internal/trace/wire"
 )
 
@@ -91,18 +95,24 @@ func (s Steps) Has(id ID, callSite uint32) bool {
 	return false
 }
 
-// Book is all the trails of a process.
+// Book is all the trails of a process. It is asked at each use of each object, and Go's own maps would take a fifth of
+// the follower's time.
 type Book struct {
 	Steps
-	uses, overwrites map[uint64]ID  // by key
-	endingAt         map[uint32]int // by call site
+	uses, overwrites *intmap.Map[uint64, ID]  // by the key of a step
+	endingAt         *intmap.Map[uint64, int] // by the key of a call site after Unused
 }
 
-func key(before ID, callSite uint32) uint64 { return uint64(before)<<32 | uint64(callSite) }
+// key is another number for each step. It is mixed, because intmap mostly looks at the low bits.
+func key(before ID, callSite uint32) uint64 {
+	return bits.RotateLeft64((uint64(before)<<32|uint64(callSite))*record.Mixer, 32)
+}
 
 // NewBook has no steps.
 func NewBook() Book {
-	return Book{make(Steps, Unknown+1), map[uint64]ID{}, map[uint64]ID{}, map[uint32]int{}}
+	return Book{
+		make(Steps, Unknown+1), intmap.New[uint64, ID](0), intmap.New[uint64, ID](0), intmap.New[uint64, int](0),
+	}
 }
 
 // Use returns the trail of an object that is used at a call site.
@@ -118,10 +128,10 @@ func (b *Book) useElsewhere(before ID, callSite uint32, position uint64) ID {
 	if before == Unknown {
 		return Unknown
 	}
-	id, isKnown := b.uses[key(before, callSite)]
+	id, isKnown := b.uses.Get(key(before, callSite))
 	switch {
 	case isKnown:
-	case len(b.Steps) >= maxSteps, b.endingAt[callSite] >= maxEndingAlike:
+	case len(b.Steps) >= maxSteps, b.countEndingAt(callSite) >= maxEndingAlike:
 		return Unknown
 	case b.Has(before, callSite):
 		id = b.add(Step{Before: before, CallSite: callSite, Mark: Again})
@@ -134,11 +144,16 @@ func (b *Book) useElsewhere(before ID, callSite uint32, position uint64) ID {
 	return id
 }
 
+func (b *Book) countEndingAt(callSite uint32) int {
+	count, _ := b.endingAt.Get(key(Unused, callSite))
+	return count
+}
+
 // Overwrite returns the trail of an event whose handle is written over at a call site. A later use takes that back,
 // since the program then has a copy of the handle.
 func (b *Book) Overwrite(id ID, callSite uint32) ID {
 	id = b.Uses(id)
-	if known, isKnown := b.overwrites[key(id, callSite)]; isKnown {
+	if known, isKnown := b.overwrites.Get(key(id, callSite)); isKnown {
 		return known
 	}
 	if len(b.Steps) >= maxSteps {
@@ -148,13 +163,13 @@ func (b *Book) Overwrite(id ID, callSite uint32) ID {
 }
 
 func (b *Book) add(step Step) ID {
-	id, index := ID(len(b.Steps)), b.uses
+	id := ID(len(b.Steps))
+	b.Steps = append(b.Steps, step)
 	if step.Mark == Overwritten {
-		index = b.overwrites
-	}
-	b.Steps, index[key(step.Before, step.CallSite)] = append(b.Steps, step), id
-	if step.Mark != Overwritten {
-		b.endingAt[step.CallSite]++
+		b.overwrites.Put(key(step.Before, step.CallSite), id)
+	} else {
+		b.uses.Put(key(step.Before, step.CallSite), id)
+		b.endingAt.Put(key(Unused, step.CallSite), b.countEndingAt(step.CallSite)+1)
 	}
 	return id
 }
