@@ -83,19 +83,24 @@ static uint64_t queue_bits(const struct call *call) {
     return ARG(call, BITS);
 }
 
+/* Returns 0 if there is no answer. */
+static size_t query_size(const struct provider *provider, enum call_id function, word handle, uint32_t name) {
+    size_t size = 0;
+    query(provider, function, handle, name, &size, sizeof size);
+    return size;
+}
+
 struct creation measure(const struct call *call, word handle) {
     const struct provider *provider = call->route->provider;
     struct creation made = {ARG(call, PARENT), ARG(call, SIZE), CREATION_NONE};
     if (call->row->operation == OP_IMPORT) {
         /* ARM's import takes the largest size to mean a whole hardware buffer. */
-        if (made.bytes == SIZE_MAX) made.bytes = 0;
-        if (!made.bytes) query(provider, CALL_clGetMemObjectInfo, handle, CL_MEM_SIZE, &made.bytes, sizeof made.bytes);
+        if (!made.bytes || made.bytes == SIZE_MAX)
+            made.bytes = query_size(provider, CALL_clGetMemObjectInfo, handle, CL_MEM_SIZE);
     } else if (call->row->kind == KIND_IMAGE) {
         struct image_desc shape = shape_of(call);
-        size_t element = 0;
         if (shape.over) made.parent = shape.over;
-        else query(provider, CALL_clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE, &element, sizeof element);
-        made.bytes = element * pixels_of(&shape);
+        else made.bytes = query_size(provider, CALL_clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE) * pixels_of(&shape);
     } else if (call->row->kind == KIND_PIPE) {
         made.bytes = (uint64_t)(uint32_t)ARG(call, SIZE) * (uint32_t)ARG(call, COUNT);
     } else if (call->row->kind == KIND_COMMAND_BUFFER) {

@@ -45,7 +45,7 @@ struct piece {
     uint64_t least, most; /* the bytes from the start that it surely has; those within which all of it lies */
 };
 
-static struct piece piece_at(const struct call *call, word pointer) {
+HOT struct piece piece_at(const struct call *call, word pointer) {
     enum { LARGEST_PIXEL = 16 };
     const size_t *extent = (const size_t *)ARG(call, EXTENT), *origin = (const size_t *)ARG(call, ORIGIN);
     if (!extent) return (struct piece){pointer, ARG(call, LENGTH), ARG(call, LENGTH)};
@@ -56,7 +56,7 @@ static struct piece piece_at(const struct call *call, word pointer) {
     return (struct piece){pointer, extent[0], extent[1] * extent[2] * row + slices * slice};
 }
 
-static struct item *watch_piece(const struct call *call, word pointer, bool is_source, word queue, struct item *out) {
+HOT struct item *watch_piece(const struct call *call, word pointer, bool is_source, word queue, struct item *out) {
     if (!pointer) return out;
     struct piece piece = piece_at(call, pointer);
     if (!piece.least) return out;

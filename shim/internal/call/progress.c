@@ -33,35 +33,34 @@ static struct item *list_memory(const struct call *call, struct item *out, const
     return out;
 }
 
-/* Transfers and copies have that many, and a record of a fixed length is written much faster. */
-HOT void append_with_two_items(struct writer *writer, const struct record_enqueued *c, const struct item *items) {
-    const uint64_t words[] = {c->queue,  c->site,        c->event,      c->kernel,      c->when,
-                              c->traits, items[0].value, items[0].sort, items[1].value, items[1].sort};
-    journal_append(writer, RECORD_ENQUEUED, words, sizeof words / sizeof *words);
-}
-
-static __attribute__((noinline)) void record_with_tail(const struct call *call, struct record_enqueued command) {
+static __attribute__((noinline)) void record_with_tail(const struct call *call, word queue, word event, uint64_t when) {
     bool is_blocking = (uint32_t)ARG(call, BLOCKING);
     struct item items[MAX_ITEMS], *end = items;
     if (is_blocking ? HAS(call, ACCESS) : !HAS(call, KERNEL)) end = list_memory(call, items, items + MAX_ITEMS - 2);
-    if (!is_blocking) end = watch_transfer(call, command.queue, end);
+    if (!is_blocking) end = watch_transfer(call, queue, end);
     uint64_t waits = ARG(call, WAITLIST) ? (uint32_t)ARG(call, WAITS) : 0;
     if (waits > MAX_WAITS) {
         record_learned(call->thread, ANY_COMMAND, CL_COMPLETE);
         waits = 0;
     }
-    command.traits = waits << TRACE_TAG_SHIFT | is_blocking << TRAIT_BLOCKING |
-                     ((ARG(call, ACCESS) & ~(word)CL_MAP_READ) != 0) << TRAIT_MAPS_TO_WRITE;
+    uint64_t traits = waits << TRACE_TAG_SHIFT | is_blocking << TRAIT_BLOCKING |
+                      ((ARG(call, ACCESS) & ~(word)CL_MAP_READ) != 0) << TRAIT_MAPS_TO_WRITE;
 
     /* A blocking write's digest goes first, while the writes before it are still pending. */
     if (is_blocking && ARG(call, SOURCE)) record_digest(call);
-    if (end == items + 2 && !waits) append_with_two_items(&call->thread->writer, &command, items);
-    else
-        journal_append_long(&call->thread->writer, RECORD_ENQUEUED, &command.queue, sizeof command / sizeof(uint64_t),
-                            items, (size_t)(end - items) * sizeof *items, (const void *)ARG(call, WAITLIST),
-                            waits * sizeof(word));
+    word kernel = ARG(call, KERNEL);
+    if (end == items + 2 && !waits) {
+        /* Transfers and copies have two items, and a record of a fixed length is written much faster. */
+        const uint64_t words[] = {queue,  call->site,     event,         kernel,         when,
+                                  traits, items[0].value, items[0].sort, items[1].value, items[1].sort};
+        journal_append(&call->thread->writer, RECORD_ENQUEUED, words, sizeof words / sizeof *words);
+    } else {
+        journal_append_long(
+            &call->thread->writer, RECORD_ENQUEUED, FIELDS(enqueued, queue, call->site, event, kernel, when, traits),
+            items, (size_t)(end - items) * sizeof *items, (const void *)ARG(call, WAITLIST), waits * sizeof(word));
+    }
     if (!is_blocking && ARG(call, SOURCE)) record_digest(call);
-    if (is_blocking && !PEEK(has_unordered_queue)) starts_drop_queue(command.queue);
+    if (is_blocking && !PEEK(has_unordered_queue)) starts_drop_queue(queue);
 }
 
 void record_command(const struct call *call, word queue, word event, uint64_t when) {
@@ -69,7 +68,7 @@ void record_command(const struct call *call, word queue, word event, uint64_t wh
     if (kernel && !ARG(call, WAITLIST))
         journal_append(&call->thread->writer, RECORD_ENQUEUED,
                        FIELDS(enqueued, queue, call->site, event, kernel, when, 0));
-    else record_with_tail(call, (struct record_enqueued){queue, call->site, event, kernel, when, 0});
+    else record_with_tail(call, queue, event, when);
     if (starts_are_empty()) return;
     latest.event = disguise(event);
     latest.queue = disguise(queue);

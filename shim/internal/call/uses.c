@@ -39,12 +39,19 @@ static void record_other_use(const struct call *call, struct use use) {
  * object whose release we have recorded already. The program's callbacks run with no token. */
 static bool is_inside_another_call(const struct call *call) { return token.route && call->caller.sp < token.sp; }
 
+HOT void record_handles(const struct call *call, const uint8_t *positions, unsigned count) {
+    uint64_t words[1 + MAX_HANDLES] = {call->site};
+    for (unsigned i = 0; i < count; i++) words[1 + i] = call->arguments[positions[i]];
+    journal_append(&call->thread->writer, RECORD_USE, words, 1 + count);
+}
+
 void record_uses(const struct call *call) {
     if (UNLIKELY(is_inside_another_call(call))) return;
     const struct uses *uses = &uses_of[call->row->id];
-    uint64_t words[1 + MAX_HANDLES] = {call->site};
-    for (unsigned i = 0; i < uses->handle_count; i++) words[1 + i] = call->arguments[uses->handles[i]];
-    if (uses->handle_count) journal_append(&call->thread->writer, RECORD_USE, words, 1 + uses->handle_count);
+    /* A record whose length is known to the compiler is written faster. */
+    if (uses->handle_count == 1) record_handles(call, uses->handles, 1);
+    else if (uses->handle_count == 2) record_handles(call, uses->handles, 2);
+    else if (uses->handle_count) record_handles(call, uses->handles, uses->handle_count);
     for (unsigned i = 0; i < uses->other_count; i++) record_other_use(call, uses->others[i]);
 
     const struct image_desc *shape = (const struct image_desc *)ARG(call, SHAPE);

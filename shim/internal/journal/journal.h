@@ -83,7 +83,7 @@ HOT void journal_append(struct writer *writer, enum record_type type, const uint
     struct slot *slot = writer->slot;
     if (UNLIKELY(__atomic_load_n(&slot->writing, __ATOMIC_RELAXED))) {
         uint64_t copy[MAX_SHORT_FIELDS]; /* so that the fields can otherwise stay in registers */
-#pragma GCC unroll 8
+#pragma GCC unroll 16
         for (size_t i = 0; i < count; i++) copy[i] = fields[i];
         journal_append_long(writer, type, copy, count, NULL, 0, NULL, 0);
         return;
@@ -95,14 +95,14 @@ HOT void journal_append(struct writer *writer, enum record_type type, const uint
     /* The driver's next lock would otherwise wait for our stores to fetch their cache line. */
     prefetch_to_write(seal + PREFETCH_WORDS);
     if (LIKELY((at & trace.ring_mask) + count <= trace.ring_mask)) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
         for (size_t i = 0; i < count; i++) seal[1 + i] = fields[i];
     } else {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
         for (size_t i = 0; i < count; i++) *ring_word(at + 1 + i) = fields[i];
     }
     uint64_t label = length << TRACE_LENGTH_SHIFT | type, sum = sum_start(at, label);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (size_t i = 0; i < count; i++) sum = sum_add(sum, fields[i]);
     PUBLISH(*seal, sum_seal(sum, label));
     PUBLISH(slot->writing, 0);

@@ -34,7 +34,7 @@ struct text {
     unsigned width;
 };
 
-static inline struct text read_string(const struct python_layout *layout, const char *string) {
+HOT struct text read_string(const struct python_layout *layout, const char *string) {
     enum { WIDTH_SHIFT = 2, COMPACT = 0x20, ASCII = 0x40 };
     const char *object = python_object(layout, string);
     unsigned state = FIELD(uint16_t, object, PYTHON_CONTENT);
@@ -46,8 +46,8 @@ static inline struct text read_string(const struct python_layout *layout, const 
 }
 
 /* The characters start on a word, and a zero follows them, so their last word can be read whole. */
-static __attribute__((noinline)) uint64_t content_hash(const struct walker *walker, const char *string) {
-    struct text text = read_string(walker->runtime.layout, string);
+HOT uint64_t content_hash(const struct walker *walker, const struct python_layout *layout, const char *string) {
+    struct text text = read_string(layout, string);
     if (abandoned(walker)) return 0;
     const uint64_t *word = text.characters, *last = word + text.size / sizeof *word;
     uint64_t hash = hash_add(text.width, text.size);
@@ -59,7 +59,8 @@ static __attribute__((noinline)) uint64_t content_hash(const struct walker *walk
 HOT uint64_t string_hash(const struct walker *walker, const struct python_layout *layout, const char *string) {
     const char *object = python_object(layout, string);
     int64_t pythons = FIELD(int64_t, object, PYTHON_HASH);
-    return pythons == -1 ? content_hash(walker, string) : (uint64_t)pythons + FIELD(size_t, object, PYTHON_LENGTH);
+    return pythons == -1 ? content_hash(walker, layout, string)
+                         : (uint64_t)pythons + FIELD(size_t, object, PYTHON_LENGTH);
 }
 
 static inline struct text read_lines(const struct python_layout *layout, const char *code) {

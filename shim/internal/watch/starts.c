@@ -84,10 +84,18 @@ static void make_room(void) {
     __atomic_store_n(&starts.count, kept, __ATOMIC_RELAXED);
 }
 
-/* Loops use the same memory again, and so need no lock. */
+/* Where each key was last found, by its hash. It is only a guess. */
+static uint16_t *guess_for(uintptr_t key) {
+    enum { BITS = 8 };
+    static uint16_t guesses[1 << BITS];
+    return &guesses[key * HASH_MULTIPLIER >> (64 - BITS)];
+}
+
+/* Loops use the same memory again, and so need no lock, and mostly no search. */
 static bool has_already(uintptr_t key, uintptr_t queue) {
     uint64_t version = PEEK(starts.version) & ~UINT64_C(1);
-    size_t at = (size_t)(starts_search(key) - start_keys);
+    size_t at = PEEK(*guess_for(key));
+    if (start_keys[at] != key) PUBLISH(*guess_for(key), at = (size_t)(starts_search(key) - start_keys));
     bool has = at < starts.count && start_keys[at] == key && owners[at].queue == disguise(queue);
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     return has && version == PEEK(starts.version);
