@@ -65,11 +65,13 @@ var parameterKinds = [256]calls.Kind{'m': calls.Buffer, 's': calls.Sampler, 'q':
 
 // parameterKind returns the family that a kernel's parameter takes, and whether the driver told.
 func (t *Table) parameterKind(kernel *object, index uint32) (calls.Kind, bool) {
-	letters, _, _ := strings.Cut(t.signatures.text[t.arguments.all[kernel.arguments].signature], "\x00")
-	if int(index) >= len(letters) {
-		return calls.None, false
+	letters := t.signatures.text[t.arguments.all[kernel.arguments].signature] // the names follow, after a zero byte
+	for i := 0; i < len(letters) && letters[i] != 0; i++ {
+		if i == int(index) {
+			return parameterKinds[letters[i]], true
+		}
 	}
-	return parameterKinds[letters[index]], true
+	return calls.None, false
 }
 
 // kernelArgument names an argument for an error.
@@ -238,13 +240,18 @@ func (t *Table) copyArguments(clone, source *object) {
 		return
 	}
 	from := t.arguments.all[source.arguments]
-	*t.arguments.of(clone) = arguments{from.signature, slices.Clone(from.bound)}
-	for _, b := range from.bound {
-		t.pin(b.object)
-	}
+	t.setArguments(clone, arguments{from.signature, slices.Clone(from.bound)})
 	for _, misuse := range t.arguments.suspects[source.arguments] {
 		misuse.At = 0
 		t.arguments.addSuspect(clone, misuse)
+	}
+}
+
+// setArguments is for a kernel that has none yet.
+func (t *Table) setArguments(kernel *object, list arguments) {
+	*t.arguments.of(kernel) = list
+	for _, b := range list.bound {
+		t.pin(b.object)
 	}
 }
 

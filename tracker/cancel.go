@@ -10,7 +10,6 @@ import (
 
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // identity is one object, whatever becomes of its address and of its record. The zero value is none.
@@ -57,7 +56,7 @@ func newWaiters() waiters {
 
 func (t *Table) isUnset(event identity) bool {
 	o := t.recordOf(event)
-	return o != nil && o.is(pending)
+	return o != nil && o.is(unset)
 }
 
 // addWaiter takes in a command that has been enqueued, with its wait list.
@@ -178,28 +177,5 @@ func (t *Table) forgiveSecondFree(r ref, block *object) {
 	if id := (identity{r, block.born}); block.kind.Family() == calls.SVM && t.waiters.cancelled[id] {
 		delete(t.waiters.cancelled, id)
 		t.takeBackFree(block)
-	}
-}
-
-func (all *waiters) encode(w *wire.Writer) {
-	write := func(id identity) { w.Uints(uint64(id.object), id.born) }
-	w.Uint(wire.Bit(all.isInUse))
-	wire.WriteList(w, all.list, func(one waiter) {
-		w.Uint(one.queue)
-		wire.WriteList(w, one.waits, write)
-		write(one.event)
-		write(one.effect)
-	})
-	wire.WriteList(w, slices.Collect(maps.Keys(all.cancelled)), write)
-}
-
-func (d decoder) readWaiters() {
-	read := func() identity { return identity{ref(d.Below(uint64(d.objects.size))), d.Uint()} }
-	d.waiters.isInUse = d.Bit()
-	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
-		d.waiters.add(waiter{d.Uint(), wire.ReadList(d.Reader, read), read(), read()})
-	}
-	for _, id := range wire.ReadList(d.Reader, read) {
-		d.waiters.cancelled[id] = true
 	}
 }

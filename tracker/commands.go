@@ -83,7 +83,7 @@ func (t *Table) sync(handle uint64) {
 func (t *Table) await(events []uint64, change int32) {
 	for _, handle := range events {
 		switch _, o := t.find(handle); {
-		case o == nil || !o.is(pending):
+		case o == nil || !o.is(unset):
 		case change > 0:
 			o.detail++
 			t.waiters.isInUse = true
@@ -101,10 +101,10 @@ func (t *Table) stopWaitingFor(userEvent *object) {
 }
 
 func (t *Table) complete(handle uint64) {
-	if _, o := t.find(handle); o != nil && o.is(pending) {
+	if _, o := t.find(handle); o != nil && o.is(unset) {
 		t.unstrand(o)
 		t.pending.UserEventSet()
-		o.flags &^= pending
+		o.flags &^= unset
 		o.detail = 0
 	}
 }

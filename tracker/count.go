@@ -108,7 +108,7 @@ func (t *Table) release(handle uint64, callSite snapshot.CallSite) {
 	}
 	o.released = callSite
 	t.markReleased(o, callSite, t.position)
-	if o.is(pending) && o.detail > 0 {
+	if o.is(unset) && o.detail > 0 {
 		t.strand(o)
 	}
 	if o.kind.Family() == calls.SVM {

@@ -1,14 +1,11 @@
 package tracker
 
 import (
-	"maps"
 	"slices"
 
-	"cltrace/internal/table/observe"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // This file tells observe.Ending what the table knows of the handles of a call that fails or never returns.
@@ -103,24 +100,5 @@ func (t *Table) markDriver(id uint32) {
 	if module, known := t.modules[id]; known {
 		module.IsDriver = true
 		t.modules[id] = module
-	}
-}
-
-func (t *Table) encodeEnding(w *wire.Writer) {
-	t.observed.ending.Encode(w)
-	t.encodeBacklogs(w)
-	w.Uint(t.observed.lastCommand)
-	observe.EncodeContexts(w, t.observed.keepers)
-	isOther := func(id uint32) bool { return !t.modules[id].IsDriver }
-	drivers := slices.DeleteFunc(slices.Collect(maps.Keys(t.modules)), isOther)
-	wire.WriteList(w, drivers, func(id uint32) { w.Uint(uint64(id)) })
-}
-
-func (d decoder) readEnding() {
-	d.observed.ending.Decode(d.forObservers())
-	d.readBacklogs()
-	d.observed.lastCommand, d.observed.keepers = d.Uint(), d.forObservers().Contexts()
-	for _, id := range wire.ReadList(d.Reader, d.Uint32) {
-		d.markDriver(id)
 	}
 }

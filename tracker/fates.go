@@ -5,7 +5,6 @@ import (
 	"cltrace/internal/table/trail"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // What advice needs to know of an object: how it was used, and where objects like it were released.
@@ -63,35 +62,5 @@ func (t *Table) addFate(leak *snapshot.Leak, o *object) {
 	if _, mapped := t.find(t.extras.peek(o).mapped.object); mapped != nil && mapped.born < o.born &&
 		mapped.references == 0 {
 		leak.MappedReleased = mapped.released
-	}
-}
-
-func (t *Table) encodeFates(w *wire.Writer) {
-	t.trails.Encode(w)
-	for _, site := range t.sites {
-		w.Uints(uint64(site.ReleasedBy), site.ReleasedAt)
-	}
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.is(inUse) {
-			w.Uint(uint64(o.trail))
-		}
-	}
-}
-
-// readFates leaves every trail unknown in a checkpoint of an older version.
-func (d decoder) readFates() {
-	hasFates := d.Version > 2
-	if hasFates {
-		d.trails.Decode(d.Reader, func() uint32 { return uint32(d.callSite()) })
-		for i := range d.sites {
-			d.sites[i].ReleasedBy, d.sites[i].ReleasedAt = d.callSite(), d.Uint()
-		}
-	}
-	for r := ref(1); r < d.objects.size; r++ {
-		if o := d.objects.at(r); o.is(inUse) && hasFates {
-			o.trail = trail.ID(d.Below(uint64(len(d.trails.Steps))))
-		} else if o.is(inUse) {
-			o.trail = trail.Unknown
-		}
 	}
 }

@@ -97,7 +97,7 @@ func FuzzApply(f *testing.F) {
 
 func decodeAndUse(t *testing.T, checkpoint, script []byte) {
 	p, in := newProgram(t), wire.NewReader(checkpoint)
-	p.table.Decode(in)
+	p.table.Checkpoint(in)
 	if in.Err() != nil {
 		if s := p.table.Snapshot(0); len(s.Sites)+len(s.Leaks)+len(s.Errors) > 0 {
 			t.Fatalf("a refused checkpoint left %+v", s)
@@ -131,7 +131,7 @@ func TestDamagedCheckpointsAreRefusedOrHarmless(t *testing.T) {
 			decodeAndUse(t, damaged, randomScript(seed, 300))
 
 			in := wire.NewReader(whole[:random.IntN(len(whole))])
-			newProgram(t).table.Decode(in)
+			newProgram(t).table.Checkpoint(in)
 			if in.Err() == nil {
 				t.Fatal("a cut checkpoint was accepted")
 			}

@@ -25,11 +25,9 @@ func (t *Table) findKeeper(site uint32) {
 		return
 	}
 	held, keeper := map[*object]bool{}, uint32(0)
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.references > 0 {
-			if context := t.contextOf(o); context != nil && context.site == site && context.references == 0 {
-				held[context], keeper = true, o.site
-			}
+	for o := range t.objects.owned {
+		if context := t.contextOf(o); context != nil && context.site == site && context.references == 0 {
+			held[context], keeper = true, o.site
 		}
 	}
 	if uint64(len(held)) > made-t.sites[site].Released {

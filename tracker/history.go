@@ -13,13 +13,19 @@ type history struct {
 const stepsScanned = 16
 
 func (h *history) find(callSite snapshot.CallSite) *snapshot.Step {
-	if h.lookup != nil {
-		if at, found := h.lookup[callSite]; found {
-			return &h.steps[at]
-		}
-		return nil
+	if len(h.steps) <= stepsScanned {
+		return h.scan(callSite)
 	}
-	return h.scan(callSite)
+	if h.lookup == nil {
+		h.lookup = map[snapshot.CallSite]int{}
+	}
+	for at := len(h.lookup); at < len(h.steps); at++ {
+		h.lookup[h.steps[at].CallSite] = at
+	}
+	if at, found := h.lookup[callSite]; found {
+		return &h.steps[at]
+	}
+	return nil
 }
 
 func (h *history) scan(callSite snapshot.CallSite) *snapshot.Step {
@@ -34,23 +40,11 @@ func (h *history) scan(callSite snapshot.CallSite) *snapshot.Step {
 func (h *history) add(callSite snapshot.CallSite) {
 	step := h.find(callSite)
 	if step == nil {
-		h.append(snapshot.Step{CallSite: callSite})
+		h.steps = append(h.steps, snapshot.Step{CallSite: callSite})
 		step = &h.steps[len(h.steps)-1]
 	}
 	step.Count++
 	step.Reach, h.latest = uint32(len(h.steps)), callSite
-}
-
-func (h *history) append(step snapshot.Step) {
-	h.steps = append(h.steps, step)
-	if h.lookup == nil && len(h.steps) > stepsScanned {
-		h.lookup = map[snapshot.CallSite]int{}
-		for i, s := range h.steps {
-			h.lookup[s.CallSite] = i
-		}
-	} else if h.lookup != nil {
-		h.lookup[step.CallSite] = len(h.steps) - 1
-	}
 }
 
 func (h *history) takeBack(callSite snapshot.CallSite) {

@@ -79,14 +79,14 @@ func (x *index) insert(r ref, o *object) {
 		x.entries = make([]uint64, 2*len(old))
 		for _, entry := range old {
 			if entry != 0 {
-				x.callSite(entry)
+				x.put(entry)
 			}
 		}
 	}
-	x.callSite(hash(o.handle)<<32 | uint64(r))
+	x.put(hash(o.handle)<<32 | uint64(r))
 }
 
-func (x *index) callSite(entry uint64) {
+func (x *index) put(entry uint64) {
 	at := x.home(entry >> 32)
 	for x.entries[at] != 0 {
 		at = x.next(at)

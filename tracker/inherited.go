@@ -3,7 +3,6 @@ package tracker
 import (
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
-	"cltrace/internal/trace/wire"
 )
 
 // maxInherited bounds what a program that uses unknown handles without end can cost.
@@ -61,24 +60,10 @@ func (t *Table) ChangedInherited() bool { return len(t.inherited) > 0 }
 
 // LastCreation returns the position at which the latest object was made.
 func (t *Table) LastCreation() (position uint64) {
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.is(inUse) && !o.is(unowned) {
+	for o := range t.objects.all {
+		if !o.is(unowned) {
 			position = max(position, o.born)
 		}
 	}
 	return position
-}
-
-func (in inherited) encode(w *wire.Writer) {
-	w.Uint(uint64(len(in)))
-	for handle, count := range in {
-		w.Uints(handle, uint64(uint32(count.change)), uint64(snapshot.CallSiteOf(0, count.call)))
-	}
-}
-
-func (d decoder) readInherited() {
-	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
-		handle := d.Uint()
-		d.inherited[handle] = inheritedCount{int32(d.Uint32()), d.callSite().Call()}
-	}
 }

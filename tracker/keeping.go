@@ -8,7 +8,6 @@ import (
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // distance is a number of words in the journal, to two digits: the top half of a float32. It fits an object's padding.
@@ -52,10 +51,8 @@ func (o *object) forKeeping() observe.Object {
 
 // eachOwned leaves out what the program has said that it means to keep.
 func (t *Table) eachOwned(yield func(observe.Object) bool) {
-	for r := ref(1); r < t.objects.size; r++ {
-		o := t.objects.at(r)
-		if _, isIntended := t.extras.peek(o).details[record.KeyIntended]; o.references > 0 && !isIntended &&
-			!yield(o.forKeeping()) {
+	for o := range t.objects.owned {
+		if _, isIntended := t.extras.peek(o).details[record.KeyIntended]; !isIntended && !yield(o.forKeeping()) {
 			return
 		}
 	}
@@ -85,23 +82,3 @@ func (t *Table) ScriptFiles() map[string]bool {
 
 // SetHolders makes later snapshots name the holders of objects. They may be nil.
 func (t *Table) SetHolders(holders *snapshot.Holders) { t.holders = holders }
-
-func (t *Table) encodeKeeping(w *wire.Writer) {
-	w.Uint(t.position)
-	t.keeping.Encode(w)
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.is(inUse) {
-			w.Uint(uint64(o.usedAfter))
-		}
-	}
-}
-
-func (d decoder) readKeeping() {
-	d.position = d.Uint()
-	d.keeping.Decode(d.forObservers(), len(d.sites))
-	for r := ref(1); r < d.objects.size; r++ {
-		if o := d.objects.at(r); o.is(inUse) {
-			o.usedAfter = distance(d.Below(1 << 16))
-		}
-	}
-}

@@ -45,7 +45,7 @@ func (t *Table) applyCreate(position uint64, c record.Create) bool {
 		t.copyArguments(o, p)
 		parent, p = p.parent, t.objects.at(p.parent)
 	case callSite.Call() == createUserEvent:
-		o.flags |= pending
+		o.flags |= unset
 	}
 	if o.kind.Family() != calls.Buffer {
 		t.noteCreation(o)
@@ -183,7 +183,8 @@ func (t *Table) destroy(r ref, o *object, liveChange int64) {
 	o.flags = o.flags&^revived | gone
 	t.timeline.Change(o.site, liveChange, -int64(o.bytes))
 	if o.is(watched) {
-		t.awaitDestruction(o)
+		o.flags &^= watched
+		t.observed.queued.Add(o.handle, o.site, o.bytes)
 	}
 	if o.parent != 0 && t.objects.at(o.parent).loseChild() {
 		t.abandon(o.parent)

@@ -21,7 +21,7 @@ const (
 	diedAgain          // since it was queued
 	revived            // the last thing done to it was a retain after its last release
 	overReleased       // the last thing done to it was a release too many
-	pending            // a user event that has not been completed
+	unset              // a user event that has no status yet
 	stranded           // it is counted as a stranded user event
 	keptByDriver       // the driver may have it alive when it is gone, so no use of it is an error
 	uncounted          // an unknown function returned it, so the program may have more references than we know
@@ -74,6 +74,24 @@ type slab struct {
 const chunkSize = 1024
 
 func (s *slab) at(r ref) *object { return &s.chunks[r/chunkSize][r%chunkSize] }
+
+// all yields every record, the gone ones too.
+func (s *slab) all(yield func(*object) bool) {
+	for r := ref(1); r < s.size; r++ {
+		if o := s.at(r); o.is(inUse) && !yield(o) {
+			return
+		}
+	}
+}
+
+// owned yields the objects to which the program has a reference.
+func (s *slab) owned(yield func(*object) bool) {
+	for o := range s.all {
+		if o.references > 0 && !yield(o) {
+			return
+		}
+	}
+}
 
 func (s *slab) add() ref {
 	if n := len(s.free); n > 0 {

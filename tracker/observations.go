@@ -8,7 +8,6 @@ import (
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // observations is the state behind snapshot.Observations. None of it bears on ownership.
@@ -17,7 +16,7 @@ type observations struct {
 	lastCommand uint64 // its position
 	keepers     []snapshot.InContext
 	failures    observe.Failures
-	queued      undestroyed
+	queued      observe.Queued
 	readings    observe.Readings
 	threads     observe.Threads
 }
@@ -26,7 +25,7 @@ type observations struct {
 func (t *Table) observe(position uint64, r record.Record) bool {
 	switch r.Type() {
 	case record.TypeNoMemory:
-		return t.observed.failures.AddShortage(r.AsNoMemory(), t.observed.queued.bytes(), &t.timeline)
+		return t.observed.failures.AddShortage(r.AsNoMemory(), t.observed.queued.Bytes(), &t.timeline)
 	case record.TypeBuildFailure:
 		failure := r.AsBuildFailure()
 		return t.observed.failures.AddBuild(failure.Site, r.Text(failure.Bytes))
@@ -45,7 +44,9 @@ func (t *Table) observe(position uint64, r record.Record) bool {
 		t.observed.threads.Apply(position, r.AsThreadEnd(), &t.objects)
 		t.endLocalsOf(r.AsThreadEnd())
 	case record.TypeWatched:
-		t.watch(r.AsWatched().Handle)
+		if _, o := t.existing(r.AsWatched().Handle); o != nil {
+			o.flags |= watched
+		}
 	case record.TypeDestroyed:
 		t.driverDestroyed(r.AsDestroyed())
 	case record.TypeDeviceMemory:
@@ -64,7 +65,7 @@ func (t *Table) observations(h *timeline.History) snapshot.Observations {
 		Fault:        o.ending.Fault,
 		Shortages:    slices.Clone(o.failures.Shortages),
 		FailedBuilds: slices.Clone(o.failures.Builds),
-		Queued:       o.queued.highest(),
+		Queued:       o.queued.Highest(),
 		PeakReleases: t.peakReleases(h),
 		Measurements: o.readings.List(),
 		LastReleases: t.lastReleases(),
@@ -82,29 +83,14 @@ func (t *Table) lastReleases() []snapshot.CallSite {
 	return slices.Compact(callSites)
 }
 
-func (o *observations) encode(w *wire.Writer) {
-	o.failures.Encode(w)
-	o.queued.encode(w)
-	o.readings.Encode(w)
-	o.threads.Encode(w)
-}
-
-func (d decoder) readObservations() {
-	if d.Version == 2 {
-		d.observed.ending.InCall = wire.ReadList(d.Reader, func() snapshot.Call {
-			return snapshot.Call{CallSite: d.callSite()}
-		})
+func (t *Table) driverDestroyed(d record.Destroyed) {
+	r, o := t.find(d.Handle)
+	if o != nil {
+		o.flags &^= watched // some drivers destroy what we take to be held, such as a mapped buffer
 	}
-	d.observed.failures.Decode(d.forObservers())
-	d.readQueued()
-	d.observed.readings.Decode(d.forObservers())
-	d.observed.threads.Decode(d.forObservers())
-}
-
-func (d decoder) siteNumber() uint32 { return uint32(d.Below(uint64(len(d.sites)))) }
-
-func (d decoder) forObservers() observe.Decoder {
-	return observe.Decoder{Reader: d.Reader, CallSite: d.callSite, Site: d.siteNumber, Misuse: d.misuse}
+	_, released := t.find(d.Releasing)
+	withLastChild := released != nil && released.parent == r
+	t.observed.queued.Remove(d.Handle, d.Releasing != d.Handle && !withLastChild)
 }
 
 // MayBeClimbing says whether a pool of memory is rising with no objects to explain it.
@@ -118,8 +104,8 @@ func (o *object) birth() observe.Birth {
 // Births and Len make the slab an observe.Living.
 func (s *slab) Births() iter.Seq[observe.Birth] {
 	return func(yield func(observe.Birth) bool) {
-		for r := ref(1); r < s.size; r++ {
-			if o := s.at(r); o.is(inUse) && !o.is(gone) && !yield(o.birth()) {
+		for o := range s.all {
+			if !o.is(gone) && !yield(o.birth()) {
 				return
 			}
 		}

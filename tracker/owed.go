@@ -20,13 +20,7 @@ func (t *Table) Count(handle uint64) (uint64, bool) {
 // children before parents. It leaves out a mapping whose object or queue has been
 // released, and SVM whose context is unknown: no valid handle is left to free them with.
 func (t *Table) Owed() []snapshot.Owed {
-	var owned []*object
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.references > 0 {
-			owned = append(owned, o)
-		}
-	}
-	slices.SortFunc(owned, func(a, b *object) int { return cmp.Compare(b.born, a.born) })
+	owned := slices.SortedFunc(t.objects.owned, func(a, b *object) int { return cmp.Compare(b.born, a.born) })
 	var list []snapshot.Owed
 	for _, o := range owned {
 		parent, mapped := t.objects.at(o.parent).handle, t.extras.peek(o).mapped

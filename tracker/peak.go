@@ -15,12 +15,8 @@ func (t *Table) peakReleases(h *timeline.History) []snapshot.Releases {
 		return nil
 	}
 	counts := map[snapshot.Releases]uint64{}
-	for r := ref(1); r < t.objects.size; r++ {
-		o := t.objects.at(r)
-		if !o.is(gone) || o.is(unowned) || o.released == 0 {
-			continue
-		}
-		if h.AtPeak(o.site).Bytes >= h.Peak.Bytes/16 {
+	for o := range t.objects.all {
+		if o.is(gone) && !o.is(unowned) && o.released != 0 && h.AtPeak(o.site).Bytes >= h.Peak.Bytes/16 {
 			counts[snapshot.Releases{Site: o.site, CallSite: o.released}]++
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	model "cltrace/internal/table/pending"
+	"cltrace/internal/table/pending"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
@@ -79,7 +79,7 @@ func (t *Table) applyToPending(r record.Record) bool {
 func (t *Table) beforeCall(callSite snapshot.CallSite, handles []uint64) {
 	switch bearings[callSite.Call()] {
 	case oldBarrier:
-		t.enqueue(&model.Command{Queue: handles[0], Order: model.Barrier})
+		t.enqueue(&pending.Command{Queue: handles[0], Order: pending.Barrier})
 	case opaque:
 		t.pending.AssumeKnown()
 	case reorders:
@@ -133,7 +133,7 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 	}
 
 	c := &t.command
-	*c = model.Command{
+	*c = pending.Command{
 		Command: snapshot.Command{CallSite: callSite, HasEvent: e.Event != 0},
 		Queue:   e.Queue, Event: e.Event, Blocking: blocks,
 		Waits: tail[itemWords:], Objects: c.Objects[:0], Transfers: c.Transfers[:0],
@@ -153,9 +153,9 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 	}
 	switch bearing := bearings[callSite.Call()]; {
 	case bearing == marker:
-		c.Order = model.Marker
+		c.Order = pending.Marker
 	case bearing == barrier:
-		c.Order = model.Barrier
+		c.Order = pending.Barrier
 	case bearing == opaque, e.Kernel != 0 && t.pending.HasSignals():
 		c.Blocking = true
 	}
@@ -163,7 +163,7 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 	return true
 }
 
-func (t *Table) enqueue(c *model.Command) {
+func (t *Table) enqueue(c *pending.Command) {
 	if t.unknowns.underWay > 0 {
 		return // that call may be a wait
 	}
@@ -232,7 +232,7 @@ func (t *Table) loseCallback(o *object) {
 func (t *Table) noteCreation(o *object) {
 	const atomics = 1 << 11 // CL_MEM_SVM_ATOMICS
 	switch {
-	case o.is(pending):
+	case o.is(unset):
 		t.pending.UserEventMade(o.handle)
 	case o.kind == calls.Queue:
 		t.pending.Finished(o.handle) // the driver is done with the queue that had its address

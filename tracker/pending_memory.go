@@ -5,7 +5,7 @@ package tracker
 import (
 	"maps"
 
-	model "cltrace/internal/table/pending"
+	"cltrace/internal/table/pending"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
@@ -18,9 +18,9 @@ var (
 )
 
 // asWatched gives an object an extra, by which its end and its uses come to the model.
-func (t *Table) asWatched(o *object) model.Object {
+func (t *Table) asWatched(o *object) pending.Object {
 	t.extras.of(o)
-	return model.Object{Handle: o.handle, Site: o.site}
+	return pending.Object{Handle: o.handle, Site: o.site}
 }
 
 // appendMemory appends the handles through which a command may have watched memory, when it is given an object: a
@@ -64,7 +64,7 @@ func (t *Table) canSignalThroughArguments(kernel *object) bool {
 	return false
 }
 
-func (t *Table) addItem(c *model.Command, value uint64, sort record.Item, bytes uint64) {
+func (t *Table) addItem(c *pending.Command, value uint64, sort record.Item, bytes uint64) {
 	if sort == record.ItemObject {
 		_, o := t.search(value)
 		c.Objects = t.appendMemory(c.Objects, o, c.CallSite)
@@ -76,7 +76,7 @@ func (t *Table) addItem(c *model.Command, value uint64, sort record.Item, bytes 
 	case sort == record.ItemPointer: // system SVM
 		t.pending.AssumeKnown()
 	default:
-		c.Transfers = append(c.Transfers, model.Transfer{
+		c.Transfers = append(c.Transfers, pending.Transfer{
 			Start: value, Bytes: bytes, IsDrivers: t.isInMapping(value),
 			IsTarget: sort == record.ItemTarget || sort == record.ItemLocalTarget,
 			IsLocal:  sort == record.ItemLocalSource || sort == record.ItemLocalTarget,

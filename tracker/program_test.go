@@ -73,7 +73,7 @@ func words(text string) []uint64 {
 func (p *program) checkpoint() []byte {
 	var out bytes.Buffer
 	w := wire.NewWriter(&out)
-	p.table.Encode(w)
+	p.table.Checkpoint(w)
 	if err := w.Flush(); err != nil {
 		p.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func (p *program) checkpoint() []byte {
 func (p *program) reload() {
 	in := wire.NewReader(p.checkpoint())
 	p.table = tracker.New()
-	p.table.Decode(in)
+	p.table.Checkpoint(in)
 	if in.Err() != nil {
 		p.Fatalf("the table refused its own checkpoint at position %d: %v", p.position, in.Err())
 	}

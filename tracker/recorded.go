@@ -4,13 +4,9 @@ package tracker
 // set to when the kernel was recorded.
 
 import (
-	"maps"
-	"slices"
-
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 var (
@@ -69,33 +65,4 @@ func (t *Table) dropRecorded(list uint32) {
 		t.unpin(a.object)
 	}
 	delete(t.arguments.recorded, list)
-}
-
-func (t *Table) commandBuffers(yield func(*object) bool) {
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.isA(calls.CommandBuffer) && !yield(o) {
-			return
-		}
-	}
-}
-
-func (t *Table) encodeRecorded(w *wire.Writer) {
-	for commands := range t.commandBuffers {
-		wire.WriteList(w, slices.Collect(maps.Keys(t.arguments.recorded[commands.arguments])), func(a recordedArgument) {
-			w.Uint(uint64(a.object))
-			encodeArgument(w, a.Argument)
-		})
-	}
-}
-
-func (d decoder) readRecorded() {
-	for commands := range d.commandBuffers {
-		for n := d.Len(); n > 0 && d.Err() == nil; n-- {
-			a := recordedArgument{ref(d.Below(uint64(d.objects.size))), d.argument()}
-			if !canBeArgument(d.objects.at(a.object).kind) {
-				d.Fail("a recorded kernel's argument is no object")
-			}
-			d.addRecorded(commands, a)
-		}
-	}
 }

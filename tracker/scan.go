@@ -8,14 +8,12 @@ import (
 // Handles lists the handles of the living objects, and of the dead ones that are still remembered.
 func (t *Table) Handles() []snapshot.Handle {
 	var handles []snapshot.Handle
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.is(inUse) {
-			handles = append(handles, snapshot.Handle{
-				Value: o.handle, Position: o.born, Owned: o.references > 0, Dead: o.is(gone),
-				Site: o.site, Bytes: o.bytes, References: o.references,
-				IsPointer: o.kind.Family() == calls.SVM || o.kind == calls.Mapping,
-			})
-		}
+	for o := range t.objects.all {
+		handles = append(handles, snapshot.Handle{
+			Value: o.handle, Position: o.born, Owned: o.references > 0, Dead: o.is(gone),
+			Site: o.site, Bytes: o.bytes, References: o.references,
+			IsPointer: o.kind.Family() == calls.SVM || o.kind == calls.Mapping,
+		})
 	}
 	return handles
 }

@@ -133,7 +133,7 @@ func (t *Table) repeatSteps(words []uint64) (taken int) {
 
 // repeat does that for the records at the start of words that are about this history's object.
 func (h *history) repeat(o *object, words []uint64) (taken int) {
-	if h.lookup != nil {
+	if len(h.steps) > stepsScanned {
 		return 0
 	}
 	references := o.references

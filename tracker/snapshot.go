@@ -9,6 +9,7 @@ import (
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
+	"cltrace/internal/trace/wire"
 )
 
 const (
@@ -35,12 +36,12 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 	}
 	slices.SortFunc(s.Errors, compareErrors)
 
-	groups, holders := t.newLeakGroups(), newHolders(t)
+	groups, ancestors := t.newLeakGroups(), newAncestors(t)
 	uses, makers := useCounts{}, endedMakers{}
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.references > 0 && o.born >= since {
+	for o := range t.objects.owned {
+		if o.born >= since {
 			group := groups.add(t, o)
-			holders.mark(o, group)
+			ancestors.mark(o, group)
 			uses[useKey{group, o.used, o.trail}]++
 			t.addFate(&groups.leaks[group], o)
 			makers.add(group, t.observed.threads.EndOfMaker(o.birth()))
@@ -51,7 +52,7 @@ func (t *Table) Snapshot(since uint64) snapshot.Table {
 			groups.leaks[i].Oldest = append(groups.leaks[i].Oldest, t.details(o))
 		}
 	}
-	s.Leaks, s.Held, s.LeakUses, s.EndedThreads = groups.leaks, holders.groups(), uses.sorted(), makers
+	s.Leaks, s.Held, s.LeakUses, s.EndedThreads = groups.leaks, ancestors.groups(), uses.sorted(), makers
 	return s
 }
 
@@ -61,7 +62,7 @@ func compareErrors(a, b snapshot.Error) int {
 	}
 	x, y := a.Argument, b.Argument
 	return cmp.Or(cmp.Compare(x.Position, y.Position), cmp.Compare(x.Index, y.Index), cmp.Compare(x.Set, y.Set),
-		cmp.Compare(x.Kernel, y.Kernel), cmp.Compare(x.Name, y.Name), cmp.Compare(bit(y.Repeated), bit(x.Repeated)),
+		cmp.Compare(x.Kernel, y.Kernel), cmp.Compare(x.Name, y.Name), cmp.Compare(wire.Bit(y.Repeated), wire.Bit(x.Repeated)),
 		cmp.Compare(a.Command.CallSite, b.Command.CallSite), cmp.Compare(a.Command.QueueSite, b.Command.QueueSite),
 		cmp.Compare(a.Again, b.Again))
 }
@@ -118,7 +119,7 @@ func (g *leakGroups) add(t *Table, o *object) uint32 {
 	}
 	leak, oldest := &g.leaks[g.lastID], g.oldest[g.lastID]
 	leak.Count++
-	leak.Scopes.Add(t.scopes.Of(o.birth()), snapshot.InScope{Count: 1, Bytes: o.bytes, Reused: bit(o.is(reused))})
+	leak.Scopes.Add(t.scopes.Of(o.birth()), snapshot.InScope{Count: 1, Bytes: o.bytes, Reused: wire.Bit(o.is(reused))})
 	leak.Scanned.Add(t.scan, o.born)
 	if holder, isKnown := t.holders.HolderOf(o.born, o.references); isKnown {
 		leak.Holders.Add(holder, o.bytes)
@@ -136,7 +137,7 @@ func (g *leakGroups) add(t *Table, o *object) uint32 {
 }
 
 func (o *object) hasKernelName() bool {
-	return o.kind == calls.Kernel || o.kind == calls.Event && !o.is(pending)
+	return o.kind == calls.Kernel || o.kind == calls.Event && !o.is(unset)
 }
 
 func (t *Table) keyOf(o *object) leakKey {
@@ -174,7 +175,7 @@ func (t *Table) storageOf(o *object) snapshot.Storage {
 // details describes one leaked object.
 func (t *Table) details(o *object) snapshot.Object {
 	described := snapshot.Object{
-		Handle: o.handle, References: o.references, Bytes: o.bytes, Pending: o.is(pending),
+		Handle: o.handle, References: o.references, Bytes: o.bytes, Pending: o.is(unset),
 		Details: maps.Clone(t.extras.peek(o).details),
 	}
 	described.Millis, described.Thread = record.SplitWhen(o.when)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"cltrace/internal/table/snapshot"
-	"cltrace/internal/trace/wire"
 )
 
 // suspects has the arguments that were set to the value of a dead handle, where the driver did not tell whether they
@@ -48,17 +47,4 @@ func (t *Table) confirmSuspects(site uint64) bool {
 		}
 	}
 	return valid
-}
-
-func (s suspects) encode(w *wire.Writer, list uint32) {
-	w.Uint(uint64(len(s[list])))
-	for _, misuse := range s[list] {
-		encodeMisuse(w, misuse)
-	}
-}
-
-func (d decoder) readSuspects(kernel *object) {
-	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
-		d.arguments.addSuspect(kernel, d.misuse())
-	}
 }

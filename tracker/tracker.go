@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"cltrace/internal/table/observe"
-	model "cltrace/internal/table/pending"
+	"cltrace/internal/table/pending"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/table/trail"
@@ -62,9 +62,9 @@ type Table struct {
 	keeping   observe.Keeping
 	observed  observations
 
-	pending   *model.Model
+	pending   *pending.Model
 	unwatched snapshot.CallSite
-	command   model.Command // the latest, whose slices are used again
+	command   pending.Command // the latest, whose slices are used again
 
 	// These are stored beside the checkpoint, not in it.
 	scan    *snapshot.Scan
@@ -79,7 +79,7 @@ func New() *Table {
 		unknowns: unknowns{names: map[string]bool{}}, mappings: newMappings(), names: newNames(), index: newIndex(0),
 		inherited: inherited{}, extras: extras{all: []*extra{nil}}, arguments: newArgumentLists(),
 		signatures: newNames(), trails: trail.NewBook(), waiters: newWaiters(), TraceVersion: record.Version,
-		inCallback: map[uint64]uint64{}, releasedUses: useCounts{}, offences: offences{}, pending: model.New(),
+		inCallback: map[uint64]uint64{}, releasedUses: useCounts{}, offences: offences{}, pending: pending.New(),
 	}
 	t.objects.add() // 0 stands for no object
 	return t

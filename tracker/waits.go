@@ -7,7 +7,6 @@ import (
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // This file says what a call that has not returned is waiting for.
@@ -23,18 +22,15 @@ type backlog struct {
 
 // gate is a user event that the commands of a queue wait for, from a position on.
 type gate struct {
-	event       ref
-	born, since uint64
+	event identity
+	since uint64
 }
 
 // maxGates bounds the user events that are remembered for a queue. The oldest, which are kept, hold up the most.
 const maxGates = 8
 
 // isShut reports whether the user event still has no status, and commands that wait for it.
-func (t *Table) isShut(g gate) bool {
-	event := t.objects.at(g.event)
-	return event.born == g.born && event.is(pending) && event.detail > 0
-}
+func (t *Table) isShut(g gate) bool { return t.isUnset(g.event) && t.recordOf(g.event).detail > 0 }
 
 // queueOf returns a queue itself, an event's queue, or nil. The object may be nil.
 func (t *Table) queueOf(o *object) *object {
@@ -50,8 +46,8 @@ func (t *Table) queueOf(o *object) *object {
 // gatesOf returns the user events with no status that stand before a queue or an event, which may be one itself.
 func (t *Table) gatesOf(handle uint64) (gates []gate) {
 	r, o := t.existing(handle)
-	if o != nil && o.is(pending) {
-		return []gate{{event: r, born: o.born}}
+	if o != nil && o.is(unset) {
+		return []gate{{event: identity{r, o.born}}}
 	}
 	if queue := t.queueOf(o); queue != nil {
 		for _, g := range t.extras.peek(queue).backlog.gates {
@@ -75,7 +71,7 @@ func (t *Table) holdUp(position, handle uint64, events []uint64) {
 			b.gates = slices.DeleteFunc(b.gates, func(old gate) bool { return !t.isShut(old) })
 			isKnown := slices.ContainsFunc(b.gates, func(old gate) bool { return old.event == g.event })
 			if !isKnown && len(b.gates) < maxGates {
-				b.gates = append(b.gates, gate{g.event, g.born, position})
+				b.gates = append(b.gates, gate{g.event, position})
 			}
 		}
 	}
@@ -91,8 +87,8 @@ func (t *Table) launchOn(queue *object) *snapshot.Launch {
 
 // queues lists those that are owned or held and have been given commands.
 func (t *Table) queues() (all []*object) {
-	for r := ref(1); r < t.objects.size; r++ {
-		if o := t.objects.at(r); o.extra != 0 && o.isA(calls.Queue) {
+	for o := range t.objects.all {
+		if o.extra != 0 && o.isA(calls.Queue) {
 			all = append(all, o)
 		}
 	}
@@ -133,7 +129,7 @@ func (t *Table) Explain(a record.Activity) (snapshot.Call, bool) {
 	}
 	for _, handle := range awaited {
 		for _, g := range t.gatesOf(handle) {
-			if site := t.objects.at(g.event).site; !slices.Contains(call.UserEvents, site) {
+			if site := t.objects.at(g.event.object).site; !slices.Contains(call.UserEvents, site) {
 				call.UserEvents = append(call.UserEvents, site)
 			}
 		}
@@ -159,24 +155,4 @@ func (t *Table) launchBehind(handle uint64, call snapshot.CallSite) *snapshot.La
 		}
 	}
 	return nil
-}
-
-func (t *Table) encodeBacklogs(w *wire.Writer) {
-	for _, queue := range t.queues() {
-		b := &t.extras.peek(queue).backlog
-		w.Uints(b.launches, uint64(b.launch), uint64(b.kernel), b.launchedAt)
-		wire.WriteList(w, b.gates, func(g gate) { w.Uints(uint64(g.event), g.born, g.since) })
-	}
-}
-
-func (d decoder) readBacklogs() {
-	for _, queue := range d.queues() {
-		d.extras.of(queue).backlog = backlog{
-			launches: d.Uint(), launch: d.callSite(), kernel: uint32(d.Below(uint64(len(d.names.text)))),
-			launchedAt: d.Uint(),
-			gates: wire.ReadList(d.Reader, func() gate {
-				return gate{ref(d.Below(uint64(d.objects.size))), d.Uint(), d.Uint()}
-			}),
-		}
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // maxFailingCallSites bounds each list, because the first shortage at a call site takes a look at every site.
@@ -43,43 +42,3 @@ func (f *Failures) AddBuild(site uint64, log string) bool {
 	}
 	return valid
 }
-
-// Encode writes the failures into a checkpoint.
-func (f *Failures) Encode(w *wire.Writer) {
-	w.Uint(uint64(len(f.Shortages)))
-	for _, s := range f.Shortages {
-		w.Uints(uint64(s.CallSite), s.Count, uint64(uint32(s.Status)), s.Size, s.Queued)
-		w.Uints(s.Millis, s.Live.Count, s.Live.Bytes, s.Memory[timeline.Resident], s.Memory[timeline.Device])
-		w.Uint(uint64(len(s.Largest)))
-		for _, site := range s.Largest {
-			w.Uints(uint64(site.Site), site.Count, site.Bytes)
-		}
-	}
-	w.Uint(uint64(len(f.Builds)))
-	for _, b := range f.Builds {
-		w.Uints(uint64(b.CallSite), b.Count)
-		w.String(b.Log)
-	}
-}
-
-// Decode reads what Encode wrote.
-func (f *Failures) Decode(d Decoder) {
-	for range d.Below(maxFailingCallSites + 1) {
-		s := snapshot.Shortage{
-			CallSite: d.CallSite(), Count: d.Uint(), Status: int32(d.Uint32()), Size: d.Uint(), Queued: d.Uint(),
-			State: timeline.State{Millis: d.Uint(), Live: d.Level(), Memory: d.memory()},
-		}
-		for range d.Len() {
-			s.Largest = append(s.Largest, timeline.SiteLevel{Site: d.Site(), Level: d.Level()})
-		}
-		f.Shortages = append(f.Shortages, s)
-	}
-	for range d.Below(maxFailingCallSites + 1) {
-		f.Builds = append(f.Builds, snapshot.FailedBuild{CallSite: d.CallSite(), Count: d.Uint(), Log: d.String()})
-	}
-}
-
-// Level reads a count and its bytes.
-func (d Decoder) Level() timeline.Level { return timeline.Level{Count: d.Uint(), Bytes: d.Uint()} }
-
-func (d Decoder) memory() timeline.Memory { return timeline.Memory{d.Uint(), d.Uint()} }

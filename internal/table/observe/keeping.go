@@ -30,11 +30,11 @@ type Keeping struct {
 
 type tally map[uint32]*snapshot.Kept
 
-func (t tally) of(site uint32) *snapshot.Kept {
-	if t[site] == nil {
-		t[site] = new(snapshot.Kept)
+func (t *tally) of(site uint32) *snapshot.Kept {
+	if (*t)[site] == nil {
+		put(t, site, new(snapshot.Kept))
 	}
-	return t[site]
+	return (*t)[site]
 }
 
 // Create is told of each creation, with the number of objects and of launches so far.
@@ -46,13 +46,10 @@ func (k *Keeping) Create(position, created, launches uint64) {
 
 // Outlived is told of the last release of an object that was made before Scopes.EarlierTestsEnd.
 func (k *Keeping) Outlived(o Object, scopes *Scopes) {
-	if k.evicted == nil {
-		k.evicted, k.tornDown = map[uint32]uint64{}, tally{}
-	}
 	switch {
 	case k.atShutdown != nil || scopes.tests.at(o.Position) == nil:
 	case scopes.phases.isAtWork():
-		k.evicted[o.Site]++
+		k.evict(o.Site, 1)
 	default:
 		k.tornDown.addOfTest(o, scopes, false)
 	}
@@ -62,13 +59,15 @@ func (k *Keeping) Outlived(o Object, scopes *Scopes) {
 func (k *Keeping) NewPhase(scopes *Scopes) {
 	if scopes.phases.isAtWork() {
 		for site, kept := range k.tornDown {
-			k.evicted[site] += kept.All.Count
+			k.evict(site, kept.All.Count)
 		}
 		clear(k.tornDown)
 	}
 }
 
-func (t tally) addOfTest(o Object, scopes *Scopes, isOwned bool) {
+func (k *Keeping) evict(site uint32, count uint64) { put(&k.evicted, site, k.evicted[site]+count) }
+
+func (t *tally) addOfTest(o Object, scopes *Scopes, isOwned bool) {
 	kept, one := t.of(o.Site), timeline.Level{Count: 1, Bytes: o.Bytes}
 	kept.All.Add(one)
 	kept.ByTest.Add(snapshot.Scope{Test: scopes.tests.nameAt(o.Position)},

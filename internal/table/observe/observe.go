@@ -1,14 +1,9 @@
 // Package observe keeps what a trace tells besides ownership: which test was running, which threads have ended,
-// which calls have failed, and how much memory the process had around its calls. The tracker hands it those records,
-// and asks it about an object by the object's Birth.
+// which calls have failed, what the driver has yet to destroy, and how much memory the process had around its calls.
+// The tracker hands it those records, and asks it about an object by the object's Birth.
 package observe
 
-import (
-	"iter"
-
-	"cltrace/internal/table/snapshot"
-	"cltrace/internal/trace/wire"
-)
+import "iter"
 
 // Birth is where in the journal an object was made, and by which thread.
 type Birth struct {
@@ -38,10 +33,10 @@ func (added *sweepTimer) isDue(living Living) bool {
 	return true
 }
 
-// Decoder reads a checkpoint, and fails it on a call site, a site or a misuse that the table cannot have.
-type Decoder struct {
-	*wire.Reader
-	CallSite func() snapshot.CallSite
-	Site     func() uint32
-	Misuse   func() snapshot.Misuse
+// put stores in a map that may still be nil, so that the zero value of each type here is ready.
+func put[M ~map[K]V, K comparable, V any](m *M, key K, value V) {
+	if *m == nil {
+		*m = M{}
+	}
+	(*m)[key] = value
 }

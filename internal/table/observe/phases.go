@@ -1,9 +1,6 @@
 package observe
 
-import (
-	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
-)
+import "cltrace/internal/trace/record"
 
 // phases follows the setups, bodies and teardowns of the tests that a process runs itself.
 type phases struct {
@@ -48,13 +45,3 @@ func (p *phases) isAtWork() bool {
 
 // EarlierTestsEnd returns the position before which only earlier tests than the latest ran, or 0.
 func (s *Scopes) EarlierTestsEnd() uint64 { return s.phases.earlierEnd }
-
-func (p *phases) encode(w *wire.Writer) {
-	w.Uints(uint64(p.current), p.tests, p.earlierEnd, wire.Bit(p.isCounted))
-	p.bodies.encode(w)
-}
-
-func (p *phases) decode(d Decoder) {
-	p.current, p.tests, p.earlierEnd, p.isCounted = record.Marker(d.Uint()), d.Uint(), d.Uint(), d.Below(2) == 1
-	p.bodies = d.readSpans()
-}

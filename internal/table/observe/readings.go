@@ -6,7 +6,6 @@ import (
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // roundsKept is how many rounds of measurements are kept. Earlier ones may be of start-up.
@@ -41,28 +40,4 @@ func (m *Readings) Apply(position uint64, r record.Record) bool {
 	})
 	m.words += uint64(len(r))
 	return true
-}
-
-// Encode writes the readings into a checkpoint.
-func (m *Readings) Encode(w *wire.Writer) {
-	w.Uints(m.words, uint64(len(m.list)))
-	for _, one := range m.list {
-		var returned uint64
-		if one.Returned {
-			returned = 1
-		}
-		w.Uints(uint64(one.CallSite), returned, one.Round, one.Thread, one.Micros, one.Progress, one.Faults)
-		w.Uints(one.Memory[timeline.Resident], one.Memory[timeline.Device], one.Heap, one.Writable)
-	}
-}
-
-// Decode reads what Encode wrote.
-func (m *Readings) Decode(d Decoder) {
-	m.words = d.Uint()
-	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
-		m.list = append(m.list, snapshot.Measurement{
-			CallSite: d.CallSite(), Returned: d.Below(2) == 1, Round: d.Uint(), Thread: d.Uint(), Micros: d.Uint(),
-			Progress: d.Uint(), Faults: d.Uint(), Memory: d.memory(), Heap: d.Uint(), Writable: d.Uint(),
-		})
-	}
 }

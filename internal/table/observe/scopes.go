@@ -141,11 +141,8 @@ func (s *Scopes) Apply(position uint64, r record.Record, errors map[snapshot.Mis
 }
 
 func (s *Scopes) thread(id int) *threadScopes {
-	if s.threads == nil {
-		s.threads = map[int]*threadScopes{}
-	}
 	if s.threads[id] == nil {
-		s.threads[id] = new(threadScopes)
+		put(&s.threads, id, new(threadScopes))
 	}
 	return s.threads[id]
 }
@@ -154,10 +151,8 @@ func (s *Scopes) noteRun(scope snapshot.Scope) {
 	if scope == (snapshot.Scope{}) || s.hasRun[scope] || len(s.ran) == maxScopesListed {
 		return
 	}
-	if s.hasRun == nil {
-		s.hasRun = map[snapshot.Scope]bool{}
-	}
-	s.ran, s.hasRun[scope] = append(s.ran, scope), true
+	s.ran = append(s.ran, scope)
+	put(&s.hasRun, scope, true)
 }
 
 // ownSpans returns those of the thread that made an object.

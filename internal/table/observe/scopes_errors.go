@@ -14,16 +14,9 @@ func (s *Scopes) runningTest() string { return s.tests.nameAt(stillOpen - 1) }
 func (s *Scopes) markErrors(errors map[snapshot.Misuse]uint64) {
 	for misuse, total := range errors {
 		if marks := s.errors[misuse]; len(marks) == 0 || marks[len(marks)-1].total < total {
-			s.addErrorMark(misuse, errorMark{s.runningTest(), total})
+			put(&s.errors, misuse, append(marks, errorMark{s.runningTest(), total}))
 		}
 	}
-}
-
-func (s *Scopes) addErrorMark(misuse snapshot.Misuse, mark errorMark) {
-	if s.errors == nil {
-		s.errors = map[snapshot.Misuse][]errorMark{}
-	}
-	s.errors[misuse] = append(s.errors[misuse], mark)
 }
 
 // ofError divides an error's calls among the tests that made them.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
 )
 
 // Threads remembers where in the journal threads ended. The kernel reuses a thread's id, so an
@@ -15,10 +14,7 @@ type Threads struct {
 }
 
 func (t *Threads) add(thread int, position uint64) {
-	if t.ends == nil {
-		t.ends = map[int][]uint64{}
-	}
-	t.ends[thread] = append(t.ends[thread], position)
+	put(&t.ends, thread, append(t.ends[thread], position))
 }
 
 // EndOfMaker returns where the thread that made an object ended, or 0 if it has not.
@@ -54,23 +50,4 @@ func (t *Threads) forgetUnneeded(living Living) {
 		}
 	}
 	*t = kept
-}
-
-// Encode writes the ends into a checkpoint.
-func (t *Threads) Encode(w *wire.Writer) {
-	w.Uint(uint64(len(t.ends)))
-	for thread, positions := range t.ends {
-		w.Uints(uint64(thread), uint64(len(positions)))
-		w.Uints(positions...)
-	}
-}
-
-// Decode reads what Encode wrote.
-func (t *Threads) Decode(d Decoder) {
-	for range d.Len() {
-		thread := int(d.Uint32())
-		for range d.Len() {
-			t.add(thread, d.Uint())
-		}
-	}
 }

@@ -1,141 +1,104 @@
 package pending
 
 import (
-	"maps"
 	"slices"
 
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/wire"
 )
 
-// Encode writes the model into a checkpoint.
-func (m *Model) Encode(w *wire.Writer) {
-	writeID := func(c *command) { w.Uint(c.storedID()) }
-	wire.WriteList(w, m.since(0), func(c *command) {
-		event := c.event
-		if m.events[event] != c {
-			event = 0 // its address has gone to another
-		}
-		w.Uints(c.id, c.queue.handle, event, bits(c.afterAll, c.queue.barrier == c))
-		EncodeCommand(w, c.Command)
-		wire.WriteList(w, c.after, writeID)
-	})
+// Checkpoint writes the model, or reads into a new one.
+func (m *Model) Checkpoint(codec snapshot.Codec) {
+	c := checkpoint{codec, m, map[uint64]*command{0: nil}}
+	commands := m.since(0)
+	wire.List(c.Codec.Codec, &commands, c.command)
+
 	memories := slices.Concat(m.byAddress.Values()...)
 	for _, mem := range m.objects {
 		if mem.start == 0 {
 			memories = append(memories, mem)
 		}
 	}
-	w.Uint(uint64(len(memories)))
-	for _, mem := range memories {
-		w.Uints(mem.start, mem.handle, uint64(mem.life.Site), uint64(mem.freed), uint64(mem.thread),
-			mem.source.next.storedID(), mem.source.write.storedID(), mem.source.bytes, mem.source.sum,
-			bits(mem.isTransfer, mem.isLocal, mem.isDrivers, mem.isReleased, mem.mappedToWrite))
-		wire.WriteList(w, mem.users, writeID)
-	}
-	w.Uints(m.latest, bits(m.blind, m.unsteady.everything, m.unsteady.mappings), m.unsteady.gates)
-	w.Uint(uint64(len(m.unsteady.ranges)))
+	wire.Items(codec.Codec, memories, func(mem **memory) { c.memory(wire.Target(mem)) }, m.restore)
+
+	lastCommand := m.latest
+	codec.Uints(&m.latest)
+	codec.Check(m.latest >= lastCommand, "its commands are out of order")
+	codec.Bits(&m.blind, &m.unsteady.everything, &m.unsteady.mappings)
+	codec.Uints(&m.unsteady.gates)
+	type piece struct{ start, bytes uint64 }
+	var pieces []piece
 	for _, a := range m.unsteady.ranges {
-		w.Uints(a.start, a.end-a.start)
+		pieces = append(pieces, piece{a.start, a.end - a.start})
 	}
-	wire.WriteList(w, slices.Collect(maps.Keys(m.signals)), w.Uint)
+	wire.Items(codec.Codec, pieces, func(p *piece) { codec.Uints(&p.start, &p.bytes) },
+		func(p piece) { m.unsteady.add(p.start, p.bytes) })
+	wire.Set(codec.Codec, &m.signals, func(handle *uint64) { codec.Uints(handle) })
 }
 
-func (c *command) storedID() uint64 {
-	if c == nil {
-		return 0
-	}
-	return c.id
+type checkpoint struct {
+	snapshot.Codec
+	model *Model
+	read  map[uint64]*command // by id
 }
 
-// Decode reads what Encode wrote into a new model. The table has a number of sites.
-func (m *Model) Decode(in *wire.Reader, sites int) {
-	pending := map[uint64]*command{0: nil}
-	readID := func() *command {
-		id := in.Uint()
-		if c, isPending := pending[id]; isPending {
-			return c
-		}
-		return &command{id: id}
+func (c checkpoint) command(pointer **command) {
+	one := wire.Target(pointer)
+	var queue, event uint64
+	var isBarrier bool
+	if one.isPending() {
+		queue, isBarrier = one.queue.handle, one.queue.barrier == one
 	}
-	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
-		id, queue, isBarrier := in.Uint(), in.Uint(), false
-		c := &command{id: id, event: in.Uint()}
-		readBits(in, &c.afterAll, &isBarrier)
-		c.Command, c.after = DecodeCommand(in, sites), wire.ReadList(in, readID)
-		if id <= m.latest {
-			in.Fail("its commands are out of order")
-			return
-		}
-		m.add(c, queue, isBarrier)
-		pending[id] = c
+	if c.model.events[one.event] == one { // or else its address has gone to another
+		event = one.event
 	}
-	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
-		m.decodeMemory(in, sites, readID)
-	}
-	m.latest = max(m.latest, in.Uint())
-	readBits(in, &m.blind, &m.unsteady.everything, &m.unsteady.mappings)
-	m.unsteady.gates = in.Uint()
-	for range in.Len() {
-		m.unsteady.add(in.Uint(), in.Uint())
-	}
-	for _, handle := range wire.ReadList(in, in.Uint) {
-		m.signals[handle] = true
+	c.Uints(&one.id, &queue, &event)
+	c.Bits(&one.afterAll, &isBarrier)
+	c.Command(&one.Command)
+	wire.List(c.Codec.Codec, &one.after, c.reference)
+	if c.Reads() && c.Check(one.id > c.model.latest, "its commands are out of order") {
+		one.event, c.read[one.id] = event, one
+		c.model.add(one, queue, isBarrier)
 	}
 }
 
-func (m *Model) decodeMemory(in *wire.Reader, sites int, readID func() *command) {
-	mem := &memory{
-		start: in.Uint(), handle: in.Uint(), life: snapshot.Life{Site: uint32(in.Below(uint64(sites) + 1))},
-		freed: readCallSite(in), thread: int(in.Uint32()), source: source{readID(), readID(), in.Uint(), in.Uint()},
+// reference codes a pointer to a command as its id. One that has not been read before is complete.
+func (c checkpoint) reference(pointer **command) {
+	var id uint64
+	if *pointer != nil {
+		id = (*pointer).id
 	}
-	readBits(in, &mem.isTransfer, &mem.isLocal, &mem.isDrivers, &mem.isReleased, &mem.mappedToWrite)
-	for _, c := range wire.ReadList(in, readID) {
-		if c.isPending() {
-			m.addUser(mem, c)
+	if c.Uints(&id); c.Reads() {
+		var isKnown bool
+		if *pointer, isKnown = c.read[id]; !isKnown {
+			*pointer = &command{id: id}
 		}
 	}
-	if mem.isTransfer != (mem.life.Site == 0) || mem.isTransfer && len(mem.users) == 0 {
-		in.Fail("a piece of memory contradicts itself")
-		return
+}
+
+func (c checkpoint) memory(mem *memory) {
+	c.Uints(&mem.start, &mem.handle)
+	c.OptionalSite(&mem.life.Site)
+	c.CallSite(&mem.freed)
+	wire.Number(c.Codec.Codec, &mem.thread)
+	c.reference(&mem.source.next)
+	c.reference(&mem.source.write)
+	c.Uints(&mem.source.bytes, &mem.source.sum)
+	c.Bits(&mem.isTransfer, &mem.isLocal, &mem.isDrivers, &mem.isReleased, &mem.mappedToWrite)
+	wire.List(c.Codec.Codec, &mem.users, c.reference)
+	isUsed := slices.ContainsFunc(mem.users, (*command).isPending)
+	c.Check(mem.isTransfer == (mem.life.Site == 0) && (isUsed || !mem.isTransfer), "a piece of memory contradicts itself")
+}
+
+// restore links a memory that has been read to the model and to its users.
+func (m *Model) restore(mem *memory) {
+	users := slices.DeleteFunc(mem.users, (*command).isComplete)
+	mem.users = nil
+	for _, c := range users {
+		m.addUser(mem, c)
 	}
 	m.list(mem)
 	if mem.freed != 0 && !mem.isReleased {
 		m.dangling++
-	}
-}
-
-// EncodeCommand writes what an error says of a command.
-func EncodeCommand(w *wire.Writer, c snapshot.Command) {
-	w.Uints(uint64(c.CallSite), uint64(c.QueueSite), bits(c.HasEvent, c.Unordered))
-}
-
-// DecodeCommand reads that.
-func DecodeCommand(in *wire.Reader, sites int) snapshot.Command {
-	c := snapshot.Command{CallSite: readCallSite(in), QueueSite: uint32(in.Below(uint64(sites) + 1))}
-	readBits(in, &c.HasEvent, &c.Unordered)
-	return c
-}
-
-func readCallSite(in *wire.Reader) snapshot.CallSite {
-	callSite := snapshot.CallSite(in.Uint32())
-	if !callSite.Call().Valid() {
-		in.Fail("it names a call that this release does not know")
-		return 0
-	}
-	return callSite
-}
-
-func bits(flags ...bool) (word uint64) {
-	for i, flag := range flags {
-		word |= wire.Bit(flag) << i
-	}
-	return word
-}
-
-func readBits(in *wire.Reader, flags ...*bool) {
-	word := in.Below(1 << len(flags))
-	for i, flag := range flags {
-		*flag = word>>i&1 != 0
 	}
 }

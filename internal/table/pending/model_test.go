@@ -140,12 +140,12 @@ func (t *trial) step() {
 func reloaded(t *testing.T, m *Model) *Model {
 	var stored bytes.Buffer
 	w := wire.NewWriter(&stored)
-	m.Encode(w)
+	m.Checkpoint(snapshot.Codec{Codec: w})
 	if err := w.Flush(); err != nil {
 		t.Fatal(err)
 	}
 	in, again := wire.NewReader(stored.Bytes()), New()
-	if again.Decode(in, 1); in.Err() != nil {
+	if again.Checkpoint(snapshot.Codec{Codec: in, Sites: 1}); in.Err() != nil {
 		t.Fatalf("the model refused its own checkpoint: %v", in.Err())
 	}
 	return again

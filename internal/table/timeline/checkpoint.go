@@ -9,123 +9,103 @@ const (
 	damaged  = "the timeline is inconsistent"
 )
 
-// Encode writes a checkpoint, from which Decode resumes exactly.
-func (r *Recorder) Encode(w *wire.Writer) {
-	w.Uints(r.now.created, r.now.millis, r.now.launches, r.now.commands, r.now.releases)
-	w.Uints(r.peak.Count, r.peak.Bytes, r.peak.Millis)
-
-	w.Uint(uint64(len(r.chart.points)))
-	var previous point
-	for _, p := range r.chart.points {
-		w.Uints(p.millis-previous.millis, p.created-previous.created, p.memory[Resident], p.memory[Device])
-		previous = p
+// Checkpoint writes the recorder, or replaces it with one that resumes exactly. Damaged input leaves it empty.
+func (r *Recorder) Checkpoint(c *wire.Codec) {
+	if c.Reads() {
+		*r = Recorder{}
 	}
-
-	w.Uints(r.samples.latest[Resident], r.samples.latest[Device], r.samples.taken)
-	for _, s := range r.samples.cells {
-		w.Uints(s.memory[Resident], s.memory[Device], s.Count, s.Bytes)
-	}
-
-	w.Uint(uint64(len(r.sites)))
-	for _, s := range r.sites {
-		atPeak, open := s.levelAtPeak(r.peaks), s.ranges.open.row()
-		w.Uints(atPeak.Count, atPeak.Bytes, s.level.Bytes, s.mostBytes)
-		w.Uints(uint64(s.line.points), s.ranges.shift, min(s.ranges.until, 1))
-		w.Uints(open[:]...)
-		w.String(string(s.line.steps.data))
-		w.String(string(s.ranges.closed.data))
-	}
-}
-
-// Decode replaces the recorder's state with a checkpoint. On damaged input it
-// fails the reader and leaves the recorder empty.
-func (r *Recorder) Decode(in *wire.Reader) {
-	*r = Recorder{}
-	r.now = moment{in.Below(maxClock), in.Uint(), in.Uint(), since(2, in), since(3, in)}
-	r.peak = Peak{Level{in.Uint(), in.Uint()}, in.Uint()}
-	r.chart.decode(in, r.now)
-	r.samples.decode(in)
-	for left := in.Len(); left > 0 && in.Err() == nil; left-- {
-		s := r.decodeSite(in)
-		r.sites = append(r.sites, &s)
-		r.total.Count += s.level.Count
-		r.total.Bytes += s.level.Bytes
-	}
-	if in.Err() != nil {
+	wire.Below(c, &r.now.created, maxClock)
+	c.Uints(&r.now.millis, &r.now.launches)
+	c.Since(2, &r.now.commands)
+	c.Since(3, &r.now.releases)
+	c.Uints(&r.peak.Count, &r.peak.Bytes, &r.peak.Millis)
+	r.chart.checkpoint(c, r.now)
+	r.samples.checkpoint(c)
+	wire.List(c, &r.sites, func(s **site) { r.checkpointSite(c, wire.Target(s)) })
+	if c.Reads() && c.Err() != nil {
 		*r = Recorder{}
 	}
 }
 
-// since reads a number that traces before a version lack.
-func since(version uint64, in *wire.Reader) uint64 {
-	if in.Version < version {
-		return 0
-	}
-	return in.Uint()
+// Checkpoint writes or reads a level.
+func (l *Level) Checkpoint(c *wire.Codec) { c.Uints(&l.Count, &l.Bytes) }
+
+// Checkpoint writes or reads the bytes of each pool.
+func (m *Memory) Checkpoint(c *wire.Codec) {
+	c.Uints(&m[Resident])
+	c.Since(2, &m[Device])
 }
 
-func (c *chart) decode(in *wire.Reader, now moment) {
-	var p point
-	for range in.Below(maxPoints + 1) {
-		millis, created := in.Uint(), in.Uint()
-		if millis > now.millis-p.millis || created > now.created-p.created {
-			in.Fail(damaged)
-		}
-		p = point{p.millis + millis, p.created + created, decodeMemory(in)}
-		c.points = append(c.points, p)
+// A point is stored as its distance from the one before.
+func (ch *chart) checkpoint(c *wire.Codec, now moment) {
+	var last point
+	wire.List(c, &ch.points, func(p *point) {
+		millis, created := p.millis-last.millis, p.created-last.created
+		c.Uints(&millis, &created)
+		c.Check(millis <= now.millis-last.millis && created <= now.created-last.created, damaged)
+		p.memory.Checkpoint(c)
+		p.millis, p.created = last.millis+millis, last.created+created
+		last = *p
+	})
+	if c.Reads() && c.Check(len(ch.points) <= maxPoints, damaged) {
+		ch.millis.moveTo(now.millis, millisCells)
+		ch.created.moveTo(now.created, createdCells)
 	}
-	c.millis.moveTo(now.millis, millisCells)
-	c.created.moveTo(now.created, createdCells)
 }
 
-func decodeMemory(in *wire.Reader) Memory { return Memory{in.Uint(), since(2, in)} }
-
-func (m *samples) decode(in *wire.Reader) {
-	m.latest, m.taken = decodeMemory(in), in.Below(maxClock)
-	for m.taken > maxSamples<<m.shift {
+// The number of cells, and their width, follow from the number of samples.
+func (m *samples) checkpoint(c *wire.Codec) {
+	m.latest.Checkpoint(c)
+	wire.Below(c, &m.taken, maxClock)
+	for c.Reads() && m.taken > maxSamples<<m.shift {
 		m.shift++
 	}
-	for uint64(len(m.cells))<<m.shift < m.taken {
-		m.cells = append(m.cells, sample{decodeMemory(in), Level{in.Uint(), in.Uint()}})
+	for c.Reads() && uint64(len(m.cells))<<m.shift < m.taken {
+		m.cells = append(m.cells, sample{})
+	}
+	for i := range m.cells {
+		m.cells[i].memory.Checkpoint(c)
+		m.cells[i].Level.Checkpoint(c)
 	}
 }
 
-func (r *Recorder) decodeSite(in *wire.Reader) site {
-	var s site
-	s.atPeak, s.level.Bytes, s.mostBytes = Level{in.Uint(), in.Uint()}, in.Uint(), in.Uint()
-	s.line.points = int(in.Below(uint64(len(r.chart.points)) + 1))
+func (r *Recorder) checkpointSite(c *wire.Codec, s *site) {
 	g := &s.ranges
-	g.shift = in.Below(maxShift)
-	started := in.Below(2)
-	g.open = spanOf(row{
-		in.Below(r.now.created + 1), in.Uint(), in.Uint(), in.Uint(), in.Uint(), in.Uint(), since(2, in),
-		since(3, in), since(3, in), since(3, in), since(3, in), since(3, in),
-	})
-	g.until = started * (g.open.began.created>>g.shift + 1) << g.shift
-	s.level.Count = g.open.count.last
-	s.line.steps = decodeTable(in, maxPoints, uint64(s.line.points))
-	g.closed = decodeTable(in, maxSpans-1, g.open.began.created)
-	return s
+	atPeak, hasStarted, open := s.levelAtPeak(r.peaks), g.until != 0, g.open.row()
+	atPeak.Checkpoint(c)
+	c.Uints(&s.level.Bytes, &s.mostBytes)
+	wire.Below(c, &s.line.points, len(r.chart.points)+1)
+	wire.Below(c, &g.shift, maxShift)
+	c.Bools(&hasStarted)
+	wire.Below(c, &open[0], r.now.created+1)
+	c.Uints(&open[1], &open[2], &open[3], &open[4], &open[5])
+	c.Since(2, &open[6])
+	c.Since(3, &open[7], &open[8], &open[9], &open[10], &open[11])
+	s.line.steps.checkpoint(c, maxPoints, uint64(s.line.points))
+	g.closed.checkpoint(c, maxSpans-1, open[0])
+	if c.Reads() {
+		s.atPeak, g.open = atPeak, spanOf(open)
+		g.until = wire.Bit(hasStarted) * (g.open.began.created>>g.shift + 1) << g.shift
+		s.level.Count = g.open.count.last
+		r.total.Add(s.level)
+	}
 }
 
-// decodeTable reads at most limit rows, whose first column must rise and stay below end.
-func decodeTable(in *wire.Reader, limit int, end uint64) table {
-	data := in.String()
-	if data == "" {
-		return table{}
+// A table has at most limit rows, whose first column must rise and stay below end.
+func (t *table) checkpoint(c *wire.Codec, limit int, end uint64) {
+	data := string(t.data)
+	if c.Strings(&data); !c.Reads() || data == "" {
+		return
 	}
 	var buffer [max(maxPoints, maxSpans)]row
-	stored, t := table{data: []byte(data)}, table{data: make([]byte, 0, len(data))}
 	var last row
-	for i, r := range stored.unpack(buffer[:limit]) {
+	t.data = make([]byte, 0, len(data))
+	for i, r := range (&table{data: []byte(data)}).unpack(buffer[:limit]) {
 		if r[0] >= end || i > 0 && r[0] <= last[0] {
 			break
 		}
 		t.add(r)
 		last = r
 	}
-	if string(t.data) != data {
-		in.Fail(damaged)
-	}
-	return t
+	c.Check(string(t.data) == data, damaged)
 }

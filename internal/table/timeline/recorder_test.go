@@ -14,7 +14,7 @@ import (
 func encode(t testing.TB, r *Recorder) []byte {
 	var out bytes.Buffer
 	w := wire.NewWriter(&out)
-	r.Encode(w)
+	r.Checkpoint(w)
 	if err := w.Flush(); err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +127,7 @@ func TestResumeIsExact(t *testing.T) {
 		for call := range uint64(5000) {
 			if call%(1+seed*40) == 0 {
 				in := wire.NewReader(encode(t, &resumed))
-				resumed.Decode(in)
+				resumed.Checkpoint(in)
 				if in.Err() != nil {
 					t.Fatalf("seed %d, call %d: %v", seed, call, in.Err())
 				}
@@ -151,13 +151,13 @@ func TestDamagedCheckpoints(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 3))
 	for at := range whole {
 		in := wire.NewReader(whole[:at])
-		r.Decode(in)
+		r.Checkpoint(in)
 		if in.Err() == nil {
 			t.Fatalf("accepted the first %d of %d bytes", at, len(whole))
 		}
 		changed := slices.Clone(whole)
 		changed[at] = byte(random.Uint32())
-		r.Decode(wire.NewReader(changed))
+		r.Checkpoint(wire.NewReader(changed))
 		for call := range uint64(400) {
 			randomCall(&r, call)
 		}
@@ -242,7 +242,7 @@ func BenchmarkEncode30Sites(b *testing.B) {
 	w := wire.NewWriter(&out)
 	for b.Loop() {
 		out.Reset()
-		r.Encode(w)
+		r.Checkpoint(w)
 		if err := w.Flush(); err != nil {
 			b.Fatal(err)
 		}

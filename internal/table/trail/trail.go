@@ -174,16 +174,14 @@ func (b *Book) add(step Step) ID {
 	return id
 }
 
-// Encode writes the book into a checkpoint.
-func (b *Book) Encode(w *wire.Writer) {
-	wire.WriteList(w, b.Steps[Unknown+1:], func(s Step) {
-		w.Uints(uint64(s.Before), uint64(s.CallSite), uint64(s.Mark), s.Latest)
-	})
-}
-
-// Decode fills a new book with what Encode wrote. CallSite reads a call site, and checks it.
-func (b *Book) Decode(in *wire.Reader, callSite func() uint32) {
-	for n := in.Len(); n > 0 && in.Err() == nil; n-- {
-		b.add(Step{ID(in.Below(uint64(len(b.Steps)))), callSite(), Mark(in.Below(uint64(Overwritten) + 1)), in.Uint()})
-	}
+// Checkpoint writes the book, or reads into a new one. CallSite codes a call site, and checks it.
+func (b *Book) Checkpoint(c *wire.Codec, callSite func(*uint32)) {
+	next := Unknown + 1
+	wire.Items(c, b.Steps[next:], func(s *Step) {
+		wire.Below(c, &s.Before, next)
+		callSite(&s.CallSite)
+		wire.Below(c, &s.Mark, Overwritten+1)
+		c.Uints(&s.Latest)
+		next++
+	}, func(s Step) { b.add(s) })
 }

@@ -126,7 +126,7 @@ func (r *Reader) readCheckpoint(checkpoint stored) error {
 	}
 	in := wire.NewReader(body)
 	in.Version = r.Header.Version
-	r.sink.Decode(in)
+	r.sink.Checkpoint(in)
 	if in.Err() != nil {
 		return fmt.Errorf("%w: %w", damaged, in.Err())
 	}
@@ -157,7 +157,7 @@ func (r *Reader) writeCheckpoint() (uint64, error) {
 	err := r.publish(fmt.Sprintf(checkpointName, r.position), func(file *os.File) (err error) {
 		sum := crc32.New(castagnoli)
 		out := wire.NewWriter(io.MultiWriter(file, sum))
-		r.sink.Encode(out)
+		r.sink.Checkpoint(out)
 		if err = out.Flush(); err != nil {
 			return err
 		}

@@ -20,8 +20,8 @@ type Sink interface {
 	Unreturned(handle uint64)
 	// DiedIn names a call that was under way when the process died.
 	DiedIn(record.Activity)
-	Encode(*wire.Writer)
-	Decode(*wire.Reader)
+	// Checkpoint writes the sink's state, or replaces it with the one that is read.
+	Checkpoint(*wire.Codec)
 }
 
 // Reader feeds a trace to a sink, in order, without disturbing its writers.

@@ -50,14 +50,10 @@ func (d *digest) DiedIn(record.Activity) {}
 
 func (d *digest) Unreturned(handle uint64) { d.unreturned = handle }
 
-func (d *digest) Encode(w *wire.Writer) {
-	w.Uints(d.count, d.sum)
-	w.String(string(make([]byte, d.padding)))
-}
-
-func (d *digest) Decode(in *wire.Reader) {
-	d.count, d.sum = in.Uint(), in.Uint()
-	_ = in.String()
+func (d *digest) Checkpoint(c *wire.Codec) {
+	padding := string(make([]byte, d.padding))
+	c.Uints(&d.count, &d.sum)
+	c.Strings(&padding)
 }
 
 // writer plays the shim's part.

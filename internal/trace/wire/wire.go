@@ -1,125 +1,154 @@
-// Package wire is the encoding of checkpoints: unsigned varints and counted
-// strings. Errors are sticky, so that callers check once at the end.
+// Package wire is the encoding of checkpoints: unsigned varints and counted strings.
+//
+// A Codec either writes the variables that it is given or reads into them, so one function describes both directions
+// of a format. Errors are sticky, so that callers check once at the end.
 package wire
 
 import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"math"
+	"unsafe"
 
 	"cltrace/internal/trace/record"
 )
 
 const flushAt = 64 << 10
 
-// Writer encodes values.
-type Writer struct {
-	to     io.Writer
-	buffer []byte
-	err    error
-}
-
-// NewWriter returns a Writer that must be flushed.
-func NewWriter(to io.Writer) *Writer { return &Writer{to: to} }
-
-// Uint writes a number.
-func (w *Writer) Uint(value uint64) {
-	w.buffer = binary.AppendUvarint(w.buffer, value)
-	if len(w.buffer) >= flushAt {
-		_ = w.Flush() // the error is kept for the last Flush
-	}
-}
-
-// Uints writes several numbers, without their count.
-func (w *Writer) Uints(values ...uint64) {
-	buffer := w.buffer // a local stays in registers
-	for _, value := range values {
-		buffer = binary.AppendUvarint(buffer, value)
-	}
-	w.buffer = buffer
-	if len(w.buffer) >= flushAt {
-		_ = w.Flush()
-	}
-}
-
-// String writes any bytes.
-func (w *Writer) String(s string) {
-	w.Uint(uint64(len(s)))
-	w.buffer = append(w.buffer, s...)
-}
-
-// Flush writes what is buffered, and returns the first error so far.
-func (w *Writer) Flush() error {
-	if w.err == nil {
-		_, w.err = w.to.Write(w.buffer)
-	}
-	w.buffer = w.buffer[:0]
-	return w.err
-}
-
-// Reader decodes values. After an error it gives only zeros.
-type Reader struct {
-	// Version is the format version of the trace that the data is from.
+// Codec writes or reads one checkpoint. Writing changes no variable. After an error, reading gives only zeros.
+type Codec struct {
+	// Version is the format version of the trace. Only the current one is written.
 	Version uint64
 
-	rest []byte
+	to   io.Writer // nil when reading
+	data []byte    // yet to be flushed, or yet to be read
 	err  error
 }
 
-// NewReader returns a Reader of data in the current format.
-func NewReader(data []byte) *Reader { return &Reader{Version: record.Version, rest: data} }
+// NewWriter returns a Codec that writes, and must be flushed.
+func NewWriter(to io.Writer) *Codec { return &Codec{Version: record.Version, to: to} }
 
-// Uint reads a number.
-func (r *Reader) Uint() uint64 {
-	value, size := binary.Uvarint(r.rest)
-	if size <= 0 {
-		r.Fail("it ends early")
-		return 0
+// NewReader returns a Codec that reads data in the current format.
+func NewReader(data []byte) *Codec { return &Codec{Version: record.Version, data: data} }
+
+// Reads reports whether the codec reads.
+func (c *Codec) Reads() bool { return c.to == nil }
+
+// Flush writes what is buffered, and returns the first error so far.
+func (c *Codec) Flush() error {
+	if c.err == nil {
+		_, c.err = c.to.Write(c.data)
 	}
-	r.rest = r.rest[size:]
-	return value
-}
-
-// Uint32 reads a number that must fit 32 bits.
-func (r *Reader) Uint32() uint32 { return uint32(r.Below(math.MaxUint32 + 1)) }
-
-// Below reads a number that must be less than limit, such as an index.
-func (r *Reader) Below(limit uint64) uint64 {
-	value := r.Uint()
-	if value >= limit {
-		r.Fail("a number is out of range")
-		return 0
-	}
-	return value
-}
-
-// Len reads a count of things that follow. Each takes a byte at least, which
-// keeps damaged input from asking for memory that it cannot fill.
-func (r *Reader) Len() int {
-	count := r.Uint()
-	if count > uint64(len(r.rest)) {
-		r.Fail("a count is larger than the data")
-		return 0
-	}
-	return int(count)
-}
-
-// String reads what Writer.String wrote.
-func (r *Reader) String() string {
-	size := r.Len()
-	s := string(r.rest[:size])
-	r.rest = r.rest[size:]
-	return s
-}
-
-// Fail rejects the input.
-func (r *Reader) Fail(reason string) {
-	if r.err == nil {
-		r.err = errors.New(reason)
-	}
-	r.rest = nil
+	c.data = c.data[:0]
+	return c.err
 }
 
 // Err returns the first error.
-func (r *Reader) Err() error { return r.err }
+func (c *Codec) Err() error { return c.err }
+
+// Check rejects what is being read unless it is sound, and returns whether it is.
+func (c *Codec) Check(isSound bool, reason string) bool {
+	if !isSound && c.Reads() && c.err == nil {
+		c.err, c.data = errors.New(reason), nil
+	}
+	return isSound
+}
+
+// Uints codes numbers, without their count.
+func (c *Codec) Uints(values ...*uint64) {
+	if c.Reads() {
+		for _, value := range values {
+			var size int
+			if *value, size = binary.Uvarint(c.data); c.Check(size > 0, "it ends early") {
+				c.data = c.data[size:]
+			}
+		}
+		return
+	}
+	data := c.data // a local stays in registers
+	for _, value := range values {
+		data = binary.AppendUvarint(data, *value)
+	}
+	if c.data = data; len(data) >= flushAt {
+		_ = c.Flush() // the error is kept for the last Flush
+	}
+}
+
+// Since codes numbers that the format has had from a version on.
+func (c *Codec) Since(version uint64, values ...*uint64) {
+	if c.Version >= version {
+		c.Uints(values...)
+	}
+}
+
+type integer interface {
+	~uint8 | ~uint16 | ~uint32 | ~uint64 | ~int32 | ~int
+}
+
+// Number codes an integer of any size. A negative one is stored as its bits.
+func Number[T integer](c *Codec, value *T) { upTo(c, value, 1<<(8*unsafe.Sizeof(*value))-1) }
+
+// Below codes a number that must be less than a limit, such as an index.
+func Below[T, Limit integer](c *Codec, value *T, limit Limit) {
+	c.Check(limit > 0, "a number is out of range")
+	upTo(c, value, uint64(limit)-1)
+}
+
+func upTo[T integer](c *Codec, value *T, highest uint64) {
+	word := uint64(*value) & (1<<(8*unsafe.Sizeof(*value)) - 1)
+	if c.Uints(&word); c.Reads() {
+		if !c.Check(word <= highest, "a number is out of range") {
+			word = 0
+		}
+		*value = T(word)
+	}
+}
+
+// Count writes how many things follow, or reads it, and returns it. Each thing takes a byte at least, which keeps
+// damaged input from asking for memory that it cannot fill.
+func (c *Codec) Count(count int) int {
+	word := uint64(count)
+	if c.Uints(&word); c.Reads() && !c.Check(word <= uint64(len(c.data)), "a count is larger than the data") {
+		return 0
+	}
+	return int(word)
+}
+
+// Strings codes texts of any bytes.
+func (c *Codec) Strings(texts ...*string) {
+	for _, text := range texts {
+		if size := c.Count(len(*text)); c.Reads() {
+			*text, c.data = string(c.data[:size]), c.data[size:]
+		} else {
+			c.data = append(c.data, *text...)
+		}
+	}
+}
+
+// Bit is the number that stands for a truth value.
+func Bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// Bits codes truth values as one number, the first as its lowest bit.
+func (c *Codec) Bits(flags ...*bool) {
+	var word uint64
+	for i, flag := range flags {
+		word |= Bit(*flag) << i
+	}
+	if Below(c, &word, 1<<len(flags)); c.Reads() {
+		for i, flag := range flags {
+			*flag = word>>i&1 != 0
+		}
+	}
+}
+
+// Bools codes truth values as one number each.
+func (c *Codec) Bools(flags ...*bool) {
+	for _, flag := range flags {
+		c.Bits(flag)
+	}
+}
