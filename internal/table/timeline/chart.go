@@ -8,7 +8,7 @@ const (
 	maxPoints    = millisCells + createdCells
 )
 
-// chart is the points that people are shown. No verdict depends on it.
+// chart is the points that people are shown. Of the rules, only that for memory reads it.
 type chart struct {
 	points          []point
 	millis, created axis

@@ -96,7 +96,7 @@ func (h *History) Climb(pool Pool) (Climb, bool) {
 	from, to := used[0], used[climbWindows-1]
 	// The largest gain may be a one-off, such as a compilation.
 	rise := to - from - slices.Max(gains)
-	steady := rise >= minClimb && slices.Min(gains) >= rise/uint64(len(gains)-1)/2
+	steady := rise >= minClimb && (isEven(gains) || h.isEvenByObjects(pool, used, gains))
 	liveBytes := h.medians(func(s sample) uint64 { return s.Bytes })
 	objects := Level{Count: gain(h.medians(func(s sample) uint64 { return s.Count })), Bytes: gain(liveBytes)}
 	if !steady || explains(objects, rise) {
@@ -107,6 +107,39 @@ func (h *History) Climb(pool Pool) (Climb, bool) {
 	// Beside the objects there is what came before the climb, and allocators may waste as much as they hand out.
 	mayBeFirstUse := objectsAreInPool && to <= live+min(from+live, mostBesideObjects)
 	return Climb{From: from, To: to, Objects: objects.Count, MayBeFirstUse: mayBeFirstUse}, true
+}
+
+// isEven says that no gain is under half the mean of all but the largest.
+func isEven(gains []uint64) bool {
+	var sum uint64
+	for _, gain := range gains {
+		sum += gain
+	}
+	return slices.Min(gains) >= (sum-slices.Max(gains))/uint64(len(gains)-1)/2
+}
+
+// isEvenByObjects is for a program whose pace varies, as on a busy machine. It divides each gain by the objects that
+// were created while the pool rose from one level to the next. Gains that only ever fall are those of a cache.
+func (h *History) isEvenByObjects(pool Pool, levels, gains []uint64) bool {
+	charted := [Pools][]uint64{h.Resident, h.Device}[pool]
+	createdAt := func(level uint64) uint64 {
+		at := slices.IndexFunc(charted, func(bytes uint64) bool { return bytes >= level })
+		if at < 0 {
+			return h.now.created
+		}
+		return h.Created[at]
+	}
+	var perObject []uint64
+	onlyFalls := true
+	for i, gain := range gains {
+		objects := createdAt(levels[i+1]) - createdAt(levels[i])
+		if objects == 0 {
+			return false
+		}
+		perObject = append(perObject, gain/objects)
+		onlyFalls = onlyFalls && (i == 0 || gain < gains[i-1])
+	}
+	return !onlyFalls && isEven(perObject)
 }
 
 // explains says that a gain of live objects accounts for a rise of memory, by their sizes or by their number.

@@ -72,6 +72,34 @@ func TestClimb(t *testing.T) {
 	}
 }
 
+func TestClimbAtAVaryingPace(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		frames [8]int // for each sample, in each eighth of the run
+		lost   [8]int // KiB for each frame
+		want   bool
+	}{
+		{"a busy machine", [8]int{6, 6, 6, 1, 1, 6, 6, 6}, [8]int{512, 512, 512, 512, 512, 512, 512, 512}, true},
+		{"two bursts", [8]int{6, 6, 6, 6, 6, 6, 6, 6}, [8]int{512, 512, 512, 64, 64, 512, 512, 512}, false},
+		{"a cache that misses ever less", [8]int{64, 32, 32, 16, 8, 4, 2, 1}, [8]int{512, 512, 512, 512, 512, 512, 512, 512}, false},
+	} {
+		var r Recorder
+		resident := uint64(80 << 20)
+		for i := range 64 {
+			for range c.frames[i/8] {
+				r.Create(0, 64)
+				r.Change(0, -1, -64)
+				resident += uint64(c.lost[i/8]) << 10
+			}
+			r.Resident(resident)
+			r.Time(uint64(50 * i))
+		}
+		if _, climbs := r.History().Climb(Resident); climbs != c.want {
+			t.Errorf("%s: got %v", c.name, climbs)
+		}
+	}
+}
+
 func TestClimbThatMayBeFirstUse(t *testing.T) {
 	const miB = 1 << 20
 	for _, c := range []struct {
