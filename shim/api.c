@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "internal/journal/follower.h"
+#include "internal/scope/scope.h"
 #include "internal/stack/thread.h"
 #include "start.h"
 
@@ -18,6 +19,16 @@ static void label(const void *handle, enum record_key key, const char *text) {
 EXPORT void cltrace_api_name(const void *handle, const char *name) { label(handle, KEY_NAME, name); }
 
 EXPORT void cltrace_api_intend(const void *handle, const char *reason) { label(handle, KEY_INTENDED, reason); }
+
+static void mark(const char *name) {
+    start_library();
+    struct thread *thread = scope_mark_early(name) ? NULL : recording_thread();
+    if (thread) scope_mark(&thread->writer, name);
+}
+
+EXPORT void cltrace_api_scope_begin(const char *name) { mark(name ? name : ""); }
+
+EXPORT void cltrace_api_scope_end(void) { mark(NULL); }
 
 /* Before the first OpenCL call there is no trace, and none is started. */
 EXPORT uint64_t cltrace_api_checkpoint(void) { return PEEK(trace.epoch) ? PEEK(trace.header->head) : 0; }

@@ -5,6 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "internal/base/checkers.h"
+#include "internal/base/environment.h"
+#include "internal/base/file.h"
 #include "internal/base/settings.h"
 #include "internal/base/system.h"
 #include "internal/base/variables_gen.h"
@@ -16,7 +19,6 @@
 
 #define PRELOAD "LD_PRELOAD="
 #define SANITIZER "ASAN_OPTIONS="
-#define ANY_LINK_ORDER "verify_asan_link_order=0" /* a program's own __asan_default_options hides ours */
 
 enum { MOST_ADDED = MAX_VARIABLES + 5 };
 
@@ -25,24 +27,17 @@ static const char *value_in(char *const *variables, const char *name) {
     return value ? value : "";
 }
 
-static size_t count_of(char *const *variables) {
-    size_t count = 0;
-    while (variables && variables[count]) count++;
-    return count;
-}
-
 size_t child_room(char *const *given) {
     start_library();
     run_note_child();
     size_t text_bytes = sizeof PRELOAD + strlen(settings.library) + 1 + strlen(value_in(given, PRELOAD)) +
-                        sizeof SANITIZER ANY_LINK_ORDER + 1 + strlen(value_in(given, SANITIZER));
-    return count_of(given) + MOST_ADDED + text_bytes / sizeof(char *) + 1;
+                        sizeof SANITIZER ASAN_ANY_LINK_ORDER + 1 + strlen(value_in(given, SANITIZER));
+    return environment_count(given) + MOST_ADDED + text_bytes / sizeof(char *) + 1;
 }
 
 /* Returns where this copy of the library is named in a value of LD_PRELOAD, or NULL. */
 static const char *own_item(const char *list) {
-    const char *slash = strrchr(settings.library_as_loaded, '/');
-    const char *const names[] = {settings.library, settings.library_as_loaded, slash ? slash + 1 : settings.library};
+    const char *const names[] = {settings.library, settings.library_as_loaded, base_name(settings.library)};
     for (size_t length; *list; list += length + (list[length] != '\0')) {
         length = strcspn(list, ": ");
         for (size_t i = 0; i < sizeof names / sizeof *names; i++)
@@ -58,48 +53,41 @@ static bool wants_ours_back(char *const *given) {
     return !(environment_find(given, VARIABLES_PREFIX) && strstr(value_in(given, PRELOAD), "libcltrace"));
 }
 
-/* An environment that is being built: its entries, and after them the text of those that are new. */
+/* An environment that is being built: its entries, NULLs for those to come, and then the text of the new ones. */
 struct copy {
     char **entries, *text;
-    size_t count;
 };
 
 static struct copy copy_into(char **room, char *const *given) {
-    size_t count = count_of(given);
-    if (count) memcpy(room, given, count * sizeof *room);
-    room[count] = NULL;
-    return (struct copy){room, (char *)(room + count + MOST_ADDED), count};
+    size_t count = environment_count(given);
+    for (size_t i = 0; i < count + MOST_ADDED; i++) room[i] = i < count ? given[i] : NULL;
+    return (struct copy){room, (char *)(room + count + MOST_ADDED)};
 }
 
-static size_t name_length(const char *entry) { return strcspn(entry, "=") + 1; }
-
-static void put(struct copy *copy, char *entry, bool replaces) {
-    size_t at = 0;
-    while (at < copy->count && strncmp(copy->entries[at], entry, name_length(entry)) != 0) at++;
-    if (at < copy->count && !replaces) return;
-    if (at == copy->count) copy->entries[++copy->count] = NULL;
-    copy->entries[at] = entry;
+static void put_if_missing(struct copy *copy, char *entry) {
+    char **slot = environment_slot(copy->entries, entry);
+    if (!*slot) *slot = entry;
 }
 
 static void put_first_in_list(struct copy *copy, const char *name, const char *item) {
     const char *others = value_in(copy->entries, name);
     char *entry = copy->text;
     copy->text += sprintf(entry, "%s%s%s%s", name, item, *others ? ":" : "", others) + 1;
-    put(copy, entry, true);
+    *environment_slot(copy->entries, name) = entry;
 }
 
 static void add_ours(struct copy *copy) {
     if (!strstr(value_in(copy->entries, PRELOAD), "libcltrace")) put_first_in_list(copy, PRELOAD, settings.library);
-    if (settings.run) put_first_in_list(copy, SANITIZER, ANY_LINK_ORDER);
-    for (char **entry = run.variables; *entry; entry++) put(copy, *entry, false);
+    if (settings.run) put_first_in_list(copy, SANITIZER, ASAN_ANY_LINK_ORDER); /* a program may hide our default */
+    for (char **entry = run.variables; *entry; entry++) put_if_missing(copy, *entry);
     for (char **entry = settings.variables; *entry; entry++)
-        if (strncmp(*entry, VARIABLES_PREFIX, strlen(VARIABLES_PREFIX)) == 0) put(copy, *entry, false);
+        if (starts_with(*entry, VARIABLES_PREFIX)) put_if_missing(copy, *entry);
 }
 
 static void take_library_out(struct copy *copy) {
     const char *list = value_in(copy->entries, PRELOAD), *ours = own_item(list), *rest = ours + strcspn(ours, ": ");
     sprintf(copy->text, PRELOAD "%.*s%s", (int)(ours - list), list, rest + (*rest != '\0'));
-    put(copy, copy->text, true);
+    *environment_slot(copy->entries, PRELOAD) = copy->text;
 }
 
 /* The run must not pass on the word of the processes that could be traced. */

@@ -2,10 +2,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include "internal/base/next.h"
 #include "internal/call/enter.h"
 #include "internal/stack/modules.h"
 #include "layer.h"
-#include "next.h"
 #include "start.h"
 
 typedef void *lookup_function(void *handle, const char *name, const char *version);
@@ -14,11 +14,6 @@ static lookup_function *real_lookup(const char *version) {
     static void *plain, *versioned;
     void *found = version ? next_function(&versioned, "dlvsym") : NULL; /* musl has none */
     return found ? found : next_function(&plain, "dlsym");
-}
-
-static int real_dlclose(void *handle) {
-    static void *real;
-    return ((int (*)(void *))next_function(&real, "dlclose"))(handle);
 }
 
 /* What a search of the default scope would find if our own exports were not in it. */
@@ -60,7 +55,7 @@ dlsym_intercept(void *handle, const char *name, const char *version, uintptr_t r
 EXPORT int dlclose(void *handle) {
     providers_pin();
     uint64_t before = loaded_tally().unloads;
-    int result = real_dlclose(handle);
+    int result = REAL(dlclose)(handle);
     if (loaded_tally().unloads != before) {
         routes_forget_callers();
         stacks_forget();

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "child.h"
-#include "next.h"
+#include "internal/base/next.h"
 
 /* Declares `variables`, the environment to start a program with. It is on the stack, which alone is safe after vfork.
  */

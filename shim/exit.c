@@ -10,6 +10,7 @@
 #include "internal/base/libc.h"
 #include "internal/base/loaded.h"
 #include "internal/base/message.h"
+#include "internal/base/next.h"
 #include "internal/base/settings.h"
 #include "internal/base/system.h"
 #include "internal/call/teardown.h"
@@ -141,19 +142,19 @@ void exit_register(void) {
 /* A linked library's constructor runs before ours, and its handlers would otherwise run after ours. */
 EXPORT int on_exit(void (*handler)(int status, void *data), void *data) {
     start_library();
-    return ((__typeof__(on_exit) *)loaded_next("on_exit"))(handler, data);
+    return REAL(on_exit)(handler, data);
 }
 
 EXPORT int __cxa_at_quick_exit(void (*handler)(void), void *module) {
     start_library();
-    return ((__typeof__(__cxa_at_quick_exit) *)loaded_next("__cxa_at_quick_exit"))(handler, module);
+    return REAL(__cxa_at_quick_exit)(handler, module);
 }
 #endif
 
 EXPORT void quick_exit(int status) {
     quick_status = status;
     has_quick_status = true;
-    ((void (*)(int))loaded_next("quick_exit"))(status);
+    REAL(quick_exit)(status);
     __builtin_unreachable();
 }
 

@@ -21,12 +21,10 @@ static bool protect_zeroed(const struct loaded *self, int protection) {
 /* Changes the pages that the dynamic linker made read-only when it had done its part. */
 static bool protect_relro(const struct loaded *self, int protection) {
     uintptr_t page = ~((uintptr_t)sysconf(_SC_PAGESIZE) - 1);
-    for (const ElfW(Phdr) *header = self->headers; header < self->headers + self->header_count; header++) {
-        uintptr_t start = self->bias + header->p_vaddr, end = (start + header->p_memsz) & page;
-        if (header->p_type == PT_GNU_RELRO)
-            return mprotect((void *)(start & page), end - (start & page), protection) == 0;
-    }
-    return true;
+    const ElfW(Phdr) *relro = loaded_header(self, PT_GNU_RELRO);
+    if (!relro) return true;
+    uintptr_t start = self->bias + relro->p_vaddr, end = (start + relro->p_memsz) & page;
+    return mprotect((void *)(start & page), end - (start & page), protection) == 0;
 }
 
 void go_data_freeze(void) {

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "internal/base/environment.h"
+#include "internal/base/file.h"
 #include "internal/base/loaded.h"
-#include "internal/base/settings.h"
 #include "internal/base/system.h"
 #include "internal/call/routes.h"
 #include "internal/call/skip.h"
@@ -24,8 +25,8 @@ static const char *list_of_ours_alone;
 void layer_enlist(void) {
     struct loaded self;
     if (!loaded_at((uintptr_t)layer_enlist, &self)) return;
-    const char *others = getenv("OPENCL_LAYERS"), *slash = strrchr(self.path, '/');
-    if (!others || !strstr(others, slash ? slash + 1 : self.path)) environment_append("OPENCL_LAYERS=", self.path);
+    const char *others = getenv("OPENCL_LAYERS");
+    if (!others || !strstr(others, base_name(self.path))) environment_append("OPENCL_LAYERS=", self.path);
     const char *list = getenv("OPENCL_LAYERS");
     if (list && strcmp(list, self.path) == 0) list_of_ours_alone = list;
 }

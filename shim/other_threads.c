@@ -16,7 +16,7 @@ RESET_BY_FORK static long exiting_thread;
 static int exit_status;
 static bool are_released;
 
-static bool is_exiting_thread(void) { return syscall(SYS_gettid) == PEEK(exiting_thread); }
+static bool is_exiting_thread(void) { return own_thread_id() == PEEK(exiting_thread); }
 
 void other_threads_give_way(void) {
     while (PEEK(exiting_thread) && !is_exiting_thread()) nap(SECOND);
@@ -47,7 +47,7 @@ static void on_fault(int number) {
 void other_threads_exclude(int status) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
     long none = 0;
-    __atomic_compare_exchange_n(&exiting_thread, &none, syscall(SYS_gettid), false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    __atomic_compare_exchange_n(&exiting_thread, &none, own_thread_id(), false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     other_threads_give_way();
     exit_status = status;
     struct sigaction action = {.sa_handler = on_fault, .sa_flags = SA_ONSTACK};

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "internal/base/message.h"
+#include "internal/base/next.h"
 #include "internal/journal/trace.h"
-#include "next.h"
 #include "sandbox.h"
 
 static int noted(int fd) {

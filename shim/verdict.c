@@ -44,7 +44,7 @@ static int report_traced(uint64_t flags) {
     printed &= write_standard(2, answer.data + answer.split, answer.bytes - answer.split);
     answer_free(&answer);
     follower_leave_text(first_standard_error());
-    if (trace_detach()) follower_ask(REQUEST_DISPOSE, !printed, &answer);
+    if (trace_detach()) follower_tell(REQUEST_DISPOSE, !printed);
     return status;
 }
 

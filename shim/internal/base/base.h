@@ -27,6 +27,10 @@
  * held, and opens a trace of its own if it calls OpenCL. shim/link.ld gathers these on pages of their own. */
 #define RESET_BY_FORK __attribute__((section(".bss.reset_by_fork")))
 
+/* The linker's names for the start of this library in memory, where its ELF header is, and for its end. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char _end[] __attribute__((visibility("hidden")));
+
 /* 2^64 divided by the golden ratio, which spreads a word's bits when it is multiplied by it. */
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 

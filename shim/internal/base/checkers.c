@@ -57,8 +57,8 @@ void checkers_holds_pointers(const void *start, size_t bytes) {
     if (__lsan_register_root_region) __lsan_register_root_region(start, bytes);
 }
 
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char _end[] __attribute__((visibility("hidden")));
+/* A program's own definition wins. */
+EXPORT const char *__asan_default_options(void) { return ASAN_ANY_LINK_ORDER; }
 
 __attribute__((constructor)) static void look_for_valgrind(void) {
     valgrind_may_run = ask_valgrind(IS_RUNNING, 0, 0);

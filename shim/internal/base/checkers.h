@@ -7,6 +7,9 @@
 
 #pragma GCC visibility push(hidden)
 
+/* AddressSanitizer refuses to start behind a preload without this option. */
+#define ASAN_ANY_LINK_ORDER "verify_asan_link_order=0"
+
 /* True unless the library's constructor has found that Valgrind is absent. */
 extern bool valgrind_may_run;
 

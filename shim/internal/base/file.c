@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -62,6 +63,11 @@ uint64_t file_size_limit(void) {
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 bool make_path(char *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -69,4 +75,8 @@ bool make_path(char *out, const char *format, ...) {
     va_end(arguments);
     if (length >= PATH_MAX) errno = ENAMETOOLONG;
     return length > 0 && length < PATH_MAX;
+}
+
+bool path_from(char *out, const char *folder, const char *path) {
+    return path[0] == '/' ? make_path(out, "%s", path) : make_path(out, "%s/%s", folder, path);
 }

@@ -27,8 +27,14 @@ bool make_folder(const char *path, mode_t mode);
 /* The largest file that can be written without raising SIGXFSZ. */
 uint64_t file_size_limit(void);
 
+/* What follows a path's last slash, or all of it. */
+const char *base_name(const char *path);
+
 /* Formats into a buffer of PATH_MAX. Fails, with errno set, rather than cutting the path. */
 bool make_path(char *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The same for a path as it is seen from a folder. */
+bool path_from(char *out, const char *folder, const char *path);
 
 #pragma GCC visibility pop
 #endif

@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "loaded.h"
+#include "next.h"
 #include "settings.h"
+#include "system.h"
 
 static void (*last_handler)(int status), (*first_handler)(int status);
 
@@ -29,7 +30,7 @@ bool libc_may_have_threads(void) {
 
 EXPORT void exit(int status) {
     begin_exit(status);
-    ((__typeof__(exit) *)loaded_next("exit"))(status);
+    REAL(exit)(status);
     __builtin_unreachable();
 }
 
@@ -39,18 +40,17 @@ const char *libc_module_path(const struct dl_phdr_info *module) { return module-
 
 const struct link_map *libc_module_list(void) { return _r_debug.r_map; }
 
-/* The function is looked up, because the glibc that we are built with may be older than the one that we run on. */
 static void at_main_threads_end(void *unused) {
     (void)unused;
     first_handler(0);
 }
 
 /* A return from main does not pass through our exit. But exit first runs its thread's destructors, and nothing else
- * runs those of the main thread. */
+ * runs those of the main thread. The function is looked up, because the glibc that we are built with may lack it. */
 void libc_at_exit_start(void (*handler)(int status)) {
     first_handler = handler;
     int (*at_threads_end)(void (*)(void *), void *, void *) = loaded_next("__cxa_thread_atexit_impl");
-    if (at_threads_end && syscall(SYS_gettid) == getpid()) at_threads_end(at_main_threads_end, NULL, &first_handler);
+    if (at_threads_end && own_thread_id() == getpid()) at_threads_end(at_main_threads_end, NULL, &first_handler);
 }
 
 static bool destructors_due, came_early;
@@ -65,8 +65,7 @@ static void at_exit(int status, void *unused) {
  * destructors. Threads that exit together share the list out, and one that finds it empty ends the process at once. */
 void libc_at_last_exit(void (*handler)(int status)) {
     last_handler = handler;
-    __typeof__(on_exit) *real = loaded_next("on_exit"); /* the library exports its own */
-    for (int i = 0; i < LIBC_EXITING_THREADS; i++) real(at_exit, NULL);
+    for (int i = 0; i < LIBC_EXITING_THREADS; i++) REAL(on_exit)(at_exit, NULL);
 }
 
 /* After a child of vfork has called exit, the dynamic linker may run constructors again, but no destructor. */
@@ -138,7 +137,7 @@ void libc_change_exit(int status) {
 __attribute__((used, aligned(64))) static THREAD_LOCAL char aligns_storage;
 
 EXPORT void __libc_init(void *stack, void *unused, main_function *program, const void *structors) {
-    ((__typeof__(__libc_init) *)loaded_next("__libc_init"))(stack, unused, watch(program), structors);
+    REAL(__libc_init)(stack, unused, watch(program), structors);
 }
 
 /* Bionic's exit runs handlers alone, newest first, and a preload starts before the program's libraries. */
@@ -150,8 +149,7 @@ void libc_at_last_exit(void (*handler)(int status)) {
 #else
 
 EXPORT int __libc_start_main(main_function *program, int count, char **words, void *init, void *fini, void *linker) {
-    __typeof__(__libc_start_main) *real = loaded_next("__libc_start_main");
-    return real(watch(program), count, words, init, fini, linker);
+    return REAL(__libc_start_main)(watch(program), count, words, init, fini, linker);
 }
 
 /* musl runs destructors after all handlers, and a preload's come last. */

@@ -17,6 +17,13 @@ struct loaded {
     const ElfW(Dyn) * dynamic;
 };
 
+/* A loop over a module's program headers. */
+#define FOR_EACH_HEADER(header, module) \
+    for (const ElfW(Phdr) *header = (module)->headers; header < (module)->headers + (module)->header_count; header++)
+
+/* The first of them that has a type, or NULL. */
+const ElfW(Phdr) * loaded_header(const struct loaded *module, uint32_t type);
+
 struct loaded loaded_from(const struct dl_phdr_info *info);
 
 /* Calls `visit` for each module in load order, until it returns true. Returns whether it did. */
@@ -71,6 +78,8 @@ struct loaded_tally loaded_tally(void);
 
 /* The contents of one of the module's notes, such as its build id, or NULL. */
 const unsigned char *loaded_note(const struct loaded *module, const char owner[4], uint32_t type, size_t *length);
+
+bool loaded_is_glibc(const struct loaded *module);
 
 /* Whether an address is in libcltrace.so. */
 bool loaded_is_own(uintptr_t address);

@@ -1,12 +1,11 @@
 #include "settings.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "environment.h"
 #include "file.h"
 #include "libc.h"
 #include "loaded.h"
@@ -14,14 +13,6 @@
 #include "variables_gen.h"
 
 struct settings settings;
-
-bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
-
-const char *environment_find(char *const *entries, const char *name) {
-    for (; entries && *entries; entries++)
-        if (starts_with(*entries, name) && (*entries)[strlen(name)]) return *entries + strlen(name);
-    return NULL;
-}
 
 /* Whether the library or its follower needs an entry of the environment. The last four locate debuginfod's cache. */
 static bool is_needed(const char *entry) {
@@ -75,22 +66,19 @@ static uint64_t find_rank(void) {
 /* The program may change its folder, and a list of preloads cannot hold a space or a colon. */
 static void note_library(const char *path) {
     settings.library_as_loaded = path;
-    if (path[0] == '/' || strpbrk(settings.folder, ": ") ||
-        !make_path(settings.library, "%s/%s", settings.folder, path))
+    if (strpbrk(settings.folder, ": ") || !path_from(settings.library, settings.folder, path))
         make_path(settings.library, "%s", path);
 }
 
 static bool survey(const struct loaded *module, void *passed_self) {
-    for (size_t i = 0; settings.startup_modules == 0 && i < module->header_count; i++)
-        if (module->headers[i].p_type == PT_INTERP)
-            settings.linker = (char *)(module->bias + module->headers[i].p_vaddr);
-    settings.startup_modules++;
+    const ElfW(Phdr) *interpreter = loaded_header(module, PT_INTERP);
+    if (settings.startup_modules++ == 0 && interpreter) settings.linker = (char *)(module->bias + interpreter->p_vaddr);
     if (loaded_is_own(module->low)) {
         *(bool *)passed_self = true;
         note_library(module->path);
     } else if (!*(bool *)passed_self) {
         settings.duplicate |= loaded_symbol(module, "cltrace_api_checkpoint") != NULL;
-        settings.is_behind_libc |= loaded_symbol(module, "gnu_get_libc_version") != NULL;
+        settings.is_behind_libc |= loaded_is_glibc(module);
     }
     return false;
 }
@@ -117,29 +105,6 @@ void settings_load(void) {
     settings.exit_code = settings.is_gate ? atoi(variable(VARIABLE_EXIT_CODE)) : 0;
     settings.gates_with_files = settings.is_gate && (variable(VARIABLE_SUPPRESSIONS) || variable(VARIABLE_BASELINE));
     settings.rank = find_rank();
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    settings.loaded_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    settings.loaded_ns = date_ns();
     settings.loaded_pid = getpid();
-}
-
-/* setenv is avoided: shells define their own, which is not ready before their main. */
-void environment_put(char *entry) {
-    size_t count = 0, at = SIZE_MAX;
-    for (; environ && environ[count]; count++)
-        if (at == SIZE_MAX && strncmp(environ[count], entry, strcspn(entry, "=") + 1) == 0) at = count;
-    char **list = allocate((count + 2) * sizeof *environ);
-    if (!list) return;
-    if (count) memcpy(list, environ, count * sizeof *environ);
-    list[at == SIZE_MAX ? count : at] = entry;
-    environ = list;
-}
-
-void environment_append(const char *name, const char *item) {
-    const char *others = environment_find(environ, name);
-    size_t bytes = strlen(name) + (others ? strlen(others) : 0) + strlen(item) + 2;
-    char *entry = allocate(bytes);
-    if (!entry) return;
-    snprintf(entry, bytes, "%s%s%s%s", name, others ? others : "", others ? ":" : "", item);
-    environment_put(entry);
 }

@@ -38,16 +38,5 @@ extern struct settings settings;
 /* Call this once, before anything reads the settings. */
 void settings_load(void);
 
-bool starts_with(const char *text, const char *prefix);
-
-/* The value of a variable in a list of entries, or NULL. The name is given with its "=". Empty counts as unset. */
-const char *environment_find(char *const *entries, const char *name);
-
-/* Makes an entry, which must last, part of the environment. */
-void environment_put(char *entry);
-
-/* Adds an item to a variable that is a list with colons. */
-void environment_append(const char *name, const char *item);
-
 #pragma GCC visibility pop
 #endif

@@ -49,6 +49,14 @@ void deallocate(void *pages, size_t bytes) {
     munmap(pages, bytes);
 }
 
+uint64_t date_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+long own_thread_id(void) { return syscall(SYS_gettid); }
+
 void nap(unsigned microseconds) {
     struct timespec span = {microseconds / 1000000, microseconds % 1000000 * 1000};
     syscall(SYS_nanosleep, &span, NULL);

@@ -1,4 +1,4 @@
-/* Memory, time and waiting. */
+/* Memory, time, threads and waiting. */
 #ifndef CLTRACE_SYSTEM_H
 #define CLTRACE_SYSTEM_H
 
@@ -30,6 +30,12 @@ static inline uint64_t now_ms(void) {
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000;
 }
+
+/* Nanoseconds since 1970. */
+uint64_t date_ns(void);
+
+/* The kernel's id of the calling thread. */
+long own_thread_id(void);
 
 void nap(unsigned microseconds);
 void futex_wait(int *address, int while_value, unsigned milliseconds);

@@ -19,14 +19,10 @@ static bool empty_marker(void) {
     return make_path(path, "%s/" TRACE_MARKER_FILE, settings.run) && truncate(path, 0) == 0;
 }
 
-static const char *run_name(void) {
-    const char *slash = strrchr(settings.run, '/');
-    return slash ? slash + 1 : settings.run;
-}
-
 bool complaint_send(const char *text) {
     struct sockaddr_un cli = {.sun_family = AF_UNIX};
-    int length = snprintf(cli.sun_path + 1, sizeof cli.sun_path - 1, TRACE_SOCKET_PREFIX "%.80s", run_name());
+    int length =
+        snprintf(cli.sun_path + 1, sizeof cli.sun_path - 1, TRACE_SOCKET_PREFIX "%.80s", base_name(settings.run));
     int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0) return false;
     socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
@@ -40,7 +36,7 @@ __attribute__((used, section(TRACE_ALARM_SECTION))) static const uint32_t alarms
 /* A sandbox with no network and no writable file still shares the library's own file with the CLI. A futex on a
  * mapped file is the same in every namespace, and the number that ends the run's name picks one. */
 static void *our_alarm(void) {
-    const char *dash = strrchr(run_name(), '-');
+    const char *dash = strrchr(base_name(settings.run), '-');
     return (void *)&alarms[(dash ? strtoul(dash + 1, NULL, 10) : 0) % TRACE_ALARM_COUNT];
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "../base/checkers.h"
+#include "../base/environment.h"
 #include "../base/file.h"
 #include "../base/lock.h"
 #include "../base/settings.h"
@@ -85,8 +86,8 @@ static void remove_old_outputs(void) {
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
         const char *name = environment_find(settings.variables, outputs[i]);
         struct stat old;
-        if (name && make_path(path, "%s/%s", name[0] == '/' ? "" : settings.first_folder, name) &&
-            lstat(path, &old) == 0 && S_ISREG(old.st_mode) && !(baseline && file_inode(baseline) == old.st_ino))
+        if (name && path_from(path, settings.first_folder, name) && lstat(path, &old) == 0 && S_ISREG(old.st_mode) &&
+            !(baseline && file_inode(baseline) == old.st_ino))
             unlink(path);
     }
 }
@@ -112,7 +113,7 @@ static bool is_claimed_within(unsigned rounds) {
 
 void follower_await_cli(void) {
     enum { USUAL_ROUNDS = 10, BUSY_ROUNDS = 300 };
-    if (is_claimed_within(USUAL_ROUNDS) || complaint_send(strrchr(trace.folder, '/') + 1)) return;
+    if (is_claimed_within(USUAL_ROUNDS) || complaint_send(base_name(trace.folder))) return;
     if (alarm_has_listener() && !is_claimed_within(BUSY_ROUNDS)) alarm_raise();
 }
 
@@ -177,13 +178,17 @@ const char *follower_ask(enum record_request request, uint64_t argument, struct 
     return why;
 }
 
-void follower_ask_to_read(enum record_request request, uint64_t argument) {
+bool follower_tell(enum record_request request, uint64_t argument) {
     struct answer answer;
     bool is_refused = !follower_ask(request, argument, &answer) && answer.result < 0;
     answer_free(&answer);
-    if (!is_refused || prctl(PR_SET_PTRACER, (unsigned long)trace.header->follower, 0, 0, 0) != 0) return;
-    follower_ask(request, argument, &answer);
-    answer_free(&answer);
+    return is_refused;
+}
+
+void follower_ask_to_read(enum record_request request, uint64_t argument) {
+    bool is_refused = follower_tell(request, argument);
+    if (is_refused && prctl(PR_SET_PTRACER, (unsigned long)trace.header->follower, 0, 0, 0) == 0)
+        follower_tell(request, argument);
 }
 
 void follower_leave_text(const char *text) {

@@ -32,6 +32,9 @@ struct answer {
  * call. Returns NULL with the answer, or else why there is none. */
 const char *follower_ask(enum record_request request, uint64_t argument, struct answer *answer);
 
+/* The same for a request whose answer has no data. Returns true if the follower says that it cannot comply. */
+bool follower_tell(enum record_request request, uint64_t argument);
+
 /* Asks for what takes reading this process's memory. Under Yama only an ancestor may do that, unless the process names
  * another. That replaces whom the program has named, as Open MPI does, so it is done only if the follower says so. */
 void follower_ask_to_read(enum record_request request, uint64_t argument);

@@ -17,8 +17,7 @@ static bool has_text(const struct loaded *module, const ElfW(Phdr) * segment, co
 
 /* Go's build settings are in the data. They tell its programs from C programs that have Go code linked in. */
 static bool is_go_program(const struct loaded *program) {
-    const ElfW(Phdr) *end = program->headers + program->header_count;
-    for (const ElfW(Phdr) *segment = program->headers; segment < end; segment++)
+    FOR_EACH_HEADER(segment, program)
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_W &&
             (has_text(program, segment, "\t-buildmode=exe\n") || has_text(program, segment, "\t-buildmode=pie\n")))
             return true;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../base/environment.h"
 #include "../base/file.h"
 #include "../base/settings.h"
 #include "../base/variables_gen.h"
@@ -46,12 +47,11 @@ static void begin(void) {
     runs_setting = own_setting();
     settings.first_folder = settings.folder;
     const char *given = settings.trace_dir ? settings.trace_dir : settings.temp_dir;
-    const char *base = given[0] == '/' ? "" : settings.folder, *slash = given[0] == '/' ? "" : "/";
-    bool fits = settings.trace_dir
-                    ? make_path(root, "%s%s%s", base, slash, given)
-                    : make_path(root, "%s%s%s/" TRACE_PRIVATE_PREFIX "%u", base, slash, given, geteuid());
-    if (!fits ||
-        !make_path(run.folder, "%s/" NAME_FORMAT, root, (unsigned long)settings.loaded_ns, run.first_pid, runs_setting))
+    char private[32] = "";
+    if (!settings.trace_dir) snprintf(private, sizeof private, "/" TRACE_PRIVATE_PREFIX "%u", geteuid());
+    if (!path_from(root, settings.folder, given) ||
+        !make_path(run.folder, "%s%s/" NAME_FORMAT, root, private, (unsigned long)settings.loaded_ns, run.first_pid,
+                   runs_setting))
         run.folder[0] = '\0';
 }
 
@@ -59,7 +59,7 @@ static bool inherit(void) {
     const char *folder = environment_find(settings.variables, RUN_VARIABLE);
     unsigned long began;
     if (!folder || folder[0] != '/' ||
-        sscanf(strrchr(folder, '/') + 1, NAME_FORMAT, &began, &run.first_pid, &runs_setting) != 3 ||
+        sscanf(base_name(folder), NAME_FORMAT, &began, &run.first_pid, &runs_setting) != 3 ||
         !make_path(run.folder, "%s", folder))
         return false;
     settings.first_folder = environment_find(settings.variables, FOLDER_VARIABLE);

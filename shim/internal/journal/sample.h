@@ -1,5 +1,5 @@
 /* Recording the process's memory. The follower reads it, because the program may have forbidden itself to open files.
- * internal/follow/pulse.go and measure.go are the other side. */
+ * internal/follow/dispatcher.go and measure.go are the other side. */
 #ifndef CLTRACE_SAMPLE_H
 #define CLTRACE_SAMPLE_H
 

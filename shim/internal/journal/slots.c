@@ -1,8 +1,6 @@
 #include "slots.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
+#include "../base/system.h"
 #include "holes.h"
 
 RESET_BY_FORK static uint64_t writer_count;
@@ -26,7 +24,7 @@ static struct slot *new_slot(struct writer *writer) {
 
 void writer_adopt(struct writer *writer) {
     if (!writer->slot) writer->slot = new_slot(writer);
-    writer->id = (uint64_t)syscall(SYS_gettid) << TRACE_THREAD_SHIFT;
+    writer->id = (uint64_t)own_thread_id() << TRACE_THREAD_SHIFT;
     writer->first_epoch = trace.first_epoch;
     own_writer = writer;
 }

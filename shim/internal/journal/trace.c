@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "../base/checkers.h"
@@ -42,15 +41,13 @@ bool is_vfork_child(void) { return trace.pid && trace.pid != getpid(); }
 static size_t journal_bytes(uint64_t ring_words) { return (TRACE_RING_AT + ring_words) * sizeof(uint64_t); }
 
 static void fill_header(struct header *header, uint64_t ring_limit) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     *header = (struct header){
         .magic = TRACE_MAGIC,
         .version = TRACE_VERSION,
         .ring_words = TRACE_FIRST_RING_WORDS,
         .ring_limit = ring_limit,
         .pid = (uint64_t)trace.pid,
-        .started = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
+        .started = date_ns(),
         .rank = settings.rank,
         .scan = settings.scan,
         .command_bytes = settings.command_bytes,
@@ -118,7 +115,7 @@ static bool create_trace(void) {
     chmod(draft, 0700); /* whatever the umask */
     int fd = -1;
     bool made = make_path(journal, "%s/" TRACE_JOURNAL_FILE, draft) &&
-                make_path(trace.folder, "%s/%s" TRACE_FOLDER_SUFFIX, run.folder, strrchr(draft, '/') + 2) &&
+                make_path(trace.folder, "%s/%s" TRACE_FOLDER_SUFFIX, run.folder, base_name(draft) + 1) &&
                 (fd = file_open(journal, O_RDWR | O_CREAT | O_EXCL)) >= 0;
     if (made) flock(fd, LOCK_EX); /* a segment stands in where there are no locks */
     made = made && map_journal(fd);
@@ -148,7 +145,7 @@ static bool start(void) {
                 follower_start();
                 go_host_admit();
             }
-            if (settings.scan) follower_ask(REQUEST_OPEN_MEMORY, 0, &(struct answer){0});
+            if (settings.scan) follower_tell(REQUEST_OPEN_MEMORY, 0);
             return true;
         }
         fault = strerror(errno);

@@ -16,9 +16,6 @@
 #include "../base/file.h"
 #include "../base/system.h"
 
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char _end[] __attribute__((visibility("hidden")));
-
 enum { STATUS_CANNOT_RUN = 126, LARGEST_PAGE = 1 << 16, DESCRIPTORS_TRIED = 1 << 16 };
 
 /* Returns false if there is no /proc to list them. close_range would do, but older filters refuse it. */

@@ -7,10 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../base/environment.h"
 #include "../base/file.h"
 #include "../base/settings.h"
-
-extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 
 /* A file's first lines name its interpreter, and its libraries are named soon after. */
 enum { LINE_BYTES = 256, SEARCHED_BYTES = 256 << 10, MOST_SCRIPTS = 4 };
@@ -55,8 +54,9 @@ static bool is_privileged(int fd, const struct stat *file) {
 }
 
 static struct loadable examine_binary(int fd, const ElfW(Ehdr) * header, const struct stat *file) {
+    const ElfW(Ehdr) *own = (const void *)__ehdr_start;
     char linker[LINE_BYTES];
-    if (header->e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] || header->e_machine != __ehdr_start.e_machine ||
+    if (header->e_ident[EI_CLASS] != own->e_ident[EI_CLASS] || header->e_machine != own->e_machine ||
         is_privileged(fd, file) || access(settings.library, R_OK) != 0)
         return (struct loadable){LOADS_NEVER, names_opencl(fd)};
     if (!read_linker(fd, header, linker)) return (struct loadable){LOADS_PERHAPS, false};

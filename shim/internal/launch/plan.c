@@ -13,7 +13,7 @@
 
 /* Goes through a descriptor, because an emulator shows its program another root. */
 static bool real_path(const char *path, char *out) {
-    if (!(path[0] == '/' ? make_path(out, "%s", path) : make_path(out, "%s/%s", settings.folder, path))) return false;
+    if (!path_from(out, settings.folder, path)) return false;
     int fd = file_open(out, O_PATH);
     if (fd < 0) return false;
     char link[32];
@@ -46,7 +46,7 @@ static bool find_files(struct plan *plan) {
     errno = ENOENT;
     if (!PEEK(is_located)) return false;
     plan->libc_low = libc.low;
-    for (const ElfW(Phdr) *header = libc.headers; header < libc.headers + libc.header_count; header++)
+    FOR_EACH_HEADER(header, &libc)
         if (header->p_type == PT_LOAD) plan->libc_high = libc.bias + header->p_vaddr + header->p_memsz;
     plan->clone = loaded_symbol(&libc, "clone");
     if (!plan->clone || !real_path(libc.path, plan->linker)) return false;

@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_glibc(const struct loaded *module) { return loaded_symbol(module, "gnu_get_libc_version"); }
-
 /* Valgrind's tools redirect malloc without defining it. */
 bool replaces_malloc(const struct loaded *module) {
     if (strstr(module->path, "/vgpreload_")) return !strstr(module->path, "/vgpreload_core");
-    return !is_glibc(module) && loaded_symbol(module, "malloc");
+    return !loaded_is_glibc(module) && loaded_symbol(module, "malloc");
 }
 
 struct search {
@@ -19,8 +17,8 @@ struct search {
 
 /* The first definition in load order is the one in use. */
 static bool decides_malloc(const struct loaded *module, void *data) {
-    *(struct search *)data = (struct search){*module, is_glibc(module)};
-    return is_glibc(module) || replaces_malloc(module);
+    *(struct search *)data = (struct search){*module, loaded_is_glibc(module)};
+    return loaded_is_glibc(module) || replaces_malloc(module);
 }
 
 static struct search find_glibc_malloc(void) {
@@ -65,7 +63,7 @@ static bool has_default_values(const struct cache_limits *limits) {
  * as the tunables would. It finds them by their values, and writes nothing unless exactly one address has those. */
 static void turn_off_thread_caches(const struct loaded *glibc) {
     struct cache_limits *found = NULL;
-    for (const ElfW(Phdr) *header = glibc->headers; header < glibc->headers + glibc->header_count; header++) {
+    FOR_EACH_HEADER(header, glibc) {
         if (header->p_type != PT_LOAD || !(header->p_flags & PF_W)) continue;
         uintptr_t start = glibc->bias + header->p_vaddr, end = start + header->p_filesz;
         for (uintptr_t at = start & -sizeof(size_t); at + sizeof *found <= end; at += sizeof(size_t)) {

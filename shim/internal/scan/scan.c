@@ -77,7 +77,7 @@ static bool is_opencl(const struct loaded *module) {
 
 /* The C library, its threads before glibc 2.34, or the dynamic linker. */
 static bool is_libc(const struct loaded *module) {
-    return loaded_symbol(module, "gnu_get_libc_version") || loaded_symbol(module, "__pthread_register_cancel") ||
+    return loaded_is_glibc(module) || loaded_symbol(module, "__pthread_register_cancel") ||
            loaded_symbol(module, "_dl_get_tls_static_info");
 }
 
@@ -185,7 +185,5 @@ void scan_at_exit(void) {
     describe_caller_of_exit(&process, &THIS_CALLER());
     if (!describe(&process)) return;
     follower_ask_to_read(REQUEST_OPEN_MEMORY, 0);
-    struct answer answer;
-    follower_ask(REQUEST_SCAN, (uintptr_t)&process, &answer);
-    answer_free(&answer);
+    follower_tell(REQUEST_SCAN, (uintptr_t)&process);
 }

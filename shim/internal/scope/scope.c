@@ -4,11 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "../base/loaded.h"
 #include "../base/lock.h"
+#include "../base/system.h"
 #include "ctest.h"
 #include "gtest.h"
 
@@ -133,7 +132,7 @@ bool scope_mark_early(const char *name) {
     if (PEEK(trace.phase) != PHASE_IDLE) return false;
     lock(&scope_lock);
     bool is_early = PEEK(trace.phase) == PHASE_IDLE;
-    if (is_early) mark_early((uint64_t)syscall(SYS_gettid) << TRACE_THREAD_SHIFT, name);
+    if (is_early) mark_early((uint64_t)own_thread_id() << TRACE_THREAD_SHIFT, name);
     unlock(&scope_lock);
     return is_early;
 }

@@ -2,8 +2,8 @@
 #ifndef CLTRACE_NEXT_H
 #define CLTRACE_NEXT_H
 
-#include "internal/base/base.h"
-#include "internal/base/loaded.h"
+#include "base.h"
+#include "loaded.h"
 
 /* The real function of a name. Only the first call looks it up. */
 static inline void *next_function(void **cache, const char *name) {

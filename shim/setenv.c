@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "internal/base/next.h"
 #include "internal/scope/scope.h"
-#include "next.h"
 #include "start.h"
 
 static void announce(const char *value) {
@@ -13,24 +13,21 @@ static void announce(const char *value) {
 }
 
 EXPORT int setenv(const char *name, const char *value, int overwrite) {
-    static void *real;
-    int result = ((int (*)(const char *, const char *, int))next_function(&real, "setenv"))(name, value, overwrite);
+    int result = REAL(setenv)(name, value, overwrite);
     if (result == 0 && overwrite && strcmp(name, PYTEST_VARIABLE) == 0) announce(value);
     return result;
 }
 
 EXPORT int unsetenv(const char *name) {
-    static void *real;
-    int result = ((int (*)(const char *))next_function(&real, "unsetenv"))(name);
+    int result = REAL(unsetenv)(name);
     if (result == 0 && strcmp(name, PYTEST_VARIABLE) == 0) announce(NULL);
     return result;
 }
 
 /* Python used this one up to 3.8. */
 EXPORT int putenv(char *entry) {
-    static void *real;
     static const char prefix[] = PYTEST_VARIABLE "=";
-    int result = ((int (*)(char *))next_function(&real, "putenv"))(entry);
+    int result = REAL(putenv)(entry);
     if (result == 0 && strncmp(entry, prefix, sizeof prefix - 1) == 0) announce(entry + sizeof prefix - 1);
     return result;
 }
