@@ -22,9 +22,9 @@ func (f *Follower) sampleDevice() {
 		time.Sleep(pause)
 		select {
 		case <-f.deviceDue:
-		case <-f.closing:
+		case <-f.lifetime.Done():
 		}
-		if f.isClosing() {
+		if f.lifetime.Err() != nil {
 			return
 		}
 		askingDriver.Lock()

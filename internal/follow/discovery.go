@@ -91,7 +91,7 @@ func (d *Discovery) Wait() {
 }
 
 // Wake ends a Wait, or the next one.
-func (d *Discovery) Wake() { signal(d.woken) }
+func (d *Discovery) Wake() { notify(d.woken) }
 
 // Close stops the watching. It does not wait the several milliseconds that the kernel takes.
 func (d *Discovery) Close() {

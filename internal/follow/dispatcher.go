@@ -123,7 +123,7 @@ func (f *Follower) tick(now time.Time, hasTurn bool) {
 	case idle < busyFor:
 		f.mayTrim.Store(false)
 		f.sample()
-		signal(f.deviceDue)
+		notify(f.deviceDue)
 	case idle >= trimAfter && !a.isAtRest:
 		a.isAtRest = true
 		f.mayTrim.Store(true)
@@ -142,10 +142,10 @@ func (f *Follower) sample() {
 	atomic.StoreUint64(&f.journal.Shared.Device, f.deviceBytes.Load())
 }
 
-func (f *Follower) wake() { signal(f.woken) }
+func (f *Follower) wake() { notify(f.woken) }
 
-// signal leaves a token in a channel that holds one.
-func signal(to chan<- struct{}) {
+// notify leaves a token in a channel that holds one.
+func notify(to chan<- struct{}) {
 	select {
 	case to <- struct{}{}:
 	default:

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -30,11 +31,12 @@ type Follower struct {
 	// SeenAlive is when the process was last known to be running.
 	SeenAlive time.Time
 
-	journal  *journal.Follower
-	memory   *scan.Process // nil unless its memory is to be searched
-	stopping atomic.Bool
-	closing  chan struct{}
-	samplers sync.WaitGroup
+	journal     *journal.Follower
+	memory      *scan.Process // nil unless its memory is to be searched
+	stopping    atomic.Bool
+	lifetime    context.Context // done once Close has begun
+	endLifetime context.CancelFunc
+	helpers     sync.WaitGroup // the goroutines that use the journal
 
 	dispatcher        *dispatcher
 	activity          activity
@@ -56,9 +58,10 @@ func claim(folder string, d *dispatcher) (*Follower, error) {
 	}
 	f := &Follower{
 		Trace: Trace{Folder: folder, Table: table, reader: j.Reader}, LocalPID: int(j.Header.PID),
-		SeenAlive: time.Unix(0, int64(j.Header.Started)), journal: j, closing: make(chan struct{}),
+		SeenAlive: time.Unix(0, int64(j.Header.Started)), journal: j,
 		dispatcher: d, woken: make(chan struct{}, 1), deviceDue: make(chan struct{}, 1),
 	}
+	f.lifetime, f.endLifetime = context.WithCancel(context.Background())
 	if !j.SharesPIDs() {
 		f.LocalPID = j.LocalPID()
 	}
@@ -166,8 +169,8 @@ func (f *Follower) Seal() (err error) {
 // Close lets go of the trace. Call it once Run has returned.
 func (f *Follower) Close() {
 	f.dispatcher.remove(f)
-	close(f.closing)
-	f.samplers.Wait()
+	f.endLifetime()
+	f.helpers.Wait()
 	f.journal.Close()
 	if f.memory != nil {
 		f.memory.Close()

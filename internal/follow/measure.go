@@ -52,7 +52,7 @@ func (f *Follower) measureIfClimbing() {
 	f.journal.BeginRound(f.rounds.number)
 	pause := max(shortestPause, time.Since(time.Unix(0, int64(f.Started())))/3)
 	isEarly := f.rounds.number < firstRounds
-	f.samplers.Go(func() {
+	f.helpers.Go(func() {
 		cost := f.serveRound(pause, onDevice)
 		f.journal.EndRound()
 		<-roundsUnderWay
@@ -82,21 +82,12 @@ func (f *Follower) serveRound(pause time.Duration, onDevice bool) time.Duration 
 	for readings := 0; ; {
 		goesOn, cost := f.journal.Round()
 		switch {
-		case !goesOn, f.isClosing(), readings >= mostReadings, cost >= pause,
+		case !goesOn, f.lifetime.Err() != nil, readings >= mostReadings, cost >= pause,
 			readings >= enoughReadings && cost >= budget,
 			readings >= fewestReadings && time.Since(began) >= pause:
 			return cost
 		case f.journal.ServeReading(20*time.Millisecond, read):
 			readings++
 		}
-	}
-}
-
-func (f *Follower) isClosing() bool {
-	select {
-	case <-f.closing:
-		return true
-	default:
-		return false
 	}
 }

@@ -45,9 +45,9 @@ func (f *Follower) scan(facts uint64) *snapshot.Scan {
 }
 
 func (t *Trace) scanRequest(facts uint64, moment scan.Moment) scan.Request {
-	const afterAll = 1<<64 - 1 // the stacks are wanted, and no object
 	return scan.Request{
-		Facts: facts, Moment: moment, Started: t.Started(), Handles: t.Table.Handles(), Table: t.Table.Snapshot(afterAll),
+		Facts: facts, Moment: moment, Started: t.Started(), Handles: t.Table.Handles(),
+		Table: t.Table.Snapshot(AfterAll), // for its stacks
 	}
 }
 

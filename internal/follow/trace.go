@@ -4,6 +4,7 @@ package follow
 
 import (
 	"fmt"
+	"math"
 	"syscall"
 	"time"
 
@@ -22,6 +23,9 @@ const patience = time.Second
 
 // Grace is how long descendants get to end after the command has.
 const Grace = 2 * time.Second
+
+// AfterAll is a position at or after which no object was made, for a snapshot with no leaks.
+const AfterAll = math.MaxUint64
 
 // Trace is a trace opened for reading.
 type Trace struct {
@@ -49,6 +53,9 @@ func Open(folder string) (*Trace, error) {
 
 // Close lets go of the trace.
 func (t *Trace) Close() { t.reader.Close() }
+
+// Header returns the journal's header, as it was when the trace was last read.
+func (t *Trace) Header() record.Header { return t.reader.Header }
 
 // PID returns the traced process's id.
 func (t *Trace) PID() int { return int(t.reader.Header.PID) }
@@ -97,12 +104,12 @@ func (t *Trace) Process(since uint64) *snapshot.Process {
 		Table: t.Table.Snapshot(since), PID: t.PID(), Command: secret.Hide(t.reader.Command()),
 		Host: t.Host(), Started: h.Started, Descendant: t.IsDescendant(),
 		Forked: h.Forked != 0, Running: !t.finished, Exited: t.finished && h.Exited != 0, Incomplete: t.incomplete(),
+		EndedWell: h.EndedWell != 0, Status: int(h.Status), Exiting: h.Exiting != 0, IsGo: h.GoProgram != 0,
 	}
 	t.setRoot(p)
 	if h.Rank != 0 {
 		p.Rank = new(int(h.Rank - 1))
 	}
-	p.EndedWell, p.Status, p.Exiting, p.IsGo = h.EndedWell != 0, int(h.Status), h.Exiting != 0, h.GoProgram != 0
 	if p.Running && h.Exited == 0 {
 		for _, activity := range t.reader.Activities() {
 			if call, valid := t.Table.Explain(activity); valid {

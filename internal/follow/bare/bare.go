@@ -65,7 +65,7 @@ func reportUntraced(run, numbers, failure, firstStandardError string) (status in
 	printedOut, printedErr := writeWhileRead(os.Stdout, result.out), writeWhileRead(os.Stderr, result.err)
 	result.tidy(run, result.printAt(firstStandardError) || printedOut && printedErr)
 	store.RemoveIfEmpty(run)
-	if o, _ := readOptions(0); o.ExitCode == nil {
+	if !isGate() {
 		return 0
 	}
 	return result.status

@@ -5,11 +5,20 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 
 	"cltrace/internal/options"
 	"cltrace/internal/output"
 	"cltrace/internal/proc"
 )
+
+// runOptions are for what concerns the run and no one process, and must not be changed. The report tells of a bad one.
+var runOptions = sync.OnceValue(func() *options.Options {
+	o, _ := readOptions(0)
+	return o
+})
+
+func isGate() bool { return runOptions().ExitCode != nil }
 
 // readOptions reads the traced process's variables. Names such as /dev/fd/3 and /dev/tty mean that process's
 // files and not the follower's, so they are reached through its pid. With a pid of 0 they are left out.

@@ -1,6 +1,7 @@
 package bare
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -30,20 +31,20 @@ func (r *run) follow(f *follow.Follower) {
 		return
 	}
 	if p.reported == nil {
-		p.reportAfterDeath(f)
+		r.reportAfterDeath(f)
 	}
 	_ = f.Seal() // an unsealed trace is only larger
 	r.update(1)
 }
 
-func (p *process) endingOf(f *follow.Follower) *ending {
-	return &ending{run: p.run.folder, trace: f.Folder, pid: f.PID(), isFirst: !f.IsDescendant()}
+func (r *run) endingOf(f *follow.Follower) *ending {
+	return &ending{run: r.folder, trace: f.Folder, pid: f.PID(), isFirst: !f.IsDescendant()}
 }
 
 // report sends what is to be printed back to the process, whose descriptors only it has.
 func (p *process) report(f *follow.Follower, flags uint64) journal.Answer {
 	f.Finish()
-	e := p.endingOf(f)
+	e := p.run.endingOf(f)
 	e.localPID, e.flags = f.LocalPID, flags
 	e.awaitOthers()
 	own := f.Process(0)
@@ -74,14 +75,14 @@ func (p *process) dispose(f *follow.Follower, notPrinted uint64) journal.Answer 
 
 // reportAfterDeath comes a moment late, so the process's parent, or the program that it has become
 // by exec, may have reported first.
-func (p *process) reportAfterDeath(f *follow.Follower) {
-	last, e := f.Read(), p.endingOf(f)
+func (r *run) reportAfterDeath(f *follow.Follower) {
+	last, e := f.Read(), r.endingOf(f)
 	e.goneSince = f.SeenAlive
 	if e.isFirst && proc.Of(f.LocalPID).Stat().HasMemory {
 		e.isFirst = false // the run goes on in the program that it has become
-		p.run.expectMore()
+		r.expectMore()
 	}
-	p.run.report(e, last)
+	r.report(e, last)
 }
 
 // report makes one report at a time, since processes may share an output.
@@ -89,21 +90,19 @@ func (r *run) report(e *ending, own *snapshot.Process) outcome {
 	r.reporting.Lock()
 	defer r.reporting.Unlock()
 	r.hasEnded.Store(r.hasEnded.Load() || e.isFirst)
-	if !e.goneSince.IsZero() && r.wroteAt.After(e.goneSince) {
+	if e.isGone() && r.wroteAt.After(e.goneSince) {
 		e.goneSince = r.wroteAt
 	}
 	earlier, isCovered := r.covered[e.trace]
-	if e.own = (daemon.Processes{}); !isCovered {
+	if !isCovered {
 		e.own = daemon.WithRelatives(e.trace, own)
 	}
 	result := e.report()
 	r.wroteAt = time.Now()
-	if isCovered && result.status == 0 {
-		result.status = earlier
-	}
+	result.status = cmp.Or(result.status, earlier)
 	for trace, relative := range e.own {
 		// A daemon in its last exit handler is about to ask for a report, and only that one is printed.
-		if trace != e.trace && (e.goneSince.IsZero() || !relative.Exited) {
+		if trace != e.trace && (!e.isGone() || !relative.Exited) {
 			r.covered[trace] = result.status
 		}
 	}

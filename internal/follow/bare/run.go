@@ -38,9 +38,8 @@ const (
 )
 
 func followRun(folder string) {
-	o, _ := readOptions(0) // the report tells of a bad one
 	began, _ := store.Origin(folder)
-	stale.Replace(o, nil, began)
+	stale.Replace(runOptions(), nil, began)
 	store.PruneOthers(folder)
 	r := &run{folder: folder, discovery: follow.Discover(folder), covered: map[string]int{}, wroteAt: time.Now()}
 	for r.update(0) {
@@ -58,9 +57,9 @@ func (r *run) expectMore() {
 
 func (r *run) prune() {
 	r.finished = 0
-	o, _ := readOptions(0)
 	entries, _ := os.ReadDir(r.folder)
-	if isNeeded := o.ExitCode != nil || len(sortOutputs(o.Outputs).shared) > 0; !isNeeded || len(entries) > mostNeeded {
+	isNeeded := isGate() || len(sortOutputs(runOptions().Outputs).shared) > 0
+	if !isNeeded || len(entries) > mostNeeded {
 		store.PruneOwn(r.folder)
 	}
 }

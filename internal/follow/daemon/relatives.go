@@ -19,7 +19,7 @@ func WithRelatives(folder string, process *snapshot.Process) Processes {
 		return all
 	}
 	run := readRun(filepath.Dir(folder))
-	for parent := run.parentOf(own); parent != "" && all.isNew(parent); parent = run.parentOf(run[parent]) {
+	for parent := run.parentOf(own); parent != "" && all.addNew(parent); parent = run.parentOf(run[parent]) {
 		if all[parent].Running {
 			break
 		}
@@ -64,14 +64,14 @@ func (run headers) parentOf(child record.Header) string {
 
 func (all Processes) addDetachedChildren(run headers, parent string) {
 	for folder, header := range run {
-		if header.Detached != 0 && header.ParentStarted == all[parent].Started && all.isNew(folder) {
+		if header.Detached != 0 && header.ParentStarted == all[parent].Started && all.addNew(folder) {
 			all.addDetachedChildren(run, folder)
 		}
 	}
 }
 
-// isNew adds a trace, and reports whether it could and the trace was not there yet.
-func (all Processes) isNew(folder string) bool { return all[folder] == nil && all.add(folder) == nil }
+// addNew reports whether the trace was not there yet, and could be read.
+func (all Processes) addNew(folder string) bool { return all[folder] == nil && all.add(folder) == nil }
 
 // add reads a trace. A process that is in its last exit handler, or has had its report, counts as ended.
 func (all Processes) add(folder string) error {
@@ -80,8 +80,8 @@ func (all Processes) add(folder string) error {
 		return err
 	}
 	defer trace.Close()
-	p, header := trace.Read(), headerOf(folder)
-	if header.Exited != 0 || header.Sealed != 0 {
+	p := trace.Read()
+	if header := trace.Header(); header.Exited != 0 || header.Sealed != 0 {
 		p.Running, p.Exited = false, header.Exited != 0
 	}
 	all[folder] = p

@@ -19,8 +19,7 @@ func offence(f *follow.Follower, site uint64, o *options.Options, folder string)
 	if !offends {
 		return journal.Answer{}
 	}
-	const afterAll = 1<<64 - 1 // no object was made at or after this position, so there are no leaks to build
-	process := f.Process(afterAll)
+	process := f.Process(follow.AfterAll)
 	process.Errors = slices.DeleteFunc(process.Errors, func(e snapshot.Error) bool { return e.At != callSite })
 	if len(process.Errors) == 0 {
 		return journal.Answer{Result: 1}

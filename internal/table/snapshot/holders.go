@@ -7,6 +7,30 @@ import (
 	"cltrace/internal/table/timeline"
 )
 
+// Root is a sort of memory from which a scan starts.
+type Root uint8
+
+// The sorts of root.
+const (
+	GlobalRoot      Root = iota // a module's data
+	ThreadLocalRoot             // a module's thread-local storage
+	StackRoot                   // a thread's stack or registers
+	ThreadDataRoot              // a thread's other data, such as the values of pthread_setspecific
+	PythonRoot                  // a Python variable
+	GarbageRoot                 // Python objects that only hold each other
+)
+
+func (r Root) isVariable() bool { return r == GlobalRoot || r == ThreadLocalRoot || r == PythonRoot }
+
+// Holder is the root from which a handle was reached.
+type Holder struct {
+	Root   Root
+	Module Module // for a global or a thread-local variable
+	// Address is the ELF virtual address in a global, or the offset in the module's thread-local storage.
+	Address uint64
+	Path    string // in Python, such as "lib.KEPT (list of 100)"
+}
+
 // Holders is what the searches of a process's memory have found while the program still had its variables.
 // A later search makes a new one.
 type Holders struct {

@@ -24,6 +24,13 @@ type Observations struct {
 	EndedThreads map[uint32][]uint64
 }
 
+// PileUp is the most commands that a queue was given with no wait between them.
+type PileUp struct {
+	Queue uint32   // its site
+	At    CallSite // that enqueued most of them
+	Count uint64
+}
+
 // Shortage is the calls from one call site that failed for want of memory. All but Count is of the first.
 type Shortage struct {
 	CallSite

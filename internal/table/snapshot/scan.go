@@ -11,28 +11,6 @@ type Scan struct {
 	Obstacle string
 }
 
-// Root is a sort of memory from which a scan starts.
-type Root uint8
-
-// The sorts of root.
-const (
-	GlobalRoot      Root = iota // a module's data
-	ThreadLocalRoot             // a module's thread-local storage
-	StackRoot                   // a thread's stack or registers
-	ThreadDataRoot              // a thread's other data, such as the values of pthread_setspecific
-	PythonRoot                  // a Python variable
-	GarbageRoot                 // Python objects that only hold each other
-)
-
-// Holder is the root from which a handle was reached.
-type Holder struct {
-	Root   Root
-	Module Module // for a global or a thread-local variable
-	// Address is the ELF virtual address in a global, or the offset in the module's thread-local storage.
-	Address uint64
-	Path    string // in Python, such as "lib.KEPT (list of 100)"
-}
-
 // KeepToo adds the objects that a variable held as the process began to shut down. A static map, or Python, frees its
 // own memory before the scan and leaves the objects as they are.
 func (s *Scan) KeepToo(atShutdown *Holders, handles []Handle) {
@@ -51,8 +29,6 @@ func (s *Scan) KeepToo(atShutdown *Holders, handles []Handle) {
 		s.Kept[h.Position] = indexes[index]
 	}
 }
-
-func (r Root) isVariable() bool { return r == GlobalRoot || r == ThreadLocalRoot || r == PythonRoot }
 
 // Scanned is what a scan says of a group of objects. Those that it does not count were not judged.
 type Scanned struct {

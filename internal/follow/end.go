@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"context"
 	"os"
 	"sync/atomic"
 	"syscall"
@@ -22,11 +23,8 @@ func (f *Follower) watchEnd() <-chan struct{} {
 	}
 	_ = unix.SetNonblock(descriptor, true) // so that Go's poller waits for it, and closing it ends the wait
 	process := os.NewFile(uintptr(descriptor), "pidfd")
-	f.samplers.Go(func() {
-		<-f.closing
-		process.Close()
-	})
-	f.samplers.Go(func() {
+	context.AfterFunc(f.lifetime, func() { process.Close() })
+	f.helpers.Go(func() {
 		defer close(done)
 		if connection, err := process.SyscallConn(); err == nil {
 			_ = connection.Read(f.noteEnd) // it fails if the trace is closed first
