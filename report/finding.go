@@ -86,10 +86,8 @@ type Blame struct {
 // Place is the line to edit.
 func (b Blame) Place() *Frame { return b.Stack.At(b.At) }
 
-// Path is the innermost frames, up to End. It leaves out the interpreter's, which vary as that warms up.
-func (b Blame) Path() Stack {
-	return slices.DeleteFunc(slices.Clone(b.Stack[:b.End]), func(f *Frame) bool { return f.Interpreter })
-}
+// Path is the innermost frames, up to End, without the interpreter's. It may be a part of Stack.
+func (b Blame) Path() Stack { return slices.Clip(b.Stack[:b.End].WithoutInterpreter()) }
 
 // Allowance is the part of a finding that a baseline tolerates, and of the released memory that it keeps alive.
 type Allowance struct {

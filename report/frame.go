@@ -41,6 +41,20 @@ func (s Stack) At(position int) *Frame {
 	return s[position]
 }
 
+// HasScript reports whether any frame is of a language that is interpreted or compiled as it runs.
+func (s Stack) HasScript() bool {
+	return slices.ContainsFunc(s, func(f *Frame) bool { return f.Language != "" })
+}
+
+// WithoutInterpreter leaves out the interpreter's frames, which vary as that warms up. It copies only if there are any.
+func (s Stack) WithoutInterpreter() Stack {
+	isInterpreter := func(f *Frame) bool { return f.Interpreter }
+	if !slices.ContainsFunc(s, isInterpreter) {
+		return s
+	}
+	return slices.DeleteFunc(slices.Clone(s), isInterpreter)
+}
+
 // Location words where a frame is. It alone chooses between a line and an address.
 // Shorten gives the form in which the source file is shown.
 func (f *Frame) Location(shorten func(path string) string) string {

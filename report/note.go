@@ -41,20 +41,17 @@ type Note struct {
 	Problem string `json:"problem,omitempty"`
 	// InEnding says that one of Report.Endings tells it.
 	InEnding bool `json:"-"`
-	// Facts gives the Message, once the places are known. It is nil in a note that came with its message.
-	Facts Facts `json:"-"`
+	// Lead is the frame by which to name Stack. It is nil if there is none, or if Message names it already.
+	Lead *Frame `json:"-"`
+	// Word gives the Message, once it is known whose code each frame is. It takes where Stack leads, such as
+	// "blur.c:12". It is nil in a note that came with its message.
+	Word func(at string) string `json:"-"`
 }
 
 // IsSerious reports whether a note tells of trouble in the program, or of a reason to distrust the gate.
 // The others only say how to get a better report, or repeat what the report opens with.
 func (n Note) IsSerious() bool {
 	return !slices.Contains([]string{NoteSymbols, NoteUnusedPattern, NoteCrash}, n.Type)
-}
-
-// Facts is what a note has to tell. Package internal/notes has a type for each sort.
-type Facts interface {
-	// Words takes where the note's stack leads, such as "blur.c:12".
-	Words(at string) string
 }
 
 // OtherNotes lists the notes that no ending tells.
@@ -91,4 +88,12 @@ func (r *Report) NoteText(n Note) string {
 // NoteInALine is NoteText with its lines joined.
 func (r *Report) NoteInALine(n Note) string {
 	return strings.NewReplacer(":\n", ": ", "\n  ", "; ", "\n", ". ").Replace(r.NoteText(n))
+}
+
+// NoteWithLead is NoteInALine for the formats that have no room for a stack.
+func (r *Report) NoteWithLead(n Note) string {
+	if n.Lead == nil {
+		return r.NoteInALine(n)
+	}
+	return r.NoteInALine(n) + " (" + n.Lead.Label() + ")"
 }

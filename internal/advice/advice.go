@@ -3,7 +3,9 @@ package advice
 
 import (
 	"slices"
+	"strings"
 
+	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
@@ -25,13 +27,21 @@ func Word(r *report.Report) {
 		}
 		c.Remarks = remarks(c)
 	}
-	for i, n := range r.Notes {
-		if n.Facts != nil {
-			r.Notes[i].Message = n.Facts.Words(where(n.Stack))
-		}
+	for i := range r.Notes {
+		wordNote(&r.Notes[i])
 	}
 	wordEndings(r)
 	r.Hints = hints(r)
+}
+
+func wordNote(n *report.Note) {
+	lead := frames.Lead(n.Stack)
+	if n.Word != nil {
+		n.Message = n.Word(lead.Where())
+	}
+	if n.Lead = nil; len(n.Stack) > 0 && !strings.Contains(n.Message, lead.Where()) {
+		n.Lead = lead
+	}
 }
 
 // causesOf lists each cause that any format shows.

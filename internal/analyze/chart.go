@@ -28,40 +28,40 @@ func listedCauses(r *report.Report) causeList {
 	return list
 }
 
-// of returns the position of the cause in which a site's leak or growth is listed.
+// of returns the position of the cause in which a site's leak or growth is listed. The site may be nil.
 func (list causeList) of(p *traced, s *site) (position int, found bool) {
-	if leak := p.leakOf(s); leak != nil {
-		position, found = list[leak.Finding]
+	if s != nil && s.leaks[p.standing] != nil {
+		position, found = list[s.leaks[p.standing].Finding]
 	}
-	if s != nil && s.growth != nil && !found {
-		position, found = list[s.growth.Finding]
+	if s != nil && !found {
+		position, found = list[s.growth]
 	}
 	return position, found
 }
 
 // Chart gives each process's timeline a line for each listed cause, and then for the largest sites that have none.
 // It also divides each peak among causes.
-func (b *Analysis) Chart() {
-	listed := listedCauses(b.Report)
-	for _, p := range b.processes {
+func (a *Analysis) Chart() {
+	listed := listedCauses(a.Report)
+	for _, p := range a.processes {
 		if p.History == nil {
 			continue
 		}
-		b.dividePeak(p)
+		a.dividePeak(p)
 		ofCause, others, one := map[int][]uint32{}, largest{limit: sitesCharted}, p.newSeries(0, nil)
-		for numbers := range p.eachSite() {
-			if position, found := listed.of(p, b.sites[p.siteIDs[numbers[0]]]); found {
+		for numbers := range p.EachSite() {
+			if position, found := listed.of(p, a.sites[p.SiteIDs[numbers[0]]]); found {
 				ofCause[position] = append(ofCause[position], numbers...)
 			} else {
 				p.sumLevels(&one, numbers)
 				others.offer(report.Amount{Count: slices.Max(one.Count), Bytes: slices.Max(one.Bytes)}, numbers)
 			}
 		}
-		b.Report.Processes[p.index].Timeline.Sites = b.lines(p, ofCause, others)
+		p.out.Timeline.Sites = a.lines(p, ofCause, others)
 	}
 }
 
-func (b *Analysis) lines(p *traced, ofCause map[int][]uint32, others largest) (lines []report.Series) {
+func (a *Analysis) lines(p *traced, ofCause map[int][]uint32, others largest) (lines []report.Series) {
 	var callers []*report.Frame
 	add := func(line report.Series, blame report.Blame) {
 		var caller *report.Frame
@@ -71,15 +71,15 @@ func (b *Analysis) lines(p *traced, ofCause map[int][]uint32, others largest) (l
 		line.Label = blame.Place().Title()
 		lines, callers = append(lines, line), append(callers, caller)
 	}
-	listed, positions := b.Report.Listed, slices.Sorted(maps.Keys(ofCause))
+	listed, positions := a.Report.Listed, slices.Sorted(maps.Keys(ofCause))
 	// Listed by stack, growth comes after any number of leaks.
 	slices.SortStableFunc(positions, func(a, b int) int { return growingFirst(listed[a]) - growingFirst(listed[b]) })
 	for _, position := range positions[:min(len(positions), causesCharted)] {
 		numbers := ofCause[position]
-		line := p.newSeries(p.siteIDs[numbers[0]].kind, numbers)
+		line := p.newSeries(p.SiteIDs[numbers[0]].Kind, numbers)
 		line.Fingerprint = listed[position].Fingerprint
 		for _, number := range numbers {
-			if s := b.sites[p.siteIDs[number]]; !line.Growing && s.growsIn(p) {
+			if s := a.sites[p.SiteIDs[number]]; !line.Growing && s.growsIn(p) {
 				line.Growing, line.Fingerprint = true, s.growth.Fingerprint
 			}
 		}
@@ -87,8 +87,8 @@ func (b *Analysis) lines(p *traced, ofCause map[int][]uint32, others largest) (l
 		add(line, listed[position].Blame)
 	}
 	for _, other := range others.sites[:min(len(others.sites), max(sitesCharted-len(lines), sitesCharted/2))] {
-		s := b.site(p, other.numbers[0])
-		add(p.newSeries(s.kind, other.numbers), frames.Blame(s.stack.shown(), 0))
+		s := a.site(p, other.numbers[0])
+		add(p.newSeries(s.kind, other.numbers), frames.Blame(s.Frames, 0))
 	}
 	distinguishLabels(lines, callers)
 	return lines

@@ -5,99 +5,114 @@ import (
 	"slices"
 	"strings"
 
+	"cltrace/internal/analyze/stacks"
+	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
-type errorDraft struct {
-	*report.Finding
-	key    errorKey
-	scopes *scopeTally
-}
-
-// errorKey merges errors of one type along one stack, on objects of one site. The host's memory has no site.
-type errorKey struct {
-	fault snapshot.Fault
-	at    callKey
-	site  *site
-}
-
-func (b *Analysis) addErrors(p *traced) {
-	drafts := map[errorKey]*errorDraft{}
-	for _, draft := range b.errors {
-		drafts[draft.key] = draft
+// addErrors merges the errors of one type along one stack, on objects of one site. The host's memory has no site.
+func (a *Analysis) addErrors() {
+	type key struct {
+		fault snapshot.Fault
+		at    stacks.Call
+		site  stacks.SiteID
 	}
-	for _, e := range p.Errors {
-		key := errorKey{fault: e.Fault, at: b.keyAt(p, e.At)}
+	type part struct {
+		snapshot.Error
+		process *traced
+	}
+	var all []part
+	for _, p := range a.processes {
+		for _, e := range p.Errors {
+			all = append(all, part{e, p})
+		}
+	}
+	keyOf := func(e part) key {
+		k := key{fault: e.Fault, at: e.process.Call(e.At)}
 		if e.Life.Site != 0 {
-			key.site = b.site(p, e.Life.Site-1)
+			k.site = e.process.SiteIDs[e.Life.Site-1]
 		}
-		draft := drafts[key]
-		if draft == nil {
-			draft = &errorDraft{Finding: b.newError(p, e, key), key: key}
-			drafts[key], b.errors = draft, append(b.errors, draft)
+		return k
+	}
+	wholeStacks, faults := map[*report.Finding]report.Stack{}, map[*report.Finding]snapshot.Fault{}
+	for _, parts := range tally.Groups(all, keyOf) {
+		first := parts[0]
+		f := first.process.newError(first.Error)
+		var scopes scopeTally
+		for _, e := range parts {
+			scopes.add(e.process, e.process.Scopes.Errors[e.Misuse], report.Amount{Count: e.Count})
+			addShare(f, e.process, e.Count, 0)
 		}
-		draft.scopes = draft.scopes.with(p, p.Scopes.Errors[e.Misuse], report.Amount{Count: e.Count})
-		addShare(draft.Finding, p, e.Count, 0)
+		f.Scopes, f.Tests = scopes.lists()
+		wholeStacks[f], faults[f] = keyOf(first).at.Frames, first.Fault
+		a.Report.Errors = append(a.Report.Errors, f)
 	}
-}
-
-func (b *Analysis) newError(p *traced, e snapshot.Error, key errorKey) *report.Finding {
-	if e.Fault.HasCommand() || e.Fault == snapshot.UseAfterFree {
-		return b.newMemoryError(p, e, key)
-	}
-	life := b.life(p, e.Life)
-	out := newFinding(report.ClassError, key.site.kind, key.at.call, key.at.stack)
-	out.Error = &report.Error{Type: report.ErrorTypes[e.Fault].Name, Created: life.Created}
-	if e.Fault != snapshot.StrandedUserEvent && e.Life.Released != 0 {
-		out.LastRelease = &life.Released
-	}
-	if e.Earlier.Site != 0 {
-		out.Earlier = new(b.life(p, e.Earlier))
-	}
-	if e.Fault == snapshot.UseAfterRelease {
-		out.Stack, out.Argument = withoutBindings(out.Stack), b.argumentOf(p, e)
-		out.Repeated = e.Argument.Repeated
-	}
-	return out
-}
-
-func (b *Analysis) life(p *traced, life snapshot.Life) report.Life {
-	made := p.Sites[life.Site-1]
-	return report.Life{
-		Kind: made.Kind.String(), Created: b.keyAt(p, made.CallSite).reference(1),
-		Released: b.keyAt(p, life.Released).reference(1),
-	}
-}
-
-func (b *Analysis) finishErrors() {
-	slices.SortStableFunc(b.errors, func(a, b *errorDraft) int {
-		return cmp.Or(cmp.Compare(a.key.fault, b.key.fault), cmp.Compare(b.Count, a.Count),
-			frames.CompareStacks(a.Stack, b.Stack),
-			frames.CompareStacks(a.Created.Stack, b.Created.Stack))
+	slices.SortStableFunc(a.Report.Errors, func(a, b *report.Finding) int {
+		return cmp.Or(cmp.Compare(faults[a], faults[b]), cmp.Compare(b.Count, a.Count),
+			frames.CompareStacks(a.Stack, b.Stack), frames.CompareStacks(a.Created.Stack, b.Created.Stack))
 	})
-	b.fingerprints(len(b.errors), func(i int) (string, *report.Finding, *stack) {
-		return b.errors[i].Type, b.errors[i].Finding, b.errors[i].key.at.stack
-	})
-	for _, draft := range b.errors {
-		draft.Scopes, draft.Tests = draft.scopes.lists()
-		b.Report.Errors = append(b.Report.Errors, draft.Finding)
+	fingerprint(a.Report.Errors, wholeStacks)
+}
+
+func (p *traced) newError(e snapshot.Error) *report.Finding {
+	f := newFinding(report.ClassError, calls.Buffer, p.Call(e.At))
+	f.Error = &report.Error{Type: report.ErrorTypes[e.Fault].Name}
+	isOfMemory := e.Fault.HasCommand() || e.Fault == snapshot.UseAfterFree
+	if e.Life.Site == 0 {
+		f.Kind, f.Created = report.KindHost, p.Call(e.Command.CallSite).Reference(1)
+	} else {
+		f.Created = p.Creation(e.Life.Site - 1).Reference(1)
+		// The host memory under an image or a pipe goes as a buffer's.
+		if kind := p.Sites[e.Life.Site-1].Kind; !isOfMemory || kind.Family() == calls.SVM {
+			f.Kind = kind.String()
+		}
 	}
+	if e.Life.Released != 0 && e.Fault != snapshot.StrandedUserEvent && !e.Fault.HasCommand() {
+		f.LastRelease = new(p.Call(e.Life.Released).Reference(1))
+	}
+	if earlier := e.Earlier; earlier.Site != 0 && !isOfMemory {
+		f.Earlier = &report.Life{
+			Kind:    p.Sites[earlier.Site-1].Kind.String(),
+			Created: p.Creation(earlier.Site - 1).Reference(1), Released: p.Call(earlier.Released).Reference(1),
+		}
+	}
+	switch {
+	case e.Fault == snapshot.UseAfterRelease:
+		f.Stack, f.Argument, f.Repeated = withoutBindings(f.Stack), p.argumentOf(e), e.Argument.Repeated
+	case e.Fault.HasCommand():
+		f.Stack, f.Command = withoutContainers(withoutBindings(f.Stack)), p.commandOf(e)
+	case e.Fault == snapshot.UseAfterFree && f.LastRelease != nil:
+		f.Stack, f.LastRelease.Stack = withoutContainers(withoutBindings(f.Stack)), withoutContainers(f.LastRelease.Stack)
+	}
+	return f
 }
 
 // argumentOf is nil where the table's position may not be the program's: the calls that fill a command
 // buffer have had two forms.
-func (b *Analysis) argumentOf(p *traced, e snapshot.Error) *report.Argument {
-	a := e.Argument
-	switch {
+func (p *traced) argumentOf(e snapshot.Error) *report.Argument {
+	switch a := e.Argument; {
 	case a.Position == 0:
-		return &report.Argument{Index: &a.Index, Kernel: a.Kernel, Name: a.Name, Set: b.keyIfAny(p, a.Set).use()}
+		return &report.Argument{Index: &a.Index, Kernel: a.Kernel, Name: a.Name, Set: p.UseIfAny(a.Set)}
 	case calls.Table[e.At.Call()].Operation == calls.OpRecord:
 		return nil
+	default:
+		return &report.Argument{Parameter: int(a.Position), Inside: a.Inside}
 	}
-	return &report.Argument{Parameter: int(a.Position), Inside: a.Inside}
+}
+
+func (p *traced) commandOf(e snapshot.Error) *report.Command {
+	c := &report.Command{
+		Use: p.Call(e.Command.CallSite).Use(), HasEvent: e.Command.HasEvent, OutOfOrder: e.Command.Unordered,
+		Again: p.UseIfAny(e.Again),
+	}
+	c.Stack = withoutBindings(c.Stack)
+	if e.Command.QueueSite != 0 && p.out.Created[calls.Queue.String()] > 1 {
+		c.Queue = new(p.Creation(e.Command.QueueSite - 1).Use())
+	}
+	return c
 }
 
 // withoutBindings starts a stack at the caller of Khronos's C++ bindings. Their frames only repeat the call's

@@ -3,6 +3,7 @@ package analyze
 import (
 	"math"
 
+	"cltrace/internal/analyze/stacks"
 	"cltrace/internal/base/tally"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/trail"
@@ -11,58 +12,52 @@ import (
 
 const lastUsesKept = 3 // of a leak
 
-// fateDraft gathers a leak's report.Fate.
-type fateDraft struct {
-	lastUses, repeated, overwrites tally.Of[callKey]
-	unused                         uint64
-	mappedReleased                 callKey
-
-	// Siblings are looked for in the first process that has the leak.
-	process *traced
-	made    uint64 // by the site
-	latest  uint64 // the position of the last thing done to any of the objects
-}
-
-func (b *Analysis) addFate(p *traced, fate *fateDraft, group uint32) {
-	leak := &p.Leaks[group]
-	latest := leak.Newest
-	for _, use := range usesOf(p.LeakUses, group) {
-		if last := p.Trails.Last(use.Trail); last.Mark == trail.Overwritten {
-			fate.overwrites.Add(b.keyIfAny(p, snapshot.CallSite(last.CallSite)), use.Count)
-		}
-		switch id := p.Trails.Uses(use.Trail); {
-		case id == trail.Unused && use.CallSite == 0:
-			fate.unused += use.Count
-		case id == trail.Unknown || p.Trails.Last(id).CallSite != uint32(use.CallSite):
-			latest = math.MaxUint64 // not known
-		default:
-			key := b.keyIfAny(p, use.CallSite)
-			fate.lastUses.Add(key, use.Count)
-			if fate.repeated.Count(key) == 0 &&
-				(b.hasRepeated(p, id, key) || p.Sites[leak.Site].Made == 1 && p.repeats(use.CallSite)) {
-				fate.repeated.Add(key, 1)
+// addFate finds what was last done with a leak's objects.
+func (l *leak) addFate(groups []leakGroup) {
+	var lastUses, overwrites tally.Of[stacks.Call]
+	var overwritten uint64
+	isRepeated := map[stacks.Call]bool{}
+	for _, g := range groups {
+		p, latest := g.process, g.Newest
+		for _, use := range g.uses() {
+			if last := p.Trails.Last(use.Trail); last.Mark == trail.Overwritten {
+				overwrites.Add(p.Call(snapshot.CallSite(last.CallSite)), use.Count)
+				overwritten += use.Count
 			}
-			latest = max(latest, p.Trails.Last(id).Latest)
+			switch id := p.Trails.Uses(use.Trail); {
+			case id == trail.Unused && use.CallSite == 0:
+				l.Fate.Unused += use.Count
+			case id == trail.Unknown || p.Trails.Last(id).CallSite != uint32(use.CallSite):
+				latest = math.MaxUint64 // not known
+			default:
+				call := p.Call(use.CallSite)
+				lastUses.Add(call, use.Count)
+				isRepeated[call] = isRepeated[call] || p.hasRepeated(id, call) || p.Sites[g.Site].Made == 1 && p.repeats(use.CallSite)
+				latest = max(latest, p.Trails.Last(id).Latest)
+			}
+		}
+		if p == l.process {
+			l.lastTouched = max(l.lastTouched, latest)
+		}
+		if release := p.UseIfAny(g.MappedReleased); release != nil {
+			l.Fate.Sibling = &report.Sibling{Use: *release, Relation: report.Mapped, Kind: "buffer"}
 		}
 	}
-	if leak.MappedReleased != 0 {
-		fate.mappedReleased = b.keyIfAny(p, leak.MappedReleased)
+	commonest := lastUses.LargestFirst()
+	for _, call := range commonest[:min(len(commonest), lastUsesKept)] {
+		l.Fate.LastUses = append(l.Fate.LastUses,
+			report.LastUse{Reference: call.Reference(lastUses.Count(call)), Repeated: isRepeated[call]})
 	}
-	if fate.process == nil {
-		fate.process, fate.made = p, p.Sites[leak.Site].Made
-	}
-	if fate.process == p {
-		fate.latest = max(fate.latest, latest)
+	if overwritten > 0 && overwritten*2 >= l.Count {
+		l.Fate.Overwritten = new(overwrites.LargestFirst()[0].Use())
 	}
 }
 
 // hasRepeated reports whether a trail's last use had run before. The turns of an unrolled loop are different call
 // sites, and yet one line.
-func (b *Analysis) hasRepeated(p *traced, id trail.ID, use callKey) bool {
-	last := p.Trails.Last(id)
-	for raw := range p.Trails.CallSites(last.Before) {
-		if callSite := snapshot.CallSite(raw); raw == last.CallSite ||
-			callSite.Call() == use.call && b.stacks.byHash[b.stacks.hash(b.stacks.peek(p, callSite.Stack()))] == use.stack {
+func (p *traced) hasRepeated(id trail.ID, use stacks.Call) bool {
+	for raw := range p.Trails.CallSites(p.Trails.Last(id).Before) {
+		if earlier := snapshot.CallSite(raw); earlier.Call() == use.ID && p.Call(earlier) == use {
 			return true
 		}
 	}
@@ -81,23 +76,4 @@ func (p *traced) repeats(callSite snapshot.CallSite) bool {
 		}
 	}
 	return p.repeating[callSite]
-}
-
-func (fate *fateDraft) finish(objects uint64) report.Fate {
-	out := report.Fate{Unused: fate.unused}
-	keys := fate.lastUses.LargestFirst()
-	for i, use := range references(&fate.lastUses, keys[:min(len(keys), lastUsesKept)]) {
-		out.LastUses = append(out.LastUses, report.LastUse{Reference: use, Repeated: fate.repeated.Count(keys[i]) > 0})
-	}
-	var overwritten uint64
-	for _, key := range fate.overwrites.Keys() {
-		overwritten += fate.overwrites.Count(key)
-	}
-	if overwritten*2 >= objects && overwritten > 0 {
-		out.Overwritten = fate.overwrites.LargestFirst()[0].use()
-	}
-	if use := fate.mappedReleased.use(); use != nil {
-		out.Sibling = &report.Sibling{Use: *use, Relation: report.Mapped, Kind: "buffer"}
-	}
-	return out
 }

@@ -5,25 +5,21 @@ import (
 	"cltrace/report"
 )
 
-// fingerprints names findings by a class, their kind and call, and the functions of their stacks.
-// Those that differ only in their lines are numbered in the order of those.
-func (b *Analysis) fingerprints(count int, describe func(i int) (class string, f *report.Finding, s *stack)) {
-	hashes, stacks, findings := make([]string, count), make([]*stack, count), make([]*report.Finding, count)
-	stableNames := map[frameID]string{}
-	var names []string
-	for i := range hashes {
-		var class string
-		class, findings[i], stacks[i] = describe(i)
-		names = names[:0]
-		for _, id := range stacks[i].ids {
-			if _, known := stableNames[id]; !known {
-				stableNames[id] = frames.StableName(b.stacks.all[id])
-			}
-			names = append(names, stableNames[id])
+// fingerprint names findings by their rule, their kind and call, and the functions of their stacks. Those that differ
+// only in their lines are numbered in the order of those. A finding that shows only a part of its stack has all of it
+// in whole.
+func fingerprint(findings []*report.Finding, whole map[*report.Finding]report.Stack) {
+	stackOf := func(i int) report.Stack {
+		if stack, isPart := whole[findings[i]]; isPart {
+			return stack
 		}
-		hashes[i] = frames.Hash([]string{class, findings[i].Kind, findings[i].Call}, names)
+		return findings[i].Stack
 	}
-	frames.NumberAlike(hashes, func(a, b int) int { return frames.CompareStacks(stacks[a].shown(), stacks[b].shown()) })
+	hashes, names := make([]string, len(findings)), frames.StableNames{}
+	for i, f := range findings {
+		hashes[i] = names.Hash([]string{f.Rule(), f.Kind, f.Call}, stackOf(i))
+	}
+	frames.NumberAlike(hashes, func(a, b int) int { return frames.CompareStacks(stackOf(a), stackOf(b)) })
 	for i, f := range findings {
 		f.Fingerprint = hashes[i]
 	}

@@ -4,137 +4,133 @@ import (
 	"cmp"
 	"slices"
 
+	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/internal/table/growth"
-	"cltrace/internal/table/timeline"
 	"cltrace/report"
 )
 
-type growthDraft struct {
-	*report.Finding
+// growingGroup is some sites of one process that grow together.
+type growingGroup struct {
+	growth.Growth
+	process *traced
+	objects uint64
+	shared  int  // how many of their innermost frames they have in common, not counting the interpreter's
+	isHeld  bool // by variables that are known
+}
+
+// growingSite is one of the tracker's sites in such a group.
+type growingSite struct {
+	*growingGroup
 	site   *site
-	uses   useTally
-	scopes *scopeTally
-	frames int // of the site's stack, not counting the interpreter's
-	shared int // how many of the innermost of those are common to all the sites with which it grows
-	// wasCutShortAmidWork is Growth.AmidWork for the processes that were cut short.
-	wasCutShortAmidWork bool
+	number uint32
 }
 
-func (b *Analysis) addGrowth(p *traced) {
-	if p.History == nil {
-		return
+// findGrowth gathers the parts that make up each site's growth.
+func (a *Analysis) findGrowth() [][]growingSite {
+	found := a.judge(growth.Judge, func(p *traced) bool { return p.History != nil })
+	for _, parts := range found {
+		parts[0].site.hasFinding = true
 	}
-	b.judgeGroups(p, growth.Judge, func(g growth.Growth) {
-		b.draftGrowth(p, g, func(s *site) *growthDraft {
-			if s.growth == nil {
-				s.growth = b.newGrowthDraft(s)
-				b.growth = append(b.growth, s.growth)
-			}
-			return s.growth
-		})
-	})
-}
-
-func (b *Analysis) newGrowthDraft(s *site) *growthDraft {
-	draft := &growthDraft{Finding: newFinding(report.ClassGrowth, s.kind, s.call, s.stack), site: s}
-	draft.Growth, draft.frames = &report.Growth{}, len(b.withoutInterpreter(s.stack.ids))
-	draft.shared = draft.frames
-	return draft
-}
-
-// draftGrowth gives each site of a group that grows its part.
-func (b *Analysis) draftGrowth(p *traced, g growth.Growth, draftOf func(*site) *growthDraft) {
-	var total timeline.Level
-	for _, number := range g.Sites {
-		total.Add(growth.Amount(&p.Table, number))
-	}
-	shared, isNamed := len(b.sharedFrames(p, g.Sites)), p.holdersExplain(g.Sites, total.Count)
-	parts := map[*growthDraft]float64{} // of the group's objects
-	for _, number := range g.Sites {
-		draft, amount := draftOf(b.site(p, number)), growth.Amount(&p.Table, number)
-		addShare(draft.Finding, p, amount.Count, amount.Bytes)
-		parts[draft] += float64(amount.Count) / float64(max(total.Count, 1))
-		draft.shared = min(draft.shared, shared)
-		draft.AmidWork = draft.AmidWork || g.AmidWork
-		draft.wasCutShortAmidWork = draft.wasCutShortAmidWork || g.AmidWork && p.cutShort
-		draft.KeptUntilShutdown = draft.KeptUntilShutdown || g.IsKept && p.Keeping.AtShutdown
-		draft.EverLarger = g.Trend.InBytes && total.Count <= 2 // the old one, and the new one that replaces it
-		for _, in := range p.Keepers {
-			if in.Context == number {
-				keeper := p.Sites[in.Object]
-				draft.Keeper = &report.Keeper{Kind: keeper.Kind.String(), Use: b.use(p, keeper.CallSite)}
-			}
-		}
-		b.addSiteUses(p, &draft.uses, number)
-		if kept := p.Keeping.Sites[number]; kept != nil && p.Keeping.Tests > 0 {
-			draft.scopes = draft.scopes.with(p, kept.ByTest, report.Amount(amount))
-		}
-		if isNamed {
-			b.addHolders(p, draft.Finding, p.Holders.BySite[number])
-		} else {
-			draft.NoHolder = cmp.Or(draft.NoHolder, whyNoHolder(p, draft.Stack))
-		}
-	}
-	for draft, part := range parts {
-		draft.PerSecond = max(draft.PerSecond, part*g.Trend.PerSecond)
-		draft.PerLaunch = max(draft.PerLaunch, part*g.Trend.PerLaunch)
-	}
-}
-
-func (b *Analysis) finishGrowth() {
-	b.Report.Growth = b.finishGrowthDrafts(b.growth)
-	for _, draft := range b.growth {
-		for _, leak := range []*leakDraft{draft.site.leak, draft.site.cutShort} {
-			if leak != nil {
-				leak.Rising = draft.isSpread()
-			}
-		}
-	}
-}
-
-// isSpread says that the site grows together with others.
-func (draft *growthDraft) isSpread() bool { return draft.shared < draft.frames }
-
-func (b *Analysis) finishGrowthDrafts(drafts []*growthDraft) (findings []*report.Finding) {
-	slices.SortStableFunc(drafts, func(a, b *growthDraft) int {
-		return cmp.Or(report.LargerFirst(a.Amount, b.Amount), frames.CompareStacks(a.Stack, b.Stack))
-	})
-	b.fingerprints(len(drafts), func(i int) (string, *report.Finding, *stack) {
-		return report.ClassGrowth, drafts[i].Finding, drafts[i].site.stack
-	})
-	for _, draft := range drafts {
-		draft.TidyFrames, draft.LastUse = draft.site.tidyFrames, draft.uses.commonest()
-		if draft.isSpread() { // their place is a line that they share, or each would be a cause of its own
-			draft.TidyFrames = min(draft.TidyFrames, max(draft.shared-1, 0))
-		}
-		draft.Scopes, draft.Tests = draft.scopes.lists()
-		findings = append(findings, draft.Finding)
-	}
-	return findings
+	return found
 }
 
 // listDormant is Report.Dormant.
-func (b *Analysis) listDormant() []*report.Finding {
-	var drafts []*growthDraft
-	known := map[*site]*growthDraft{}
-	for _, p := range b.processes {
-		if p.Keeping.Tests == 0 {
+func (a *Analysis) listDormant() (dormant []*report.Finding) {
+	for _, parts := range a.judge(growth.InASubset, func(p *traced) bool { return p.Keeping.Tests > 0 }) {
+		if parts[0].site.growth == nil {
+			f, _ := a.newGrowth(parts)
+			dormant = append(dormant, f)
+		}
+	}
+	finishGrowth(dormant)
+	return dormant
+}
+
+func (a *Analysis) judge(rule growthRule, appliesTo func(*traced) bool) [][]growingSite {
+	var all []growingSite
+	for _, p := range a.processes {
+		if !appliesTo(p) {
 			continue
 		}
-		b.judgeGroups(p, growth.InASubset, func(g growth.Growth) {
-			b.draftGrowth(p, g, func(s *site) *growthDraft {
-				if known[s] == nil {
-					known[s] = b.newGrowthDraft(s)
-					if s.growth == nil {
-						drafts = append(drafts, known[s])
-					}
-				}
-				return known[s]
-			})
-		})
+		for _, g := range a.judgeGroups(p, rule) {
+			group := &growingGroup{Growth: g, process: p, shared: len(p.sharedFrames(g.Sites))}
+			for _, number := range g.Sites {
+				group.objects += growth.Amount(&p.Table, number).Count
+				all = append(all, growingSite{group, a.site(p, number), number})
+			}
+			group.isHeld = p.holdersExplain(g.Sites, group.objects)
+		}
 	}
-	return b.finishGrowthDrafts(drafts)
+	return tally.Groups(all, func(part growingSite) *site { return part.site })
+}
+
+func (a *Analysis) addGrowth(found [][]growingSite) {
+	for _, parts := range found {
+		s := parts[0].site
+		f, isSpread := a.newGrowth(parts)
+		s.growth, a.Report.Growth = f, append(a.Report.Growth, f)
+		for _, l := range s.leaks[:lostFromSight] {
+			if l != nil {
+				l.Rising = isSpread
+			}
+		}
+		// Where released contexts pile up, the one that is still owned is not among them.
+		if l := s.leaks[cutShort]; l != nil && f.Keeper == nil {
+			l.grewAmidWork = slices.ContainsFunc(parts, func(g growingSite) bool { return g.AmidWork && g.process.out.CutShort })
+		}
+	}
+	finishGrowth(a.Report.Growth)
+}
+
+// newGrowth makes a site's finding. IsSpread says that it grows together with other sites.
+func (a *Analysis) newGrowth(parts []growingSite) (f *report.Finding, isSpread bool) {
+	s := parts[0].site
+	f = newFinding(report.ClassGrowth, s.kind, s.Call)
+	f.Growth, f.TidyFrames = &report.Growth{}, s.tidyFrames
+	var uses useTally
+	var scopes scopeTally
+	fractions := map[*growingGroup]float64{} // of each group's objects
+	for _, g := range parts {
+		p := g.process
+		amount := growth.Amount(&p.Table, g.number)
+		addShare(f, p, amount.Count, amount.Bytes)
+		fractions[g.growingGroup] += float64(amount.Count) / float64(max(g.objects, 1))
+		f.PerSecond = max(f.PerSecond, fractions[g.growingGroup]*g.Trend.PerSecond)
+		f.PerLaunch = max(f.PerLaunch, fractions[g.growingGroup]*g.Trend.PerLaunch)
+		f.AmidWork = f.AmidWork || g.AmidWork
+		f.KeptUntilShutdown = f.KeptUntilShutdown || g.IsKept && p.Keeping.AtShutdown
+		f.EverLarger = g.Trend.InBytes && g.objects <= 2 // the old one, and the new one that replaces it
+
+		// The place of sites that grow together is a line that they share, or each would be a cause of its own.
+		if g.shared < len(s.Frames.WithoutInterpreter()) {
+			isSpread, f.TidyFrames = true, min(f.TidyFrames, max(g.shared-1, 0))
+		}
+		for _, in := range p.Keepers {
+			if in.Context == g.number {
+				f.Keeper = &report.Keeper{Kind: p.Sites[in.Object].Kind.String(), Use: p.Creation(in.Object).Use()}
+			}
+		}
+		uses.add(p, p.usesAt(g.number))
+		if kept := p.Keeping.Sites[g.number]; kept != nil && p.Keeping.Tests > 0 {
+			scopes.add(p, kept.ByTest, report.Amount(amount))
+		}
+		if g.isHeld {
+			a.addHolders(p, f, p.Holders.BySite[g.number])
+		} else {
+			f.NoHolder = cmp.Or(f.NoHolder, whyNoHolder(p, f.Stack))
+		}
+	}
+	f.LastUse = uses.commonest()
+	f.Scopes, f.Tests = scopes.lists()
+	return f, isSpread
+}
+
+func finishGrowth(findings []*report.Finding) {
+	slices.SortStableFunc(findings, func(a, b *report.Finding) int {
+		return cmp.Or(report.LargerFirst(a.Amount, b.Amount), frames.CompareStacks(a.Stack, b.Stack))
+	})
+	fingerprint(findings, nil)
 }
 
 func (s *site) growsIn(p *traced) bool {

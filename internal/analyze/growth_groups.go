@@ -11,45 +11,46 @@ import (
 	"cltrace/report"
 )
 
-// judge is growth.Judge or growth.InASubset.
-type judge func(*snapshot.Table, []uint32) (growth.Growth, bool)
+// growthRule is growth.Judge or growth.InASubset.
+type growthRule func(*snapshot.Table, []uint32) (growth.Growth, bool)
 
-// judgeGroups judges a process's sites as the causes that they may be, and tells of each group that grows. First come
+// judgeGroups judges a process's sites as the causes that they may be, and lists the groups that grow. First come
 // the sites that one variable holds, however many lines they have. Of the rest, each is judged alone, and then with the
 // others that are alike up to the innermost line of the user's. In this order a hoard does not take in an innocent
 // site that only shares a helper with it.
-func (b *Analysis) judgeGroups(p *traced, judge judge, grows func(growth.Growth)) {
+func (a *Analysis) judgeGroups(p *traced, rule growthRule) (growing []growth.Growth) {
 	isTaken := make([]bool, len(p.Sites))
 	try := func(numbers []uint32) {
 		numbers = slices.DeleteFunc(slices.Clone(numbers), func(number uint32) bool { return isTaken[number] })
-		if g, isGrowing := judge(&p.Table, numbers); isGrowing && len(g.Sites) > 0 {
+		if g, isGrowing := rule(&p.Table, numbers); isGrowing && len(g.Sites) > 0 {
 			for _, number := range g.Sites {
 				isTaken[number] = true
 			}
-			grows(g)
+			growing = append(growing, g)
 		}
 	}
-	evicting := b.evictingSites(p)
-	for _, numbers := range groupSites(p, func(number uint32) (string, bool) { return b.mainVariable(p, number) }) {
-		try(slices.Concat(numbers, b.evictedLike(p, numbers, evicting)))
+	evicting := p.evictingSites()
+	for _, numbers := range groupSites(p, func(number uint32) (string, bool) { return a.mainVariable(p, number) }) {
+		try(slices.Concat(numbers, p.evictedLike(numbers, evicting)))
 	}
-	for numbers := range p.eachSite() {
+	for numbers := range p.EachSite() {
 		try(numbers)
 	}
-	isOwnLine := make([]bool, len(b.stacks.all))
-	for id, f := range b.stacks.all {
-		isOwnLine[id] = f.Line > 0 && frames.OwnerOf(f) == report.Own
+	isOwnLine := map[*report.Frame]bool{}
+	for _, f := range a.stacks.Frames {
+		isOwnLine[f] = f.Line > 0 && frames.OwnerOf(f) == report.Own
 	}
 	startOf := func(number uint32) (uint64, bool) {
-		ids := b.stacks.peek(p, p.Sites[number].Stack())
-		lead := slices.IndexFunc(ids, func(id frameID) bool { return int(id) < len(isOwnLine) && isOwnLine[id] })
-		return b.stacks.hash(ids[:lead+1]), lead >= 0
+		stack := p.Peek(p.Sites[number].Stack())
+		lead := slices.IndexFunc(stack, func(f *report.Frame) bool { return isOwnLine[f] })
+		return a.stacks.Hash(stack[:lead+1]), lead >= 0
 	}
 	for _, numbers := range groupSites(p, startOf) {
 		if len(numbers) > 1 {
 			try(numbers)
 		}
 	}
+	return growing
 }
 
 // groupSites groups the sites of each kind by a key, and leaves out those that have none.
@@ -73,53 +74,34 @@ func groupSites[K comparable](p *traced, keyOf func(number uint32) (K, bool)) (g
 	return groups
 }
 
-// sharedFrames returns the identities of the innermost frames that some sites have in common, without the
-// interpreter's.
-func (b *Analysis) sharedFrames(p *traced, numbers []uint32) (shared []uint32) {
-	for i, number := range numbers {
-		own := b.identitiesOf(p, number)
-		if i == 0 {
-			shared = own
-		}
-		shared = shared[:sharedStart(shared, own, func(a, b uint32) bool { return a == b })]
+// sharedFrames returns the innermost frames that some sites have in common, without the interpreter's.
+func (p *traced) sharedFrames(numbers []uint32) report.Stack {
+	shared := p.Creation(numbers[0]).Frames.WithoutInterpreter()
+	for _, number := range numbers[1:] {
+		shared = shared[:sharedStart(shared, p.Creation(number).Frames.WithoutInterpreter())]
 	}
 	return shared
 }
 
-func (b *Analysis) identitiesOf(p *traced, number uint32) (identities []uint32) {
-	for _, id := range b.withoutInterpreter(b.stacks.peek(p, p.Sites[number].Stack())) {
-		identities = append(identities, b.stacks.identities[id])
-	}
-	return identities
-}
-
-// evictingSite is a site whose tests left objects behind, all of which have been released since, as by a cache that
-// evicts. It has no holder to be grouped by.
-type evictingSite struct {
-	number uint32
-	frames []uint32
-}
-
-func (b *Analysis) evictingSites(p *traced) (sites []evictingSite) {
+// evictingSites finds those whose tests left objects behind, all of which have been released since, as by a cache that
+// evicts. They have no holder to be grouped by.
+func (p *traced) evictingSites() map[uint32]report.Stack {
+	sites := map[uint32]report.Stack{}
 	for number, kept := range p.Keeping.Sites {
 		if kept.All == (timeline.Level{}) && p.Holders != nil {
-			sites = append(sites, evictingSite{number, b.identitiesOf(p, number)})
+			sites[number] = p.Creation(number).Frames.WithoutInterpreter()
 		}
 	}
 	return sites
 }
 
-// evictedLike finds the sites whose objects came the same way as a holder's. They show that it is bounded.
-func (b *Analysis) evictedLike(p *traced, held []uint32, evicting []evictingSite) (like []uint32) {
-	if len(evicting) == 0 {
-		return nil
-	}
-	shared := b.sharedFrames(p, held)
-	for _, s := range evicting {
-		isAlike := p.Sites[s.number].Kind == p.Sites[held[0]].Kind && len(s.frames) >= len(shared) &&
-			slices.Equal(s.frames[:len(shared)], shared)
-		if isAlike && !slices.Contains(held, s.number) {
-			like = append(like, s.number)
+// evictedLike finds the evicting sites whose objects came the same way as a holder's. They show that it is bounded.
+func (p *traced) evictedLike(held []uint32, evicting map[uint32]report.Stack) (like []uint32) {
+	shared := p.sharedFrames(held)
+	for number, stack := range evicting {
+		isAlike := p.Sites[number].Kind == p.Sites[held[0]].Kind && sharedStart(shared, stack) == len(shared)
+		if isAlike && !slices.Contains(held, number) {
+			like = append(like, number)
 		}
 	}
 	return like

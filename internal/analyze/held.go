@@ -4,60 +4,59 @@ import (
 	"cmp"
 	"slices"
 
-	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/internal/table/snapshot"
 	"cltrace/report"
 )
 
-// addHeld takes each group's leak, or nil where the objects are intended.
-func (b *Analysis) addHeld(p *traced, leakOf []*leakDraft) {
-	for _, group := range p.Held {
-		holders, hasIntended := map[*leakDraft]bool{}, false
-		for _, i := range group.Holders {
-			if leakOf[i] == nil {
-				hasIntended = true
-			} else {
-				holders[leakOf[i]] = true
+// addHeld gives the report the released objects that leaks keep alive, and each leak its claims on them.
+func (a *Analysis) addHeld() {
+	type claim struct {
+		*leak
+		*report.Held
+	}
+	positions := map[claim]int{} // in the leak's Holds
+	for _, p := range a.processes {
+		for _, group := range p.Held {
+			leaks, isShared := a.leaksHolding(p, group)
+			if len(leaks) == 0 || p.standing == lostFromSight {
+				continue
+			}
+			s := a.site(p, group.Site)
+			if s.held == nil {
+				s.held = &report.Held{Kind: s.kind.String(), Call: s.ID.String(), Stack: s.Frames}
+				a.Report.Held = append(a.Report.Held, s.held)
+			}
+			s.held.Add(group.Count, group.Bytes)
+			for l := range leaks {
+				at, known := positions[claim{l, s.held}]
+				if !known {
+					at, positions[claim{l, s.held}] = len(l.Holds), len(l.Holds)
+					l.Holds = append(l.Holds, report.Hold{Of: s.held, Kind: s.held.Kind})
+				}
+				l.Holds[at].Add(group.Count, group.Bytes)
+				l.Holds[at].Shared = l.Holds[at].Shared || isShared
+				if !isShared && group.Storage == snapshot.Driver {
+					l.Frees += group.Bytes
+				}
 			}
 		}
-		if len(holders) == 0 {
-			continue
-		}
-		s := b.site(p, group.Site)
-		if s.held == nil {
-			s.held = &report.Held{Kind: s.kind.String(), Call: s.call.String(), Stack: s.stack.shown()}
-			b.Report.Held = append(b.Report.Held, s.held)
-		}
-		s.held.Add(group.Count, group.Bytes)
-		for leak := range holders {
-			leak.hold(s.held, group, hasIntended || len(holders) > 1)
-		}
 	}
-}
-
-func (draft *leakDraft) hold(held *report.Held, group snapshot.Held, shared bool) {
-	at := draft.held.Position(held)
-	if at < 0 {
-		at, draft.Holds = len(draft.Holds), append(draft.Holds, report.Hold{Of: held, Kind: held.Kind})
-		draft.held.Add(held, 1)
-	}
-	hold := &draft.Holds[at]
-	hold.Add(group.Count, group.Bytes)
-	hold.Shared = hold.Shared || shared
-	if !shared && group.Storage == snapshot.Driver {
-		draft.Frees += group.Bytes
-	}
-}
-
-func (b *Analysis) finishHeld() {
-	slices.SortStableFunc(b.Report.Held, func(a, b *report.Held) int {
-		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Kind, a.Kind),
-			frames.CompareStacks(a.Stack, b.Stack))
+	slices.SortStableFunc(a.Report.Held, func(a, b *report.Held) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Kind, a.Kind), frames.CompareStacks(a.Stack, b.Stack))
 	})
-	b.Report.NumberHeld()
-	for _, draft := range b.leaks {
-		draft.held = tally.Of[*report.Held]{}
-		slices.SortFunc(draft.Holds, func(a, b report.Hold) int { return cmp.Compare(a.Held, b.Held) })
+}
+
+// leaksHolding finds the leaks that keep some objects alive. IsShared says that no one fix would free those, as when an
+// intended leak holds them too.
+func (a *Analysis) leaksHolding(p *traced, group snapshot.Held) (leaks map[*leak]bool, isShared bool) {
+	leaks = map[*leak]bool{}
+	for _, i := range group.Holders {
+		if holder := &p.Leaks[i]; holder.Intended {
+			isShared = true
+		} else {
+			leaks[a.leakAt(p, holder.Site)] = true
+		}
 	}
+	return leaks, isShared || len(leaks) > 1
 }

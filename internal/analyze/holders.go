@@ -6,12 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"cltrace/internal/analyze/stacks"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/table/timeline"
 	"cltrace/report"
 )
 
-func (b *Analysis) holderName(holder snapshot.Holder) string {
+func (a *Analysis) holderName(holder snapshot.Holder) string {
 	var name string
 	switch holder.Root {
 	case snapshot.PythonRoot, snapshot.GarbageRoot:
@@ -21,45 +22,45 @@ func (b *Analysis) holderName(holder snapshot.Holder) string {
 	case snapshot.ThreadDataRoot:
 		return report.HolderThreadData
 	case snapshot.ThreadLocalRoot:
-		name = b.stacks.resolver.ThreadLocal(symbolsModule(holder.Module), holder.Address)
+		name = a.stacks.Resolver.ThreadLocal(stacks.Module(holder.Module), holder.Address)
 	default:
-		name = b.stacks.resolver.Global(symbolsModule(holder.Module), holder.Address)
+		name = a.stacks.Resolver.Global(stacks.Module(holder.Module), holder.Address)
 	}
 	return cmp.Or(name, filepath.Base(holder.Module.Path))
 }
 
 // named merges a process's holders, of which an array has one for each of its words.
-func (b *Analysis) named(p *traced, holdings snapshot.Holdings) []report.Holder {
+func (a *Analysis) named(p *traced, holdings snapshot.Holdings) []report.Holder {
 	var all []report.Holder
 	for _, index := range slices.Sorted(maps.Keys(holdings)) {
 		holder := p.Holders.All[index]
 		all = append(all, report.Holder{
-			Path: b.holderName(holder), Amount: report.Amount(holdings[index]), IsGarbage: holder.Root == snapshot.GarbageRoot,
+			Path: a.holderName(holder), Amount: report.Amount(holdings[index]), IsGarbage: holder.Root == snapshot.GarbageRoot,
 		})
 	}
 	return report.MergeHolders(all)
 }
 
-func (b *Analysis) addHolders(p *traced, f *report.Finding, holdings snapshot.Holdings) {
+func (a *Analysis) addHolders(p *traced, f *report.Finding, holdings snapshot.Holdings) {
 	if len(holdings) > 0 {
-		f.Holders = report.MergeHolders(append(f.Holders, b.named(p, holdings)...))
+		f.Holders = report.MergeHolders(append(f.Holders, a.named(p, holdings)...))
 	}
 }
 
 // addLeakHolders says why there is none only for a running process. Any other has leaked what nothing holds.
-func (b *Analysis) addLeakHolders(p *traced, f *report.Finding, group snapshot.Leak) {
-	b.addHolders(p, f, group.Holders)
-	if p.Running && p.Holders != nil && len(group.Holders) == 0 {
+func (a *Analysis) addLeakHolders(f *report.Finding, g leakGroup) {
+	a.addHolders(g.process, f, g.Holders)
+	if p := g.process; p.Running && p.Holders != nil && len(g.Holders) == 0 {
 		f.NoHolder = whyNoHolder(p, f.Stack)
 	}
 }
 
 // mainVariable names the holder of most of a site's objects.
-func (b *Analysis) mainVariable(p *traced, number uint32) (variable string, isKnown bool) {
+func (a *Analysis) mainVariable(p *traced, number uint32) (variable string, isKnown bool) {
 	if p.Holders == nil || len(p.Holders.BySite[number]) == 0 {
 		return "", false
 	}
-	variable = b.named(p, p.Holders.BySite[number])[0].Variable()
+	variable = a.named(p, p.Holders.BySite[number])[0].Variable()
 	return variable, variable != ""
 }
 

@@ -5,214 +5,239 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"cltrace/internal/analyze/describe"
+	"cltrace/internal/analyze/stacks"
 	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/internal/table/snapshot"
 	"cltrace/report"
 )
 
-// objectsKept is how many objects of a leak are described.
-const objectsKept = 5
+// standing is what the end of a process says of the objects that it still owned. A site has a leak for each.
+type standing uint8
 
-type leakDraft struct {
-	*report.Finding
-	site                            *site
-	isLate                          bool
-	kernels, names                  tally.Of[string]
-	unbalanced, candidates, history tally.Of[callKey]
-	held                            tally.Of[*report.Held] // in the order of Holds
-	scan                            scanDraft
-	threads                         threadsDraft
-	fate                            fateDraft
-	uses, late                      useTally
-	scopes                          *scopeTally
-}
+const (
+	ranToItsEnd standing = iota
+	cutShort
+	lostFromSight // so the objects are unconfirmed
+	standings
+)
 
-// isSure reports whether what the table calls owned is known to be.
-func (p *traced) isSure() bool { return p.Incomplete == "" && (!p.Outlived || p.Running) }
-
-// draftAt returns where a site keeps the finding for a process's objects.
-func (p *traced) draftAt(s *site) **leakDraft {
+func standingOf(p *snapshot.Process) standing {
 	switch {
-	case !p.isSure():
-		return &s.unconfirmed
-	case p.cutShort:
-		return &s.cutShort
+	case p.Incomplete != "" || p.Outlived && !p.Running:
+		return lostFromSight
+	case p.CutShort():
+		return cutShort
 	}
-	return &s.leak
+	return ranToItsEnd
 }
 
-// leakOf returns that finding, or nil if the site is nil or has none.
-func (p *traced) leakOf(s *site) *leakDraft {
-	if s == nil {
-		return nil
-	}
-	return *p.draftAt(s)
+// leak is a finding, and what later steps need to know of it.
+type leak struct {
+	*report.Finding
+	site         *site
+	grewAmidWork bool // in a process that was cut short
+
+	// Siblings are looked for in the first process that has the leak.
+	process     *traced
+	madeThere   uint64 // by the site
+	lastTouched uint64 // the position of the last thing done there to any of the objects
 }
 
-func (b *Analysis) leakAt(p *traced, s *site) *leakDraft {
-	draft := p.draftAt(s)
-	if *draft == nil {
-		f := newFinding(report.ClassLeak, s.kind, s.call, s.stack)
-		f.Leak = &report.Leak{Unconfirmed: !p.isSure()}
-		*draft = &leakDraft{Finding: f, site: s}
-		b.leaks = append(b.leaks, *draft)
-	}
-	return *draft
+// leakGroup is one of a snapshot's Leaks.
+type leakGroup struct {
+	*snapshot.Leak
+	process *traced
+	index   uint32
 }
 
-func (b *Analysis) addLeaks(p *traced) {
-	drafts := make([]*leakDraft, len(p.Leaks))
-	for i, group := range p.Leaks {
-		if group.Intended {
-			b.addIntended(group)
-			continue
-		}
-		draft := b.leakAt(p, b.site(p, group.Site))
-		drafts[i] = draft
-		addShare(draft.Finding, p, group.Count, group.Bytes)
-		draft.References += group.References
-		draft.scopes = draft.scopes.with(p, group.Scopes, report.Amount{Count: group.Count, Bytes: group.Bytes})
-		if group.Kernel != "" {
-			draft.kernels.Add(group.Kernel, group.Count)
-		}
-		if group.Name != "" {
-			draft.names.Add(group.Name, group.Count)
-		}
-		switch group.Storage {
-		case snapshot.Host:
-			draft.HostBytes += group.Bytes
-		case snapshot.Imported:
-			draft.ImportedBytes += group.Bytes
-		default:
-			draft.Frees += group.Bytes
-		}
-		b.addHistory(p, draft, group)
-		b.addObjects(p, draft, group)
-		b.addScanned(p, &draft.scan, group)
-		b.addLeakHolders(p, draft.Finding, group)
-		b.addUses(p, &draft.uses, p.LeakUses, uint32(i))
-		b.addFate(p, &draft.fate, uint32(i))
-		draft.threads.add(p, uint32(i))
-		if group.Late != 0 {
-			draft.late.Add(b.keyIfAny(p, group.Late), group.Count)
-		}
-	}
-	if p.isSure() {
-		b.addHeld(p, drafts)
-	}
-}
+func (g leakGroup) uses() []snapshot.LastUse { return usesOf(g.process.LeakUses, g.index) }
 
-// addIntended counts objects that the program marked through cltrace.h as hidden by a rule of their own.
-func (b *Analysis) addIntended(group snapshot.Leak) {
-	rule := "cltrace_intend_leak"
-	if group.Reason != "" {
-		rule += ": " + group.Reason
-	}
-	at := slices.IndexFunc(b.Report.Suppressed, func(s report.Suppression) bool { return s.Rule == rule })
-	if at < 0 {
-		at, b.Report.Suppressed = len(b.Report.Suppressed), append(b.Report.Suppressed, report.Suppression{Rule: rule})
-	}
-	b.Report.Suppressed[at].Findings++
-	b.Report.Suppressed[at].Add(group.Count, group.Bytes)
-}
-
-func (b *Analysis) addHistory(p *traced, draft *leakDraft, group snapshot.Leak) {
-	if len(group.History) == 0 {
-		return
-	}
-	keys := []callKey{{draft.site.call, draft.site.stack}}
-	moves := []move{{path: b.stacks.pathOf(draft.site.stack), left: 1}}
-	for _, step := range group.History {
-		key := b.keyAt(p, step.CallSite)
-		keys = append(keys, key)
-		moves = append(moves, move{
-			path: b.stacks.pathOf(key.stack), isRelease: step.IsRelease(), left: step.Count, reach: int(step.Reach) + 1,
-		})
-		draft.history.Add(key, step.Count*group.Count)
-	}
-	pair(moves)
-	for i, d := range moves {
-		if d.isRelease || d.left == 0 {
-			continue
-		}
-		if i > 0 {
-			draft.unbalanced.Add(keys[i], d.left*group.Count)
-		}
-		slices.Sort(d.rivals)
-		for _, rival := range slices.Compact(d.rivals) {
-			if keys[rival] != keys[i] {
-				draft.candidates.Add(keys[rival], group.Count)
+// findLeaks gathers the groups that make up each leak.
+func (a *Analysis) findLeaks() [][]leakGroup {
+	var all []leakGroup
+	for _, p := range a.processes {
+		for i := range p.Leaks {
+			if group := &p.Leaks[i]; group.Intended {
+				a.addIntended(group)
+			} else {
+				a.site(p, group.Site).hasFinding = true
+				all = append(all, leakGroup{group, p, uint32(i)})
 			}
 		}
 	}
+	type key struct {
+		stacks.SiteID
+		standing
+	}
+	return tally.Groups(all, func(g leakGroup) key { return key{g.process.SiteIDs[g.Site], g.process.standing} })
 }
 
-func (b *Analysis) addObjects(p *traced, draft *leakDraft, group snapshot.Leak) {
-	for _, o := range group.Oldest {
-		age := seconds(max(p.Millis, o.Millis) - o.Millis)
-		at := slices.IndexFunc(draft.Objects, func(other report.Object) bool { return other.AgeSeconds < age })
+// addIntended counts objects that the program marked through cltrace.h as hidden by a rule of their own.
+func (a *Analysis) addIntended(group *snapshot.Leak) {
+	r, rule := a.Report, "cltrace_intend_leak"
+	if group.Reason != "" {
+		rule += ": " + group.Reason
+	}
+	at := slices.IndexFunc(r.Suppressed, func(s report.Suppression) bool { return s.Rule == rule })
+	if at < 0 {
+		at, r.Suppressed = len(r.Suppressed), append(r.Suppressed, report.Suppression{Rule: rule})
+	}
+	r.Suppressed[at].Findings++
+	r.Suppressed[at].Add(group.Count, group.Bytes)
+}
+
+func (a *Analysis) addLeaks(found [][]leakGroup) {
+	var all []*report.Finding
+	for _, groups := range found {
+		l := a.newLeak(groups)
+		l.site.leaks[l.process.standing] = l
+		a.leaks, all = append(a.leaks, l), append(all, l.Finding)
+	}
+	a.addSiteTotals()
+	a.addHeld()
+	fingerprint(all, nil)
+	slices.SortStableFunc(all, compareLeaks)
+	for _, f := range all {
+		if f.Unconfirmed {
+			a.Report.Unconfirmed = append(a.Report.Unconfirmed, f)
+		} else {
+			a.Report.Leaks = append(a.Report.Leaks, f)
+		}
+	}
+	a.Report.NumberHeld()
+	for _, f := range all {
+		slices.SortFunc(f.Holds, func(a, b report.Hold) int { return a.Held - b.Held })
+	}
+}
+
+func (a *Analysis) newLeak(groups []leakGroup) *leak {
+	first := groups[0].process
+	s := a.sites[first.SiteIDs[groups[0].Site]]
+	l := &leak{
+		Finding: newFinding(report.ClassLeak, s.kind, s.Call), site: s,
+		process: first, madeThere: first.Sites[groups[0].Site].Made,
+	}
+	l.Leak = &report.Leak{Unconfirmed: first.standing == lostFromSight, Early: first.standing != lostFromSight}
+	l.TidyFrames, l.RecursionAt = s.tidyFrames, s.recursionAt
+
+	var kernels, names tally.Of[string]
+	var uses, late useTally
+	var scopes scopeTally
+	for _, g := range groups {
+		addShare(l.Finding, g.process, g.Count, g.Bytes)
+		l.References += g.References
+		switch g.Storage {
+		case snapshot.Host:
+			l.HostBytes += g.Bytes
+		case snapshot.Imported:
+			l.ImportedBytes += g.Bytes
+		default:
+			l.Frees += g.Bytes
+		}
+		kernels.Add(g.Kernel, g.Count)
+		names.Add(g.Name, g.Count)
+		uses.add(g.process, g.uses())
+		if g.Late != 0 {
+			late.Add(g.process.Call(g.Late), g.Count)
+		}
+		scopes.add(g.process, g.Scopes, report.Amount{Count: g.Count, Bytes: g.Bytes})
+		a.addObjects(l, g)
+		a.addLeakHolders(l.Finding, g)
+	}
+	l.Kernels, l.Names = nameCounts(kernels), nameCounts(names)
+	l.LastUse, l.LateRelease = uses.commonest(), late.commonest()
+	l.Scopes, l.Tests = scopes.lists()
+	l.OnePerThread = l.isOnePerThread(groups)
+	l.addFate(groups)
+	a.addHistory(l, groups)
+	a.addScan(l, groups)
+	return l
+}
+
+// objectsKept is how many objects of a leak are described.
+const objectsKept = 5
+
+func (a *Analysis) addObjects(l *leak, g leakGroup) {
+	for _, o := range g.Oldest {
+		age := seconds(max(g.process.Millis, o.Millis) - o.Millis)
+		at := slices.IndexFunc(l.Objects, func(other report.Object) bool { return other.AgeSeconds < age })
 		if at < 0 {
-			at = len(draft.Objects)
+			at = len(l.Objects)
 		}
 		if at == objectsKept {
 			return
 		}
 		// Objects in a row are usually alike, and a map takes more room than the rest of a leak's object.
-		details := describe.Object(o, draft.site.kind, draft.site.call, group.Kernel)
-		if b.lastDetails == nil || !maps.Equal(details, b.lastDetails) {
-			b.lastDetails = details
+		details := describe.Object(o, l.site.kind, l.site.ID, g.Kernel)
+		if a.lastDetails == nil || !maps.Equal(details, a.lastDetails) {
+			a.lastDetails = details
 		}
-		draft.Objects = slices.Insert(draft.Objects, at, report.Object{
-			Handle: fmt.Sprintf("%#x", o.Handle), PID: p.PID, Thread: o.Thread, AgeSeconds: age,
-			References: o.References,
-			Bytes:      o.Bytes, Name: group.Name, Details: b.lastDetails,
+		l.Objects = slices.Insert(l.Objects, at, report.Object{
+			Handle: fmt.Sprintf("%#x", o.Handle), PID: g.process.PID, Thread: o.Thread, AgeSeconds: age,
+			References: o.References, Bytes: o.Bytes, Name: g.Name, Details: a.lastDetails,
 		})
-		draft.Objects = draft.Objects[:min(len(draft.Objects), objectsKept)]
+		l.Objects = l.Objects[:min(len(l.Objects), objectsKept)]
 	}
 }
 
-func nameCounts(names *tally.Of[string]) []report.NameCount {
-	var list []report.NameCount
+// nameCounts lists the commonest first, and leaves out the objects that have no name.
+func nameCounts(names tally.Of[string]) (list []report.NameCount) {
 	for _, name := range names.LargestFirst() {
-		list = append(list, report.NameCount{Name: name, Count: names.Count(name)})
+		if name != "" {
+			list = append(list, report.NameCount{Name: name, Count: names.Count(name)})
+		}
 	}
 	return list
 }
 
-func (b *Analysis) finishLeaks() {
-	b.fingerprints(len(b.leaks), func(i int) (string, *report.Finding, *stack) {
-		return b.leaks[i].Rule(), b.leaks[i].Finding, b.leaks[i].site.stack
-	})
-	slices.SortStableFunc(b.leaks, compareLeaks)
-	for _, draft := range b.leaks {
-		draft.Made, draft.Released = draft.site.made, draft.site.released
-		draft.Unbalanced = references(&draft.unbalanced, draft.unbalanced.LargestFirst())
-		draft.Candidates = references(&draft.candidates, draft.candidates.LargestFirst())
-		draft.History = references(&draft.history, draft.history.Keys())
-		draft.scan.fill(draft.Finding)
-		draft.Scopes, draft.Tests = draft.scopes.lists()
-		draft.LastUse, draft.LateRelease = draft.uses.commonest(), draft.late.commonest()
-		draft.Kernels, draft.Names = nameCounts(&draft.kernels), nameCounts(&draft.names)
-		draft.Early = !draft.isLate && !draft.Unconfirmed
-		draft.OnePerThread = draft.threads.onePerThread(draft.Finding)
-		draft.TidyFrames, draft.Fate = b.tidyFramesOf(draft), draft.fate.finish(draft.Count)
-		if len(draft.Unbalanced) == 0 {
-			draft.RecursionAt = draft.site.recursionAt
-		}
-		if draft.Unconfirmed {
-			b.Report.Unconfirmed = append(b.Report.Unconfirmed, draft.Finding)
-		} else {
-			b.Report.Leaks = append(b.Report.Leaks, draft.Finding)
+// isOnePerThread is false for a leak with one object in each process, of which it would say nothing.
+func (l *leak) isOnePerThread(groups []leakGroup) bool {
+	ended := map[[2]uint64]bool{}
+	for _, g := range groups {
+		for _, thread := range g.process.EndedThreads[g.index] {
+			ended[[2]uint64{uint64(g.process.index), thread}] = true
 		}
 	}
-	b.finishHeld()
+	return uint64(len(ended)) == l.Count && len(ended) > len(l.Shares)
+}
+
+// addSiteTotals tells each leak what its site did in all processes, also in those where it leaks nothing.
+func (a *Analysis) addSiteTotals() {
+	for _, p := range a.processes {
+		halfway := p.halfway()
+		for i, raw := range p.Sites {
+			s := a.sites[p.SiteIDs[i]]
+			if s == nil {
+				continue
+			}
+			for _, l := range s.leaks {
+				if l != nil {
+					l.Made, l.Released = l.Made+raw.Made, l.Released+raw.Released
+				}
+			}
+			if l := s.leaks[p.standing]; l != nil && (halfway < 0 || p.levelsOf(uint32(i))[halfway].Count < raw.Made) {
+				l.Early = false
+			}
+		}
+	}
+}
+
+// halfway is the last point of the history by which no more than half of the objects had been made, or -1.
+func (p *traced) halfway() int {
+	const fewObjects = 32 // in a shorter run there is no telling start-up from work
+	if p.History == nil || len(p.History.Created) == 0 || slices.Max(p.History.Created) < fewObjects {
+		return -1
+	}
+	half := slices.Max(p.History.Created) / 2
+	return slices.IndexFunc(p.History.Created, func(created uint64) bool { return created > half }) - 1
 }
 
 // compareLeaks puts first the leak whose fix would free the most bytes.
-func compareLeaks(a, b *leakDraft) int {
+func compareLeaks(a, b *report.Finding) int {
 	order := cmp.Or(
 		cmp.Compare(b.Frees, a.Frees),
 		cmp.Compare(b.Bytes+b.HeldBytes(), a.Bytes+a.HeldBytes()),
@@ -221,5 +246,5 @@ func compareLeaks(a, b *leakDraft) int {
 	if order != 0 {
 		return order
 	}
-	return cmp.Or(frames.CompareStacks(a.Stack, b.Stack), cmp.Compare(a.Kind, b.Kind))
+	return cmp.Or(frames.CompareStacks(a.Stack, b.Stack), strings.Compare(a.Kind, b.Kind))
 }

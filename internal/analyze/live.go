@@ -9,19 +9,16 @@ import (
 
 // MarkLive tells the leaks of processes that were cut short from what was only live there. A cause that kept growing
 // while its process went on working is a leak all the same. The findings must have been placed.
-func (b *Analysis) MarkLive() {
+func (a *Analysis) MarkLive() {
 	isLeak := map[cause.Key]bool{}
-	for _, growth := range b.growth {
-		// Where released contexts pile up, the one that is still owned is not among them.
-		if leak := growth.site.cutShort; leak != nil && growth.wasCutShortAmidWork && growth.Keeper == nil {
-			isLeak[cause.KeyOf(leak.Finding, b.stacks.numbers)] = true
+	for _, l := range a.leaks {
+		if l.grewAmidWork {
+			isLeak[cause.KeyOf(l.Finding, a.stacks.Numbers)] = true
 		}
 	}
-	survived := func(s report.Share) bool { return !b.Report.Processes[s.Process].Crashed }
-	for _, draft := range b.leaks {
-		if draft == draft.site.cutShort {
-			draft.Live = !isLeak[cause.KeyOf(draft.Finding, b.stacks.numbers)]
-			draft.LiveAtCrash = draft.Live && !slices.ContainsFunc(draft.Shares, survived)
-		}
+	survived := func(s report.Share) bool { return !a.Report.Processes[s.Process].Crashed }
+	for _, l := range a.leaks {
+		l.Live = l.process.standing == cutShort && !isLeak[cause.KeyOf(l.Finding, a.stacks.Numbers)]
+		l.LiveAtCrash = l.Live && !slices.ContainsFunc(l.Shares, survived)
 	}
 }

@@ -1,8 +1,49 @@
 package analyze
 
+import (
+	"slices"
+
+	"cltrace/internal/analyze/stacks"
+	"cltrace/report"
+)
+
+// callPaths numbers each run of functions from the outermost inwards, so that two stacks share their first n callers
+// exactly when their path[n-1] are equal.
+type callPaths struct {
+	numbers map[pathStep]int32
+	ofStack map[*stacks.Stack][]int32
+}
+
+type pathStep struct {
+	caller   int32
+	function report.Frame
+}
+
+func (paths callPaths) of(s *stacks.Stack) []int32 {
+	path, known := paths.ofStack[s]
+	if known {
+		return path
+	}
+	var step pathStep
+	for _, f := range slices.Backward(s.Frames.WithoutInterpreter()) {
+		step.function = report.Frame{Function: f.Function, File: f.File, Module: f.Module}
+		if f.Function == "" {
+			step.function.Offset = f.Offset
+		}
+		if paths.numbers[step] == 0 {
+			paths.numbers[step] = int32(len(paths.numbers) + 1)
+		}
+		step.caller = paths.numbers[step]
+		path = append(path, step.caller)
+	}
+	paths.ofStack[s] = path
+	return path
+}
+
 // move is the references taken, or the releases made, from one call site.
 type move struct {
-	path      []int32 // see stack.path
+	stacks.Call
+	path      []int32 // see callPaths
 	isRelease bool
 	left      uint64 // not paired yet
 	reach     int    // for a release, how many moves had begun when it last happened
@@ -15,8 +56,8 @@ type move struct {
 // first. What is left of the references afterwards is what leaked.
 func pair(moves []move) {
 	depth := 0
-	for _, d := range moves {
-		depth = max(depth, len(d.path))
+	for _, m := range moves {
+		depth = max(depth, len(m.path))
 	}
 	for ; depth >= 0; depth-- {
 		pairAtDepth(moves, depth)
@@ -24,11 +65,11 @@ func pair(moves []move) {
 }
 
 func pairAtDepth(moves []move, depth int) {
-	branchOf := func(d *move) (int32, bool) {
-		if depth == 0 || len(d.path) < depth {
-			return 0, depth == 0 && d.left > 0
+	branchOf := func(m *move) (int32, bool) {
+		if depth == 0 || len(m.path) < depth {
+			return 0, depth == 0 && m.left > 0
 		}
-		return d.path[depth-1], d.left > 0
+		return m.path[depth-1], m.left > 0
 	}
 	references := map[int32][]int{}
 	for i := range moves {

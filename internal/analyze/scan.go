@@ -2,51 +2,41 @@ package analyze
 
 import (
 	"cmp"
+	"slices"
 
 	"cltrace/internal/base/tally"
-	"cltrace/internal/table/snapshot"
 	"cltrace/report"
 )
 
-// scanDraft adds up what the scans of all processes say of one leak.
-type scanDraft struct {
-	lost, kept uint64
-	holders    tally.Of[string]
-	unscanned  string
-}
-
-func (b *Analysis) addScanned(p *traced, draft *scanDraft, group snapshot.Leak) {
-	judged := group.Scanned.Lost
-	for index, count := range group.Scanned.Kept {
-		draft.holders.Add(b.holderName(p.Scan.Holders[index]), count)
-		draft.kept += count
-		judged += count
-	}
-	draft.lost += group.Scanned.Lost
-	switch {
-	case p.Scan == nil || judged >= group.Count:
-	case p.Scan.Obstacle == "" && p.Scan.End > 0:
-		// These were made after the scan, in the process's last moment. If their thread loses its objects, the
-		// earlier ones show that.
-		draft.holders.Add(report.HolderRunningThread, group.Count-judged)
-		draft.kept += group.Count - judged
-	default:
-		draft.unscanned = cmp.Or(draft.unscanned, whyUnscanned(p))
-	}
-}
-
-// fill gives a leak a number of lost objects only if that tells whether it has any.
-func (draft *scanDraft) fill(leak *report.Finding) {
-	if draft.lost > 0 || draft.kept == leak.Count {
-		leak.Lost = new(draft.lost)
-	}
-	for _, name := range draft.holders.Keys() {
-		count, most := draft.holders.Count(name), draft.holders.Count(leak.Holder)
-		if count > most || count == most && name < leak.Holder {
-			leak.Holder = name
+// addScan adds up what the scans of all processes say of a leak.
+func (a *Analysis) addScan(l *leak, groups []leakGroup) {
+	var lost, kept uint64
+	var holders tally.Of[string]
+	for _, g := range groups {
+		p, judged := g.process, g.Scanned.Lost
+		for index, count := range g.Scanned.Kept {
+			holders.Add(a.holderName(p.Scan.Holders[index]), count)
+			kept += count
+			judged += count
+		}
+		lost += g.Scanned.Lost
+		switch {
+		case p.Scan == nil || judged >= g.Count:
+		case p.Scan.Obstacle == "" && p.Scan.End > 0:
+			// These were made after the scan, in the process's last moment. If their thread loses its objects, the
+			// earlier ones show that.
+			holders.Add(report.HolderRunningThread, g.Count-judged)
+			kept += g.Count - judged
+		default:
+			l.Unscanned = cmp.Or(l.Unscanned, whyUnscanned(p))
 		}
 	}
-	leak.Unscanned = draft.unscanned
+	if lost > 0 || kept == l.Count { // otherwise it is not known whether any is lost
+		l.Lost = new(lost)
+	}
+	if names := nameCounts(holders); len(names) > 0 {
+		l.Holder = slices.MinFunc(names, report.CommonerFirst).Name
+	}
 }
 
 // whyUnscanned explains the objects that a process's scan did not judge.

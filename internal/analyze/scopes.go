@@ -13,9 +13,9 @@ import (
 )
 
 // nameTests lists the tests that each process ran.
-func (b *Analysis) nameTests() {
+func (a *Analysis) nameTests() {
 	var finder ctest.Finder
-	for _, p := range b.processes {
+	for _, p := range a.processes {
 		var tests []string
 		for _, scope := range p.Scopes.Ran {
 			if scope.Own == "" {
@@ -29,11 +29,11 @@ func (b *Analysis) nameTests() {
 				tests = []string{p.ctest}
 			}
 		}
-		b.Report.Processes[p.index].Tests = tests
+		p.out.Tests = tests
 	}
 }
 
-// scopeTally divides a finding among scopes and tests. It is nil until there is one.
+// scopeTally divides a finding among scopes and tests.
 type scopeTally struct {
 	scopes tally.Of[string]
 	tests  map[testKey]report.TestShare
@@ -44,27 +44,20 @@ type testKey struct {
 	test    string
 }
 
-// with returns the tally after some more of a process's objects or calls.
-func (t *scopeTally) with(p *traced, counts snapshot.ScopeCounts, total report.Amount) *scopeTally {
-	if len(counts) == 0 && p.ctest == "" {
-		return t
-	}
-	if t == nil {
-		t = &scopeTally{tests: map[testKey]report.TestShare{}}
-	}
+// add counts some more of a process's objects or calls.
+func (t *scopeTally) add(p *traced, counts snapshot.ScopeCounts, total report.Amount) {
 	outside := snapshot.InScope{Count: total.Count, Bytes: total.Bytes}
 	for scope, part := range counts {
-		t.add(p, scope, part)
+		t.addPart(p, scope, part)
 		outside.Count -= part.Count
 		outside.Bytes -= part.Bytes
 	}
 	if p.ctest != "" && outside.Count > 0 {
-		t.add(p, snapshot.Scope{}, outside)
+		t.addPart(p, snapshot.Scope{}, outside)
 	}
-	return t
 }
 
-func (t *scopeTally) add(p *traced, scope snapshot.Scope, part snapshot.InScope) {
+func (t *scopeTally) addPart(p *traced, scope snapshot.Scope, part snapshot.InScope) {
 	test := cmp.Or(scope.Test, p.ctest)
 	name := cmp.Or(test, scope.Own)
 	if test == "" {
@@ -74,6 +67,9 @@ func (t *scopeTally) add(p *traced, scope snapshot.Scope, part snapshot.InScope)
 	}
 	t.scopes.Add(name, part.Count)
 
+	if t.tests == nil {
+		t.tests = map[testKey]report.TestShare{}
+	}
 	key := testKey{p.index, test}
 	share := t.tests[key]
 	share.Process, share.Test = p.index, test
@@ -83,10 +79,7 @@ func (t *scopeTally) add(p *traced, scope snapshot.Scope, part snapshot.InScope)
 }
 
 func (t *scopeTally) lists() (scopes []report.NameCount, tests []report.TestShare) {
-	if t == nil {
-		return nil, nil
-	}
-	scopes = nameCounts(&t.scopes)
+	scopes = nameCounts(t.scopes)
 	slices.SortFunc(scopes, report.CommonerFirst)
 	return scopes, slices.SortedFunc(maps.Values(t.tests), func(a, b report.TestShare) int {
 		return cmp.Or(cmp.Compare(a.Process, b.Process), cmp.Compare(a.Test, b.Test))

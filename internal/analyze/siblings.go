@@ -18,95 +18,82 @@ type functionKey struct{ name, file string }
 
 func functionOf(f *report.Frame) functionKey { return functionKey{f.Function, f.File} }
 
-// releasedSite is a site that has released some of its objects.
+// releasedSite is one of a process's sites that has released some of its objects.
 type releasedSite struct {
+	*snapshot.Site
 	process *traced
-	number  uint32
+	// These are nil until a leak is compared with it.
+	made    report.Stack
+	release *report.Use
 }
 
-func (s releasedSite) raw() *snapshot.Site { return &s.process.Sites[s.number] }
+func (s *releasedSite) symbolize() {
+	if s.release == nil {
+		s.made, s.release = s.process.Call(s.CallSite).Frames, s.process.UseIfAny(s.ReleasedBy)
+	}
+}
+
+func (s *releasedSite) as(relation string) *report.Sibling {
+	s.symbolize()
+	return &report.Sibling{Use: *s.release, Relation: relation, Kind: s.Kind.String()}
+}
 
 // symbolizeReleases brings the frames that FindSiblings may need into the report, before their owners are decided.
-func (b *Analysis) symbolizeReleases() {
-	for _, p := range b.processes {
+func (a *Analysis) symbolizeReleases() {
+	for _, p := range a.processes {
 		for _, raw := range p.Sites {
-			if len(b.leaks) > 0 && raw.ReleasedBy != 0 {
-				b.stacks.peek(p, raw.ReleasedBy.Stack())
+			if len(a.leaks) > 0 && raw.ReleasedBy != 0 {
+				p.Peek(raw.ReleasedBy.Stack())
 			}
 		}
 	}
 }
 
 // FindSiblings finds where the objects that are most like each leak's were released. The leaks must have been placed.
-func (b *Analysis) FindSiblings() {
-	leaks := slices.DeleteFunc(slices.Clone(b.leaks), func(l *leakDraft) bool { return len(l.Unbalanced) > 0 })
+func (a *Analysis) FindSiblings() {
+	leaks := slices.DeleteFunc(slices.Clone(a.leaks), func(l *leak) bool { return len(l.Unbalanced) > 0 })
 	if len(leaks) == 0 {
 		return
 	}
-	inFunction := map[functionKey][]releasedSite{}
+	inFunction := map[functionKey][]*releasedSite{}
 	for _, l := range leaks {
 		inFunction[functionOf(frames.Lead(l.Stack))], inFunction[functionOf(l.Blame.Place())] = nil, nil
 	}
-	ofSite := map[*site]releasedSite{}
-	for _, p := range b.processes {
+	ofSite := map[*site]*releasedSite{}
+	for _, p := range a.processes {
 		for i, raw := range p.Sites {
 			if raw.Released == 0 || raw.ReleasedBy == 0 {
 				continue
 			}
-			this := releasedSite{p, uint32(i)}
-			ofSite[b.sites[p.siteIDs[i]]] = this
-			for _, id := range b.stacks.peek(p, raw.Stack()) {
-				key := functionOf(b.stacks.all[id])
-				if list, isWanted := inFunction[key]; isWanted && len(list) < candidatesKept && !slices.Contains(list, this) {
-					inFunction[key] = append(list, this)
+			this := &releasedSite{Site: &p.Sites[i], process: p}
+			ofSite[a.sites[p.SiteIDs[i]]] = this
+			for _, f := range p.Peek(raw.Stack()) {
+				list, isWanted := inFunction[functionOf(f)]
+				if isWanted && len(list) < candidatesKept && !slices.Contains(list, this) {
+					inFunction[functionOf(f)] = append(list, this)
 				}
 			}
 		}
 	}
-	s := siblingFinder{b, map[releasedSite]*relative{}}
 	for _, l := range leaks {
-		if own, isReleased := ofSite[l.site]; isReleased {
-			l.Fate.Sibling = s.relative(own).as(report.SameLine)
+		if own := ofSite[l.site]; own != nil {
+			l.Fate.Sibling = own.as(report.SameLine)
 		} else {
-			l.Fate.Sibling = cmp.Or(s.ofLine(l, inFunction[functionOf(frames.Lead(l.Stack))]), l.Fate.Sibling,
-				s.ofFunction(l, inFunction[functionOf(l.Blame.Place())]))
+			l.Fate.Sibling = cmp.Or(l.siblingOfLine(inFunction[functionOf(frames.Lead(l.Stack))]), l.Fate.Sibling,
+				l.siblingOfFunction(inFunction[functionOf(l.Blame.Place())]))
 		}
 	}
 }
 
-// relative is a releasedSite with its stacks.
-type relative struct {
-	kind    calls.Kind
-	made    report.Stack
-	release *report.Use
-}
-
-func (r *relative) as(relation string) *report.Sibling {
-	return &report.Sibling{Use: *r.release, Relation: relation, Kind: r.kind.String()}
-}
-
-type siblingFinder struct {
-	*Analysis
-	relatives map[releasedSite]*relative
-}
-
-func (s siblingFinder) relative(site releasedSite) *relative {
-	if s.relatives[site] == nil {
-		p, raw := site.process, site.raw()
-		s.relatives[site] = &relative{raw.Kind, s.stacks.of(p, raw.Stack()).shown(), s.keyIfAny(p, raw.ReleasedBy).use()}
-	}
-	return s.relatives[site]
-}
-
-// ofLine finds objects that the leak's line made for other callers, and that were released before those got them back.
-// Where a caller released them, that says nothing of the leak's caller.
-func (s siblingFinder) ofLine(l *leakDraft, sites []releasedSite) *report.Sibling {
-	for _, site := range sites {
-		if site.raw().Kind != l.site.kind {
+// siblingOfLine finds objects that the leak's line made for other callers, and that were released before those got
+// them back. Where a caller released them, that says nothing of the leak's caller.
+func (l *leak) siblingOfLine(sites []*releasedSite) *report.Sibling {
+	for _, r := range sites {
+		if r.Kind != l.site.kind {
 			continue
 		}
-		r := s.relative(site)
-		shared := sharedStart(r.made, l.Stack, frames.SameLine)
+		r.symbolize()
+		shared := sharedStart(r.made, l.Stack)
 		if at, _, met := frames.Meet(r.made, r.release.Stack); shared > l.Blame.At || met && shared > at {
 			return r.as(report.SameLine)
 		}
@@ -127,21 +114,20 @@ func isInOtherDestructor(release report.Stack, place *report.Frame) bool {
 	})
 }
 
-// ofFunction finds objects from another line of the place's function that lived as the leak's should have. It prefers
-// those of the same kind, and then the nearest line.
-func (s siblingFinder) ofFunction(l *leakDraft, sites []releasedSite) (best *report.Sibling) {
+// siblingOfFunction finds objects from another line of the place's function that lived as the leak's should have.
+// It prefers those of the same kind, and then the nearest line.
+func (l *leak) siblingOfFunction(sites []*releasedSite) (best *report.Sibling) {
 	const otherKind = 1 << 30
 	nearest := 2 * otherKind
-	for _, site := range sites {
-		raw := site.raw()
-		isSameKind, isPassing := raw.Kind == l.site.kind, raw.Kind == calls.Event || raw.Kind == calls.Mapping
+	for _, r := range sites {
+		isSameKind, isShortLived := r.Kind == l.site.kind, r.Kind == calls.Event || r.Kind == calls.Mapping
 		// Enqueues that write to one variable have one release between them, however often each runs.
 		sharesVariable := isSameKind && l.Fate.Overwritten != nil
-		if site.process != l.fate.process || isPassing && !isSameKind ||
-			!sharesVariable && (raw.Made != l.fate.made || raw.ReleasedAt < l.fate.latest) {
+		if r.process != l.process || isShortLived && !isSameKind ||
+			!sharesVariable && (r.Made != l.madeThere || r.ReleasedAt < l.lastTouched) {
 			continue
 		}
-		r := s.relative(site)
+		r.symbolize()
 		ours, theirs, met := frames.Meet(l.Stack, r.made)
 		if !met || ours != l.Blame.At || slices.ContainsFunc(r.made[:theirs], frames.IsWrapping) ||
 			!isSameKind && theirs != frames.LeadIndex(r.made) {

@@ -1,91 +1,49 @@
 package analyze
 
 import (
-	"iter"
-
+	"cltrace/internal/analyze/stacks"
 	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
-// siteID names a site: raw stacks that symbolize alike are one, in whichever process.
-// It is all that is kept of a site with nothing to report, and there may be a million of those.
-type siteID struct {
-	stack uint64 // see stackSet.hash
-	kind  calls.Kind
-	call  calls.ID
-}
-
+// site is the tracker's sites that have the same lines, in whichever process.
 type site struct {
-	kind           calls.Kind
-	call           calls.ID
-	stack          *stack
-	made, released uint64
-	tidyFrames     int  // see Finding.TidyFrames
-	recursionAt    *int // see Finding.RecursionAt
+	stacks.Call
+	kind        calls.Kind
+	hasFinding  bool
+	tidyFrames  int  // see Finding.TidyFrames
+	recursionAt *int // see Finding.RecursionAt
+
 	// These are nil until the site has a finding of that sort.
-	leak, unconfirmed *leakDraft
-	cutShort          *leakDraft // what processes that were cut short still owned
-	growth            *growthDraft
-	held              *report.Held
-}
-
-// hasFinding may be asked of a nil site, which no step has had a reason to make.
-func (s *site) hasFinding() bool {
-	return s != nil && (s.leak != nil || s.cutShort != nil || s.unconfirmed != nil || s.growth != nil)
-}
-
-func (b *Analysis) identifySites(p *traced) {
-	p.siteIDs = make([]siteID, len(p.Sites))
-	for i, raw := range p.Sites {
-		p.siteIDs[i] = siteID{b.stacks.hash(b.stacks.peek(p, raw.Stack())), raw.Kind, raw.Call()}
-	}
+	leaks  [standings]*leak
+	growth *report.Finding
+	held   *report.Held
 }
 
 // site returns the site that a process's tracker knows by a number.
-func (b *Analysis) site(p *traced, number uint32) *site {
-	id, stack := p.siteIDs[number], b.stacks.of(p, p.Sites[number].Stack())
-	if b.sites[id] == nil {
-		b.sites[id] = &site{kind: id.kind, call: id.call, stack: stack}
+func (a *Analysis) site(p *traced, number uint32) *site {
+	id, call := p.SiteIDs[number], p.Creation(number)
+	if a.sites[id] == nil {
+		a.sites[id] = &site{Call: call, kind: id.Kind}
 	}
-	return b.sites[id]
+	return a.sites[id]
 }
 
-func (b *Analysis) addSiteTotals() {
-	for _, p := range b.processes {
-		for i, raw := range p.Sites {
-			if s := b.sites[p.siteIDs[i]]; s != nil {
-				s.made += raw.Made
-				s.released += raw.Released
-			}
-		}
+// leakAt returns the finding for what a process owns at a site, or nil.
+func (a *Analysis) leakAt(p *traced, number uint32) *leak {
+	if s := a.sites[p.SiteIDs[number]]; s != nil {
+		return s.leaks[p.standing]
 	}
+	return nil
 }
 
-// eachSite gives the tracker's numbers for each site of the process, in order of first use.
-// The slice lasts only for one turn of the loop.
-func (p *traced) eachSite() iter.Seq[[]uint32] {
-	return func(yield func([]uint32) bool) {
-		// Link each number to the next of the same site. 0 is never a next one.
-		next, isLater := make([]uint32, len(p.siteIDs)), make([]bool, len(p.siteIDs))
-		latest := make(map[siteID]uint32, len(p.siteIDs))
-		for i, id := range p.siteIDs {
-			if before, known := latest[id]; known {
-				next[before], isLater[i] = uint32(i), true
-			}
-			latest[id] = uint32(i)
-		}
-		var numbers []uint32
-		for first := range p.siteIDs {
-			if isLater[first] {
-				continue
-			}
-			numbers = append(numbers[:0], uint32(first))
-			for i := next[first]; i != 0; i = next[i] {
-				numbers = append(numbers, i)
-			}
-			if !yield(numbers) {
-				return
-			}
-		}
-	}
+func newFinding(class string, kind calls.Kind, at stacks.Call) *report.Finding {
+	return &report.Finding{Class: class, Kind: kind.String(), Call: at.ID.String(), Stack: at.Frames, StackCut: at.Cut}
+}
+
+// part is some of a site's objects, as cause.Parts takes them.
+func (s *site) part(amount report.Amount) *report.Finding {
+	f := newFinding("", s.kind, s.Call)
+	f.Amount, f.TidyFrames = amount, s.tidyFrames
+	return f
 }

@@ -8,20 +8,20 @@ import (
 )
 
 // listSites is report.Report.Sites.
-func (b *Analysis) listSites() (sites []report.Site) {
-	listed := listedCauses(b.Report)
-	for _, p := range b.processes {
-		sites = b.appendSites(sites, p, listed)
+func (a *Analysis) listSites() (sites []report.Site) {
+	listed := listedCauses(a.Report)
+	for _, p := range a.processes {
+		sites = a.appendSites(sites, p, listed)
 	}
 	return sites
 }
 
 // appendSites lists a process's sites by the names of their live objects. The tracker counts
 // what was made by site alone, so released objects go under the site's only name, or none.
-func (b *Analysis) appendSites(sites []report.Site, p *traced, listed causeList) []report.Site {
+func (a *Analysis) appendSites(sites []report.Site, p *traced, listed causeList) []report.Site {
 	live, bytes := map[*site]*tally.Of[string]{}, map[*site]map[string]uint64{}
 	for _, group := range p.Leaks {
-		if s, name := b.site(p, group.Site), cmp.Or(group.Name, group.Kernel); !group.Intended {
+		if s, name := a.site(p, group.Site), cmp.Or(group.Name, group.Kernel); !group.Intended {
 			if live[s] == nil {
 				live[s], bytes[s] = &tally.Of[string]{}, map[string]uint64{}
 			}
@@ -29,19 +29,18 @@ func (b *Analysis) appendSites(sites []report.Site, p *traced, listed causeList)
 			bytes[s][name] += group.Bytes
 		}
 	}
-	for numbers := range p.eachSite() {
-		s := b.site(p, numbers[0])
+	for numbers := range p.EachSite() {
+		s := a.site(p, numbers[0])
 		row := report.Site{
-			Kind: s.kind.String(), Call: s.call.String(), Process: p.index, Stack: s.stack.shown(),
-			Growing: s.growsIn(p),
+			Kind: s.kind.String(), Call: s.ID.String(), Process: p.index, Stack: s.Frames, Growing: s.growsIn(p),
 		}
 		for _, id := range numbers {
 			row.Made.Add(p.Sites[id].Made, p.Sites[id].MadeBytes)
 		}
 		if live[s] != nil {
-			row.Leak = b.leakAt(p, s).Finding
+			row.Leak = s.leaks[p.standing].Finding
 			if position, found := listed.of(p, s); found {
-				row.Cause = b.Report.Listed[position]
+				row.Cause = a.Report.Listed[position]
 				row.Growing = row.Growing || row.Leak.Rising
 			}
 			for _, name := range live[s].Keys() {

@@ -8,8 +8,8 @@ import (
 
 // digestSources notes what the leaks' C and C++ sources are like now. A frame has its line's text only if the file is
 // a plain one of a modest size, and no newer than its binary.
-func (b *Analysis) digestSources() {
-	r := b.Report
+func (a *Analysis) digestSources() {
+	r := a.Report
 	r.Sources = map[string]string{}
 	for _, leak := range r.Leaks {
 		for _, f := range leak.Stack {

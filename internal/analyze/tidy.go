@@ -1,106 +1,82 @@
 package analyze
 
 import (
-	"slices"
-
+	"cltrace/internal/frames"
 	"cltrace/internal/trace/calls"
+	"cltrace/report"
 )
+
+// A site is tidy if it has no finding. The interpreter's frames count nowhere in this file.
 
 // tidyNode is the sites with findings that have the same innermost frames. Its children are made
 // only when a tidy site comes this far, so the tree stays small however many stacks there are.
 type tidyNode struct {
-	sites    []siteFrames
-	children map[uint32]*tidyNode // by the identity of the next frame
+	sites    []*site
+	children map[uint32]*tidyNode // by the number of the next frame
 	isShared bool
 }
 
-type siteFrames struct {
-	site   *site
-	frames []frameID // without the interpreter's
-}
-
 // compareWithTidySites finds, for each site with a finding, how many of its innermost frames
-// a site of the same kind with no finding has too. The cause must lie beyond those.
-func (b *Analysis) compareWithTidySites() {
+// a tidy site of the same kind has too. The cause must lie beyond those.
+func (a *Analysis) compareWithTidySites() {
 	var roots [calls.KindLimit]tidyNode
-	var found []siteFrames
-	tidyDepths := depths{}
-	for _, s := range b.sites {
-		if s.hasFinding() {
-			this := siteFrames{s, b.withoutInterpreter(s.stack.ids)}
-			key, _ := b.withoutRecursion(s.kind, this.frames)
-			roots[s.kind].sites, found, tidyDepths[key] = append(roots[s.kind].sites, this), append(found, this), nil
+	depths := depths{a.stacks, map[depthKey]*tidyDepths{}}
+	for _, s := range a.sites {
+		if s.hasFinding {
+			roots[s.kind].sites = append(roots[s.kind].sites, s)
+			depths.want(s)
 		}
 	}
-	for _, p := range b.processes {
+	for _, p := range a.processes {
 		for i, raw := range p.Sites {
-			if root := &roots[raw.Kind]; len(root.sites) > 0 && !b.sites[p.siteIDs[i]].hasFinding() {
-				tidy := b.withoutInterpreter(b.stacks.peek(p, raw.Stack()))
-				b.markShared(root, tidy)
-				b.addTidyDepth(tidyDepths, raw.Kind, tidy)
+			if root, s := &roots[raw.Kind], a.sites[p.SiteIDs[i]]; len(root.sites) > 0 && (s == nil || !s.hasFinding) {
+				tidy := p.Peek(raw.Stack()).WithoutInterpreter()
+				root.markShared(tidy, a.stacks.Numbers)
+				depths.addTidy(raw.Kind, tidy)
 			}
 		}
 	}
-	for _, s := range found {
-		if s.site.tidyFrames > 0 {
-			s.site.recursionAt = b.recursionAt(tidyDepths, s)
+	for _, s := range a.sites {
+		if s.tidyFrames > 0 {
+			s.recursionAt = depths.recursionAt(s)
 		}
 	}
 }
 
-func (b *Analysis) markShared(node *tidyNode, tidy []frameID) {
-	for depth, id := range tidy {
+func (node *tidyNode) markShared(tidy report.Stack, numbers *frames.Numbers) {
+	for depth, f := range tidy {
 		if node.children == nil {
-			b.split(node, depth)
+			node.split(depth, numbers)
 		}
-		node = node.children[b.stacks.identities[id]]
-		if node == nil {
+		if node = node.children[numbers.Of(f)]; node == nil {
 			return
 		}
 		if !node.isShared {
 			node.isShared = true
 			for _, s := range node.sites {
-				s.site.tidyFrames = depth + 1
+				s.tidyFrames = depth + 1
 			}
 		}
 	}
 }
 
-func (b *Analysis) split(node *tidyNode, depth int) {
+func (node *tidyNode) split(depth int, numbers *frames.Numbers) {
 	node.children = map[uint32]*tidyNode{}
 	for _, s := range node.sites {
-		if depth == len(s.frames) {
-			continue
+		if stack := s.Frames.WithoutInterpreter(); depth < len(stack) {
+			next := numbers.Of(stack[depth])
+			if node.children[next] == nil {
+				node.children[next] = &tidyNode{}
+			}
+			node.children[next].sites = append(node.children[next].sites, s)
 		}
-		identity := b.stacks.identities[s.frames[depth]]
-		if node.children[identity] == nil {
-			node.children[identity] = &tidyNode{}
-		}
-		node.children[identity].sites = append(node.children[identity].sites, s)
 	}
-	node.sites = node.sites[:1:1] // a root tells by its sites whether there are any
 }
 
-func (b *Analysis) withoutInterpreter(ids []frameID) []frameID {
-	isInterpreter := func(id frameID) bool { return b.stacks.all[id].Interpreter }
-	if !slices.ContainsFunc(ids, isInterpreter) {
-		return ids
+// sharedStart counts the innermost frames that two stacks have in common.
+func sharedStart(a, b report.Stack) (count int) {
+	for count < min(len(a), len(b)) && frames.SameLine(a[count], b[count]) {
+		count++
 	}
-	return slices.DeleteFunc(slices.Clone(ids), isInterpreter)
-}
-
-// tidyFramesOf is a leak's Finding.TidyFrames. For a retain with no release, the tidy ones are
-// the retains of the same objects that did get theirs.
-func (b *Analysis) tidyFramesOf(draft *leakDraft) int {
-	if len(draft.unbalanced.Keys()) == 0 {
-		return draft.site.tidyFrames
-	}
-	blamed, most := b.withoutInterpreter(draft.unbalanced.LargestFirst()[0].stack.ids), 0
-	for _, key := range draft.history.Keys() {
-		if calls.Table[key.call].Operation != calls.OpRetain || draft.unbalanced.Count(key) > 0 {
-			continue
-		}
-		most = max(most, sharedStart(blamed, b.withoutInterpreter(key.stack.ids), b.stacks.sameLine))
-	}
-	return most
+	return count
 }

@@ -37,12 +37,12 @@ func (l *largest) offer(size report.Amount, numbers []uint32) {
 }
 
 // addTimeline gives a process its peak, and the history of each kind.
-func (b *Analysis) addTimeline(p *traced) {
+func (p *traced) addTimeline() {
 	h := p.History
 	if h == nil {
 		return
 	}
-	out := &b.Report.Processes[p.index]
+	out := p.out
 	out.Launches = h.Launches
 	out.Peak = report.Peak{Amount: report.Amount(h.Peak.Level), Seconds: seconds(h.Peak.Millis)}
 	out.Timeline = report.Timeline{Created: h.Created, Resident: h.Resident}
@@ -54,9 +54,8 @@ func (b *Analysis) addTimeline(p *traced) {
 	}
 
 	var ofKind [calls.KindLimit][]uint32
-	for numbers := range p.eachSite() {
-		kind := p.siteIDs[numbers[0]].kind
-		ofKind[kind] = append(ofKind[kind], numbers...)
+	for number, raw := range p.Sites {
+		ofKind[raw.Kind] = append(ofKind[raw.Kind], uint32(number))
 	}
 	for kind, numbers := range ofKind {
 		if numbers != nil {
@@ -65,26 +64,23 @@ func (b *Analysis) addTimeline(p *traced) {
 	}
 }
 
-func (b *Analysis) dividePeak(p *traced) {
+func (a *Analysis) dividePeak(p *traced) {
 	atPeak := largest{limit: sitesAtPeak}
-	for numbers := range p.eachSite() {
-		if share := p.shareOfPeak(numbers); share != (report.Amount{}) {
+	for numbers := range p.EachSite() {
+		var share report.Amount
+		for _, number := range numbers {
+			share.Add(p.History.AtPeak(number).Count, p.History.AtPeak(number).Bytes)
+		}
+		if share != (report.Amount{}) {
 			atPeak.offer(share, numbers)
 		}
 	}
 	var sites []*report.Finding
 	for _, part := range atPeak.sites {
-		sites = append(sites, b.site(p, part.numbers[0]).part(part.Amount))
+		sites = append(sites, a.site(p, part.numbers[0]).part(part.Amount))
 	}
 	parts := cause.Parts(sites)
-	b.Report.Processes[p.index].Peak.Sites = parts[:min(len(parts), causesAtPeak)]
-}
-
-// part is some of a site's objects, as cause.Parts takes them.
-func (s *site) part(amount report.Amount) *report.Finding {
-	f := newFinding("", s.kind, s.call, s.stack)
-	f.Amount, f.TidyFrames = amount, s.tidyFrames
-	return f
+	p.out.Peak.Sites = parts[:min(len(parts), causesAtPeak)]
 }
 
 func (p *traced) newSeries(kind calls.Kind, numbers []uint32) report.Series {
@@ -110,12 +106,4 @@ func (p *traced) sumLevels(series *report.Series, numbers []uint32) {
 func (p *traced) levelsOf(number uint32) []timeline.Level {
 	p.levels = p.History.Levels(p.levels[:0], number)
 	return p.levels
-}
-
-func (p *traced) shareOfPeak(numbers []uint32) (share report.Amount) {
-	for _, number := range numbers {
-		level := p.History.AtPeak(number)
-		share.Add(level.Count, level.Bytes)
-	}
-	return share
 }

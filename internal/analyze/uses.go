@@ -4,19 +4,34 @@ import (
 	"cmp"
 	"slices"
 
+	"cltrace/internal/analyze/stacks"
 	"cltrace/internal/base/tally"
 	"cltrace/internal/table/snapshot"
 	"cltrace/report"
 )
 
-// useTally counts objects by their last use. The zero key counts those that were never used.
-type useTally struct{ tally.Of[callKey] }
+// useTally counts objects by their last use.
+type useTally struct {
+	tally.Of[stacks.Call]
+	unused uint64
+}
 
-// addUses counts the last uses of one group.
-func (b *Analysis) addUses(p *traced, uses *useTally, list []snapshot.LastUse, group uint32) {
-	for _, use := range usesOf(list, group) {
-		uses.Add(b.keyIfAny(p, use.CallSite), use.Count)
+func (t *useTally) add(p *traced, uses []snapshot.LastUse) {
+	for _, use := range uses {
+		if use.CallSite == 0 {
+			t.unused += use.Count
+		} else {
+			t.Add(p.Call(use.CallSite), use.Count)
+		}
 	}
+}
+
+// commonest returns the last use of most of the objects, or nil if more had none.
+func (t *useTally) commonest() *report.Use {
+	if uses := t.LargestFirst(); len(uses) > 0 && t.Count(uses[0]) >= t.unused {
+		return new(uses[0].Use())
+	}
+	return nil
 }
 
 // usesOf is one group's part of a list that is sorted by group.
@@ -27,28 +42,14 @@ func usesOf(list []snapshot.LastUse, group uint32) []snapshot.LastUse {
 	return list[start:end]
 }
 
-// addSiteUses counts the objects of one of the tracker's sites that are still owned, or were for long.
-func (b *Analysis) addSiteUses(p *traced, uses *useTally, number uint32) {
-	if p.leaksOfSite == nil {
-		p.leaksOfSite = map[uint32][]uint32{}
-		for i := range p.Leaks {
-			p.leaksOfSite[p.Leaks[i].Site] = append(p.leaksOfSite[p.Leaks[i].Site], uint32(i))
+// usesAt lists the last uses of the objects of one of the tracker's sites that are still owned, or were for long.
+func (p *traced) usesAt(number uint32) []snapshot.LastUse {
+	if p.usesBySite == nil {
+		p.usesBySite = slices.Concat(p.ReleasedUses, p.LeakUses)
+		for i, use := range p.LeakUses {
+			p.usesBySite[len(p.ReleasedUses)+i].Group = p.Leaks[use.Group].Site
 		}
+		slices.SortStableFunc(p.usesBySite, func(a, b snapshot.LastUse) int { return cmp.Compare(a.Group, b.Group) })
 	}
-	b.addUses(p, uses, p.ReleasedUses, number)
-	for _, group := range p.leaksOfSite[number] {
-		b.addUses(p, uses, p.LeakUses, group)
-	}
-}
-
-// commonest returns the last use of most of the objects, or nil if most had none. A use wins a tie with none.
-func (uses *useTally) commonest() *report.Use {
-	var best callKey
-	for _, key := range uses.Keys() {
-		count, most := uses.Count(key), uses.Count(best)
-		if count > most || count == most && best.stack == nil {
-			best = key
-		}
-	}
-	return best.use()
+	return usesOf(p.usesBySite, number)
 }

@@ -12,6 +12,7 @@ func (g *grouping) name(causes []*report.Cause) {
 	type pathKey struct{ rule, kind, frames string }
 	var ids []string
 	var paths []report.Stack
+	names := frames.StableNames{}
 	positions, shortest := map[pathKey]int{}, make([]int, len(causes))
 	for i, c := range causes {
 		for m, f := range c.Members {
@@ -20,7 +21,7 @@ func (g *grouping) name(causes []*report.Cause) {
 			if !known {
 				at, positions[key] = len(ids), len(ids)
 				paths = append(paths, f.Blame.Path())
-				ids = append(ids, frames.HashOf([]string{"cause", key.rule, key.kind}, paths[at]))
+				ids = append(ids, names.Hash([]string{"cause", key.rule, key.kind}, paths[at]))
 			}
 			if m == 0 || len(paths[at]) < len(paths[shortest[i]]) {
 				shortest[i] = at

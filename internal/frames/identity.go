@@ -103,11 +103,17 @@ func Hash(words, names []string) string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// HashOf is Hash for a stack.
-func HashOf(words []string, stack report.Stack) string {
+// StableNames remembers each frame's StableName, which is slow to find.
+type StableNames map[*report.Frame]string
+
+// Hash is that of some words and a stack.
+func (known StableNames) Hash(words []string, stack report.Stack) string {
 	names := make([]string, len(stack))
 	for i, f := range stack {
-		names[i] = StableName(f)
+		if known[f] == "" {
+			known[f] = StableName(f)
+		}
+		names[i] = known[f]
 	}
 	return Hash(words, names)
 }

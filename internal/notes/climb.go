@@ -6,60 +6,74 @@ import (
 	"cltrace/internal/base/plain"
 	"cltrace/internal/table/blame"
 	"cltrace/internal/table/timeline"
+	"cltrace/report"
 )
 
 // poolWords has what differs between the notes on the two pools of memory.
-var poolWords = [timeline.Pools]struct{ name, unknown, between string }{
+var poolWords = [timeline.Pools]struct{ noteType, name, unknown, between string }{
 	timeline.Resident: {
-		name:    "resident memory",
-		unknown: "so the cause is the heap or the driver",
-		between: "Look at the program's own allocations with a heap profiler",
+		noteType: report.NoteResidentMemory,
+		name:     "resident memory",
+		unknown:  "so the cause is the heap or the driver",
+		between:  "Look at the program's own allocations with a heap profiler",
 	},
 	timeline.Device: {
-		name:    "the device's memory",
-		unknown: "so the cause is the driver, or something else that uses the device",
-		between: "Look at what else uses the device: OpenGL, Vulkan, CUDA or, in a container, another process",
+		noteType: report.NoteDeviceMemory,
+		name:     "the device's memory",
+		unknown:  "so the cause is the driver, or something else that uses the device",
+		between:  "Look at what else uses the device: OpenGL, Vulkan, CUDA or, in a container, another process",
 	},
 }
 
-// Climb is memory that climbs with no objects to explain it.
-type Climb struct {
-	timeline.Climb
-	Pool  timeline.Pool
-	Where blame.Where
-	// Call is the one during which it climbs, if one stands out. It was measured some times.
-	Call             string
-	BytesEach, Times uint64
+// climbs tells of memory that climbs with no objects to explain it, and where it climbs.
+func (p *process) climbs() {
+	if p.History == nil {
+		return
+	}
+	for pool := range timeline.Pools {
+		if climb, climbs := p.History.Climb(pool); climbs {
+			p.climb(pool, climb)
+		}
+	}
 }
 
-// Words implements report.Facts.
-func (n Climb) Words(at string) string {
-	words, objectsRose := poolWords[n.Pool], n.Objects > 1
-	text := fmt.Sprintf("%s climbed from %s to %s while ", words.name, plain.Bytes(n.From), plain.Bytes(n.To))
+func (p *process) climb(pool timeline.Pool, climb timeline.Climb) {
+	words, objects, objectsRose := poolWords[pool], "stayed flat", climb.Objects > 1
 	if objectsRose {
-		text += "OpenCL objects rose in number but hardly in size"
-	} else {
-		text += "OpenCL objects stayed flat"
+		objects = "rose in number but hardly in size"
 	}
-	switch {
-	case n.Where == blame.InsideCalls && n.Call != "":
-		return fmt.Sprintf("%s. It climbs inside %s at %s, by %s each time (%s measured)\n%s",
-			text, n.Call, at, plain.Bytes(n.BytesEach), plain.Count(n.Times, "call"), n.adviceOnCall())
-	case n.Where == blame.InsideCalls:
-		return text + ". It climbs inside OpenCL calls, and no one call stands out"
-	case n.Where == blame.OtherThread:
-		return fmt.Sprintf("%s. It climbs during %s at %s, but on another thread, "+
-			"which may be the driver's or the program's", text, n.Call, at)
-	case n.Where == blame.BetweenCalls:
-		return text + ". It climbs between OpenCL calls, not inside them\n" + words.between
+	text := fmt.Sprintf("%s climbed from %s to %s while OpenCL objects %s",
+		words.name, plain.Bytes(climb.From), plain.Bytes(climb.To), objects)
+
+	switch answer := blame.Find(p.Measurements, pool); {
+	case answer.Where == blame.FirstTouch || climb.MayBeFirstUse && !answer.RulesOutCommands():
+		// Such a climb ends by itself.
+	case answer.Where == blame.InsideCalls && len(answer.Calls) == 0:
+		p.say(report.NoteDriverMemory, text+". It climbs inside OpenCL calls, and no one call stands out")
+	case answer.Where == blame.InsideCalls:
+		for _, call := range answer.Calls {
+			p.note(report.NoteDriverMemory, p.Call(call.CallSite).Frames, func(at string) string {
+				return fmt.Sprintf("%s. It climbs inside %s at %s, by %s each time (%s measured)\n%s", text, call.CallSite.Call(),
+					at, plain.Bytes(call.Bytes), plain.Count(uint64(call.Times), "call"), adviceOnCall(climb, call.Bytes))
+			})
+		}
+	case answer.Where == blame.OtherThread:
+		during := p.Call(answer.Calls[0].CallSite)
+		p.note(words.noteType, during.Frames, func(at string) string {
+			return fmt.Sprintf("%s. It climbs during %s at %s, but on another thread, "+
+				"which may be the driver's or the program's", text, during.ID, at)
+		})
+	case answer.Where == blame.BetweenCalls:
+		p.say(words.noteType, text+". It climbs between OpenCL calls, not inside them\n"+words.between)
 	case objectsRose:
-		return text + ". They may be the cause, since contexts and programs count as 0 bytes"
+		p.say(words.noteType, text+". They may be the cause, since contexts and programs count as 0 bytes")
+	default:
+		p.say(words.noteType, text+", "+words.unknown)
 	}
-	return text + ", " + words.unknown
 }
 
-func (n Climb) adviceOnCall() string {
-	if callsInClimb := (n.To - n.From) / max(1, n.BytesEach); n.Objects > callsInClimb/4 {
+func adviceOnCall(climb timeline.Climb, bytesEach uint64) string {
+	if callsInClimb := (climb.To - climb.From) / max(1, bytesEach); climb.Objects > callsInClimb/4 {
 		return "Live objects rise in step with it, so they probably hold that memory. Release them"
 	}
 	return "The driver keeps that, although the program releases what it makes. " +

@@ -8,50 +8,44 @@ import (
 	"cltrace/report"
 )
 
-// UnknownFunctions are the OpenCL functions that the program fetched and cltrace does not know.
-type UnknownFunctions []string
-
-// Words implements report.Facts.
-func (n UnknownFunctions) Words(string) string {
-	return "the program fetched " + strings.Join(n, ", ") +
-		", which cltrace does not know: objects made that way are not tracked"
-}
-
-// UnknownHandles counts, for each family of kinds, the released objects that were never seen created.
-type UnknownHandles []report.NameCount
-
-// Words implements report.Facts.
-func (n UnknownHandles) Words(string) string {
-	var parts []string
-	for _, family := range n {
-		parts = append(parts, plain.Count(family.Count, familyNoun(family.Name)))
+// untracedRoutes tells of signs that some calls went past the tracer.
+func (p *process) untracedRoutes() {
+	if len(p.UnknownFunctions) > 0 {
+		p.say(report.NoteUnknownFunction, "the program fetched "+strings.Join(p.UnknownFunctions, ", ")+
+			", which cltrace does not know: objects made that way are not tracked")
 	}
-	return "the program released " + strings.Join(parts, ", ") + " that cltrace never saw created, " +
-		"so it may be making objects by a route that is not traced"
+	var unseen []string
+	for family, count := range p.Unseen {
+		if count > 0 {
+			unseen = append(unseen, plain.Count(count, familyNoun(calls.Kind(family))))
+		}
+	}
+	// A forked child releases what its parent made as a matter of course.
+	if len(unseen) > 0 && !p.Forked {
+		p.say(report.NoteUnknownHandle, "the program released "+strings.Join(unseen, ", ")+
+			" that cltrace never saw created, so it may be making objects by a route that is not traced")
+	}
+	if p.Replaced > 0 {
+		p.say(report.NoteUnseenRelease, "the driver reused the address of "+plain.Count(p.Replaced, "object")+
+			" that cltrace never saw released, so the program may be releasing objects by a route that is not traced")
+	}
 }
 
-func familyNoun(family string) string {
-	if family == calls.Buffer.String() {
+func familyNoun(family calls.Kind) string {
+	if family == calls.Buffer {
 		return "memory object"
 	}
-	return report.Noun(family, "")
+	return report.Noun(family.String(), "")
 }
 
-// UnseenReleases is how many live objects had their address given to a new one.
-type UnseenReleases uint64
-
-// Words implements report.Facts.
-func (n UnseenReleases) Words(string) string {
-	return "the driver reused the address of " + plain.Count(uint64(n), "object") + " that cltrace never saw released, " +
-		"so the program may be releasing objects by a route that is not traced"
-}
-
-// FreesUnseen says that the program's frees do not pass through the library.
-type FreesUnseen struct{}
-
-// Words implements report.Facts.
-func (FreesUnseen) Words(at string) string {
-	return "the program's calls of free are not seen, so host memory that is freed under a pending command is not " +
-		"reported, starting with that of the call at " + at + ":\n" +
-		"cltrace must be in LD_PRELOAD, before any allocator. It cannot see past Valgrind, or one in the executable"
+// unseenFrees says that the program's frees do not pass through the library.
+func (p *process) unseenFrees() {
+	if p.Unwatched == 0 {
+		return
+	}
+	p.note(report.NoteFreesUnseen, p.Call(p.Unwatched).Frames, func(at string) string {
+		return "the program's calls of free are not seen, so host memory that is freed under a pending command is not " +
+			"reported, starting with that of the call at " + at + ":\n" +
+			"cltrace must be in LD_PRELOAD, before any allocator. It cannot see past Valgrind, or one in the executable"
+	})
 }

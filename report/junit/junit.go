@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"cltrace/internal/base/plain"
-	"cltrace/internal/notes"
 	"cltrace/report"
 )
 
@@ -202,7 +201,7 @@ func outputOf(r *report.Report) string {
 		add("suppressed %s: %s", plain.Count(s.Findings, "finding"), s.Rule)
 	}
 	for _, n := range r.Notes {
-		add("note: %s", notes.Line(r, n))
+		add("note: %s", r.NoteWithLead(n))
 	}
 	add("%s", r.Reason)
 	return strings.Join(lines, "\n")

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"cltrace/internal/base/plain"
-	"cltrace/internal/notes"
 	"cltrace/report"
 )
 
@@ -129,7 +128,7 @@ func (s *writer) document(omitted int) object {
 			fmt.Sprintf("Only the first %d results have stacks; the others have code flows.", resultsWithStacks))
 	}
 	for _, n := range s.Notes {
-		notify("note", notes.Line(s.Report, n))
+		notify("note", s.NoteWithLead(n))
 	}
 	notify("note", s.Reason)
 

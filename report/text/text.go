@@ -11,7 +11,6 @@ import (
 	"cltrace/internal/base/builtin"
 	"cltrace/internal/base/plain"
 	"cltrace/internal/base/tally"
-	"cltrace/internal/notes"
 	"cltrace/report"
 )
 
@@ -213,7 +212,7 @@ func (t *writer) note(n report.Note) {
 	for _, line := range lines[1:] {
 		t.line(4, "", "%s", line)
 	}
-	if notes.NeedsStack(n) {
+	if n.Lead != nil {
 		t.stack(n.Stack, "")
 	}
 }

@@ -36,13 +36,6 @@ var propertyNames = map[uint64]string{
 	0x418c: "CL_QUEUE_FAMILY_INTEL", 0x418d: "CL_QUEUE_INDEX_INTEL",
 }
 
-var buildErrors = map[int32]string{
-	-3: "CL_COMPILER_NOT_AVAILABLE", -5: "CL_OUT_OF_RESOURCES", -6: "CL_OUT_OF_HOST_MEMORY",
-	-11: "CL_BUILD_PROGRAM_FAILURE",
-	-15: "CL_COMPILE_PROGRAM_FAILURE", -17: "CL_LINK_PROGRAM_FAILURE", -42: "CL_INVALID_BINARY",
-	-43: "CL_INVALID_BUILD_OPTIONS", -59: "CL_INVALID_OPERATION", -66: "CL_INVALID_COMPILER_OPTIONS",
-}
-
 var origins = map[string]string{
 	"clCreateProgramWithSource": "source", "clCreateProgramWithBinary": "binary", "clCreateProgramWithIL": "IL",
 	"clCreateProgramWithILKHR": "IL", "clCreateProgramWithBuiltInKernels": "built-in kernels",

@@ -150,7 +150,7 @@ func shape(imageType, width, height, depth, layers uint64) string {
 func buildResult(code int32, call uint64, hasCallback bool) string {
 	switch {
 	case code != 0:
-		return "failed with " + errorName(code)
+		return "failed with " + calls.Status(code).String()
 	case hasCallback:
 		return "started; the result went to a callback"
 	case call == uint64(calls.Named("clCompileProgram")):
@@ -159,16 +159,9 @@ func buildResult(code int32, call uint64, hasCallback bool) string {
 	return "built"
 }
 
-func errorName(code int32) string {
-	if name, found := buildErrors[code]; found {
-		return name
-	}
-	return fmt.Sprintf("error %d", code)
-}
-
 func eventStatus(status int32) string {
 	if status < 0 || status > 3 {
-		return errorName(status)
+		return calls.Status(status).String()
 	}
 	return [...]string{"complete", "running", "submitted", "queued"}[status]
 }

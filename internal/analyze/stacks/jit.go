@@ -1,6 +1,7 @@
-package analyze
+package stacks
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,10 +29,7 @@ func jitFrame(name string) *report.Frame {
 		return &report.Frame{Function: parts[2] + "." + parts[3], Module: parts[1] + ".dll", Language: "dotnet"}
 	}
 	if parts := v8Name.FindStringSubmatch(name); parts != nil {
-		function := parts[1]
-		if function == "" {
-			function = "(anonymous)"
-		}
+		function := cmp.Or(parts[1], "(anonymous)")
 		if strings.HasPrefix(parts[2], "node:") {
 			return &report.Frame{Function: function, Module: parts[2], Interpreter: true}
 		}
@@ -42,11 +40,11 @@ func jitFrame(name string) *report.Frame {
 
 // withoutDotnetHost drops the frames outside the outermost one of .NET. They only start the runtime or a thread,
 // and are lost once the runtime has replaced a method in the middle of its loop, which would split the site.
-func (t *frameTable) withoutDotnetHost(ids []frameID) []frameID {
-	for i, id := range slices.Backward(ids) {
-		if t.all[id].Language == "dotnet" {
-			return ids[:i+1]
+func withoutDotnetHost(stack report.Stack) report.Stack {
+	for i, f := range slices.Backward(stack) {
+		if f.Language == "dotnet" {
+			return stack[:i+1]
 		}
 	}
-	return ids
+	return stack
 }

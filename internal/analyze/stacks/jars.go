@@ -1,4 +1,4 @@
-package analyze
+package stacks
 
 import (
 	"os"
@@ -12,18 +12,18 @@ import (
 
 // markJars makes libraries of the Java classes that came from a jar other than the program's own, and of the native
 // code that those call. A trace does not say where a class came from, so that is judged by the class path.
-func (b *Analysis) markJars(p *traced) {
-	if !slices.ContainsFunc(b.stacks.all, isJava) {
+func (p *Process) markJars() {
+	if !slices.ContainsFunc(p.set.Frames, isJava) {
 		return
 	}
 	classes := classPath{
 		folders: classFolders(p.Command), ownPackages: map[string]bool{}, inFolder: map[*report.Frame]bool{},
 	}
 	for _, raw := range p.Sites {
-		classes.addEntry(b.stacks.of(p, raw.Stack()).shown())
+		classes.addEntry(p.Stack(raw.Stack()).Frames)
 	}
 	for id := range p.Stacks.All() {
-		stack, isUnderJar := b.stacks.of(p, id).shown(), false
+		stack, isUnderJar := p.Stack(id).Frames, false
 		for _, f := range slices.Backward(stack) {
 			if isJava(f) {
 				isUnderJar = f.Owner == report.Library || frames.OwnerOf(f) == report.Own && classes.isInJar(f)
