@@ -26,10 +26,11 @@ type Cause struct {
 	// Grows is the growth of the members' sites, if they leak and grow too.
 	Grows *Cause
 	// Along has findings of other types or kinds that the same edit mends. They are not counted in the totals.
-	Along   []*Finding
-	Group   Group
-	Remarks []Remark
-	Patch   *Patch // nil unless the command has tried to mend the cause
+	Along     []*Finding
+	Group     Group
+	Situation string // the row of the table of advice that Fix comes from
+	Remarks   []Remark
+	Patch     *Patch // nil unless the command has tried to mend the cause
 }
 
 // Caller is the part of a cause that one caller of its place answers for.
@@ -45,8 +46,8 @@ type Alike []Share
 type Remark struct {
 	Text  string // such as "last used by clEnqueueNDRangeKernel"
 	Stack Stack  // of the call that Text ends with; may be empty
-	// OfScopes marks the remark that names tests, which even a folded entry shows.
-	OfScopes bool
+	// EvenIfFolded marks one that the text shows also where it leaves out the stacks.
+	EvenIfFolded bool
 }
 
 // Group says how much a cause matters. Causes are listed in this order.
@@ -71,19 +72,6 @@ func (c *Cause) WithGrowth() []*Finding {
 		return c.Members
 	}
 	return slices.Concat(c.Members, c.Grows.Members)
-}
-
-// CountClasses counts causes by their class. Live objects go under RuleLive, and not among the leaks.
-func CountClasses(causes []*Cause) map[string]int {
-	counts := map[string]int{}
-	for _, c := range causes {
-		if c.IsLive() {
-			counts[RuleLive]++
-		} else {
-			counts[c.Class]++
-		}
-	}
-	return counts
 }
 
 // IsKnown reports whether the baseline already has all of the cause.

@@ -77,8 +77,8 @@ func (e *Ending) Text() string {
 	return strings.Join(lines, "\n")
 }
 
-// Fate says how a process ended, to follow its name: "died of SIGSEGV in clFinish".
-func (p *Process) Fate() string {
+// Outcome says how a process ended, to follow its name: "died of SIGSEGV in clFinish".
+func (p *Process) Outcome() string {
 	var text string
 	switch {
 	case p.End == Running:
@@ -135,34 +135,4 @@ func (f *Fault) words() string {
 	default:
 		return name + ", which is no OpenCL driver"
 	}
-}
-
-// IsStalled reports whether any of the process's calls is.
-func (p *Process) IsStalled() bool { return slices.ContainsFunc(p.InCall, Call.IsStalled) }
-
-// HasFailed reports whether the process died of a signal or a fault, or exited with a status other than 0.
-func (p *Process) HasFailed() bool { return p.Crashed || p.Signal != "" || p.Status != 0 }
-
-// ProgramFailed reports whether the command itself failed, whatever the gate says.
-func (r *Report) ProgramFailed() bool {
-	isFailedCommand := func(p Process) bool { return !p.Descendant && p.HasFailed() }
-	return r.Status != 0 || slices.ContainsFunc(r.Processes, isFailedCommand)
-}
-
-// SplitLive parts Listed into the live objects that were set aside, and the rest.
-func (r *Report) SplitLive() (live, rest []*Cause) {
-	for _, c := range r.Listed {
-		if c.IsSetAside() {
-			live = append(live, c)
-		} else {
-			rest = append(rest, c)
-		}
-	}
-	return live, rest
-}
-
-// Results is Listed for the formats that cannot fold. An ending stands for what its process left live.
-func (r *Report) Results() []*Cause {
-	live, rest := r.SplitLive()
-	return append(rest, slices.DeleteFunc(live, func(c *Cause) bool { return !r.EndedBy(c.Finding, Running) })...)
 }

@@ -34,7 +34,6 @@ type Finding struct {
 	Fingerprint string `json:"fingerprint"`
 	Summary     string `json:"summary"` // a headline such as `499 events of kernel "blur"`
 	Fix         string `json:"fix"`
-	Situation   string `json:"-"`                   // the row of the table of advice that Fix comes from
 	Stack       Stack  `json:"stack"`               // of the creation, or of an error's offending call
 	StackCut    string `json:"stack_cut,omitempty"` // why the stack ends early
 	// TidyFrames is how many of the innermost frames of Blame.Stack a site that leaks nothing has too.
@@ -51,6 +50,7 @@ type Finding struct {
 	Baseline string      `json:"baseline,omitempty"` // New, Grown, Same or Shrunk; empty with no baseline
 	Was      *Amount     `json:"was,omitempty"`      // the baseline's figures
 	Fails    bool        `json:"fails"`              // whether it fails the gate
+	Hidden   bool        `json:"-"`                  // by a suppression
 	// Amount is a leak's objects, an error's calls, or the highest level that growth reached.
 	Amount
 
@@ -67,8 +67,7 @@ type Finding struct {
 	Holders  []Holder `json:"holders"`
 	NoHolder string   `json:"no_holder,omitempty"`
 
-	Blame  Blame `json:"-"`
-	Hidden bool  `json:"-"` // by a suppression
+	Blame Blame `json:"-"`
 	// Allowed is how much of the finding the baseline tolerates.
 	Allowed Allowance `json:"-"`
 	// Undecided says why the finding cannot be held against the baseline or the rules, and so cannot fail.

@@ -26,7 +26,7 @@ type Frame struct {
 	// away.
 	Interpreter bool  `json:"interpreter,omitempty"`
 	Owner       Owner `json:"owner,omitempty"`
-	// Opens is the name under which File opens from the reader's folder. It is empty if that is File itself.
+	// Opens is the name under which File opens from the reader's folder. File stands in if it is empty.
 	Opens string `json:"-"`
 }
 
@@ -55,12 +55,12 @@ func (s Stack) WithoutInterpreter() Stack {
 	return slices.DeleteFunc(slices.Clone(s), isInterpreter)
 }
 
-// Location words where a frame is. It alone chooses between a line and an address.
-// Shorten gives the form in which the source file is shown.
-func (f *Frame) Location(shorten func(path string) string) string {
+// location words where a frame is, given the form in which to show its file. It alone chooses between a line and an
+// address.
+func (f *Frame) location(file string) string {
 	switch {
 	case f.File != "" && f.Line > 0:
-		return fmt.Sprintf("%s:%d", shorten(f.File), f.Line)
+		return fmt.Sprintf("%s:%d", file, f.Line)
 	case f.Language != "" && f.File == "" && f.Function != "":
 		return f.Function // JIT-compiled code has no lasting address
 	case f.Module != "":
@@ -72,7 +72,7 @@ func (f *Frame) Location(shorten func(path string) string) string {
 }
 
 // Brief is the frame in a few characters: "train.py:41", or "libfoo.so+0x1a2b" with no line.
-func (f *Frame) Brief() string { return f.Location(filepath.Base) }
+func (f *Frame) Brief() string { return f.location(filepath.Base(f.File)) }
 
 // Title is Brief for a heading, where a function's name says more than an offset.
 func (f *Frame) Title() string {
@@ -82,16 +82,19 @@ func (f *Frame) Title() string {
 	return f.Brief()
 }
 
-// Where is Title with a path that an editor can open: "src/train.py:41".
+// Opened is Brief with a path that an editor can open: "src/train.py:41".
+func (f *Frame) Opened() string { return f.location(cmp.Or(f.Opens, f.File)) }
+
+// Where is Opened, or Title for a frame with no line.
 func (f *Frame) Where() string {
 	if f.File != "" && f.Line > 0 {
-		return fmt.Sprintf("%s:%d", cmp.Or(f.Opens, f.File), f.Line)
+		return f.Opened()
 	}
 	return f.Title()
 }
 
 // Path is Brief with the file's whole path.
-func (f *Frame) Path() string { return f.Location(func(path string) string { return path }) }
+func (f *Frame) Path() string { return f.location(f.File) }
 
 // Label is the frame's function and Path.
 func (f *Frame) Label() string { return strings.TrimSpace(f.Function + " " + f.Path()) }

@@ -132,8 +132,8 @@ func (in *causeJSON) cause() *Cause {
 	member := func(fingerprint *string) *Finding { return &Finding{Fingerprint: *fingerprint} }
 	c := &Cause{ID: in.ID, Path: in.Frames, Members: convert(in.Findings, member), Finding: &Finding{
 		Class: in.Class, Kind: in.Kind, Amount: in.Amount, Summary: in.Summary, Fix: in.Fix, Fails: in.Fails,
-		Blame: Blame{Stack: Stack{cmp.Or(in.Place, &Frame{})}}, Baseline: in.Baseline, Was: in.Was, Situation: in.Situation,
-	}, Along: convert(in.Along, member)}
+		Blame: Blame{Stack: Stack{cmp.Or(in.Place, &Frame{})}}, Baseline: in.Baseline, Was: in.Was,
+	}, Situation: in.Situation, Along: convert(in.Along, member)}
 	if in.Type != "" {
 		c.Error = &Error{Type: in.Type}
 	}

@@ -60,14 +60,22 @@ const (
 	HolderRunningThread = "a thread that was still at work"
 )
 
-// IsKept reports whether a scan found the handle of every object. It may be asked of a finding that is no leak.
+// The next five methods may be called on any finding. For one that is no leak, and so has a nil Leak, they give false
+// or 0.
+
+// IsLive is Live.
+func (l *Leak) IsLive() bool { return l != nil && l.Live }
+
+// IsSetAside is SetAside.
+func (l *Leak) IsSetAside() bool { return l != nil && l.SetAside }
+
+// IsKept reports whether a scan found the handle of every object.
 func (l *Leak) IsKept() bool { return l != nil && l.Lost != nil && *l.Lost == 0 }
 
-// IsLost reports whether a scan found no handle to some of the objects. It may be asked of any finding too.
+// IsLost reports whether a scan found no handle to some of the objects.
 func (l *Leak) IsLost() bool { return l != nil && l.Lost != nil && *l.Lost > 0 }
 
 // HeldBytes is the size of the released objects that the leak has a part in keeping alive.
-// It is 0 for a finding that is no leak.
 func (l *Leak) HeldBytes() (total uint64) {
 	if l == nil {
 		return 0
@@ -97,12 +105,6 @@ func (f *Finding) Sizes() string {
 	}
 	return strings.Join(parts, " and ")
 }
-
-// IsLive may be asked of a finding that is no leak.
-func (l *Leak) IsLive() bool { return l != nil && l.Live }
-
-// IsSetAside may be asked of any finding too.
-func (l *Leak) IsSetAside() bool { return l != nil && l.SetAside }
 
 // NumberHeld gives each hold the index of its objects in Held.
 func (r *Report) NumberHeld() {

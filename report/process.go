@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"cltrace/internal/base/plain"
 )
@@ -71,4 +72,16 @@ func (r *Report) Program() string {
 		return ""
 	}
 	return r.Processes[0].Program()
+}
+
+// IsStalled reports whether any of the process's calls is.
+func (p *Process) IsStalled() bool { return slices.ContainsFunc(p.InCall, Call.IsStalled) }
+
+// HasFailed reports whether the process died of a signal or a fault, or exited with a status other than 0.
+func (p *Process) HasFailed() bool { return p.Crashed || p.Signal != "" || p.Status != 0 }
+
+// ProgramFailed reports whether the command itself failed, whatever the gate says.
+func (r *Report) ProgramFailed() bool {
+	isFailedCommand := func(p Process) bool { return !p.Descendant && p.HasFailed() }
+	return r.Status != 0 || slices.ContainsFunc(r.Processes, isFailedCommand)
 }

@@ -4,6 +4,7 @@ package advice
 import (
 	"slices"
 	"strings"
+	"unique"
 
 	"cltrace/internal/frames"
 	"cltrace/report"
@@ -12,20 +13,26 @@ import (
 // Word gives the findings, the causes and the notes their words, and the report its hints.
 func Word(r *report.Report) {
 	unusedLines := linesOfUnusedEvents(r)
-	word := func(f *report.Finding, members, along []*report.Finding) {
-		f.Summary = summary(f) + alongSummary(f, along)
-		advise(&subject{Finding: f, report: r, members: members, along: along, unusedLines: unusedLines})
+	word := func(f *report.Finding, members, along []*report.Finding) (situation string) {
+		situation, fix := advise(&subject{Finding: f, report: r, members: members, along: along, unusedLines: unusedLines})
+		// The findings of a large report have few different words between them, so those are stored once.
+		f.Summary, f.Fix = unique.Make(summary(f)+alongSummary(f, along)).Value(), unique.Make(fix).Value()
+		return situation
 	}
 	for _, f := range report.Shown(r.All()) {
 		word(f, []*report.Finding{f}, nil)
 	}
-	for _, c := range causesOf(r) {
-		if first := c.Members[0]; len(c.Members)+len(c.Along) > 1 {
-			word(c.Finding, c.Members, c.Along)
-		} else {
-			c.Summary, c.Situation, c.Fix = first.Summary, first.Situation, first.Fix
+	causes := slices.Concat(r.Causes, r.ListedUnconfirmed)
+	if r.Listing.ByStack {
+		causes = append(causes, r.Listed...)
+	}
+	for _, c := range causes {
+		c.Situation, c.Remarks = word(c.Finding, c.Members, c.Along), remarks(c)
+	}
+	for _, c := range r.ListedFixed {
+		if len(c.Members) > 1 { // one alone keeps the words that the baseline has
+			word(c.Finding, c.Members, nil)
 		}
-		c.Remarks = remarks(c)
 	}
 	for i := range r.Notes {
 		wordNote(&r.Notes[i])
@@ -42,13 +49,4 @@ func wordNote(n *report.Note) {
 	if n.Lead = nil; len(n.Stack) > 0 && !strings.Contains(n.Message, lead.Where()) {
 		n.Lead = lead
 	}
-}
-
-// causesOf lists each cause that any format shows.
-func causesOf(r *report.Report) []*report.Cause {
-	all := slices.Concat(r.Causes, r.ListedUnconfirmed, r.ListedFixed)
-	if r.Listing.ByStack {
-		all = append(all, r.Listed...)
-	}
-	return all
 }

@@ -92,17 +92,17 @@ func sequel(r *report.Report) string {
 	case len(r.Processes) > 1:
 		return r.Endings[0].Title
 	case p.End == report.Running:
-		return "it " + p.Fate()
+		return "it " + p.Outcome()
 	}
-	return "then it " + p.Fate()
+	return "then it " + p.Outcome()
 }
 
 func ending(p *report.Process, notes []*report.Note) *report.Ending {
-	e := &report.Ending{Process: p, Title: p.Title() + " " + p.Fate(), Fix: exitFix(p)}
+	e := &report.Ending{Process: p, Title: p.Title() + " " + p.Outcome(), Fix: exitFix(p)}
 	say := func(stack report.Stack, text string) {
 		e.Details = append(e.Details, report.Remark{Text: text, Stack: stack})
 	}
-	identity := []string{p.Fate()}
+	identity := []string{p.Outcome()}
 	if p.Crashed && p.Signal == "" {
 		say(nil, "no signal was seen: a handler of faults may have ended it, or another thread or process")
 	}

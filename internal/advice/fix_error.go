@@ -2,15 +2,14 @@ package advice
 
 import (
 	"fmt"
-	"slices"
 
 	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
-// released is the stack of the last release before an error of some types, and nil for any other error.
-func (s *subject) released(types ...string) report.Stack {
-	if !slices.Contains(types, s.Type) || s.LastRelease == nil {
+// released is the stack of the last release before an error, or nil if that is not known.
+func (s *subject) released() report.Stack {
+	if s.LastRelease == nil {
 		return nil
 	}
 	return s.LastRelease.Stack
@@ -19,7 +18,7 @@ func (s *subject) released(types ...string) report.Stack {
 // twoOwners concludes from releases in two destructors that two objects own the handle. Two releases in one run of
 // one destructor do not show that.
 func twoOwners(s *subject) string {
-	first := s.released(report.OverRelease)
+	first := s.released()
 	one, other := frames.DestructorIndex(first), frames.DestructorIndex(s.Stack)
 	if one < 0 || other < 0 || isBlock(s.Finding) {
 		return ""
@@ -27,7 +26,7 @@ func twoOwners(s *subject) string {
 	if _, shared, met := frames.Meet(first, s.Stack); met && shared <= other && !frames.SameLines(first, s.Stack) {
 		return ""
 	}
-	if slices.ContainsFunc(callees(first), isBinding) && slices.ContainsFunc(callees(s.Stack), isBinding) {
+	if isUnderBinding(first) && isUnderBinding(s.Stack) {
 		return fmt.Sprintf("two wrappers have each adopted the handle, with no retain: copy the first wrapper, "+
 			"or call %s before the second takes it", s.retain())
 	}
@@ -38,7 +37,7 @@ func twoOwners(s *subject) string {
 
 // releaseRepeats finds a release inside a loop. Either it ran twice, or another call ran both before and after it.
 func releaseRepeats(s *subject) string {
-	released := s.released(report.OverRelease, report.UseAfterRelease)
+	released := s.released()
 	isRepeated := s.Type == report.OverRelease && frames.SameLines(released, s.Stack) || s.Repeated
 	if released == nil || !isRepeated || hasOwner(released) {
 		return ""
@@ -48,23 +47,20 @@ func releaseRepeats(s *subject) string {
 }
 
 func releasedTwice(s *subject) string {
-	if s.Type != report.OverRelease {
-		return ""
-	}
-	first, earlier, this := s.released(report.OverRelease), "the earlier one", "this release"
+	first, earlier, this := s.released(), "the earlier one", "this release"
 	if first != nil {
-		earlier = "the one at " + placeApart(first, s.Stack)
+		earlier = "the one at " + whereApart(first, s.Stack)
 	}
-	if apart := placeApart(s.Stack, first); first != nil && apart != where(s.Stack) {
+	if apart := whereApart(s.Stack, first); first != nil && apart != where(s.Stack) {
 		this = "the call at " + apart
 	}
 	switch {
 	case len(s.along) > 0:
-		return "remove the call at " + placeApart(first, s.Stack) + ", which releases it while it is still needed"
+		return "remove the call at " + whereApart(first, s.Stack) + ", which releases it while it is still needed"
 	case hasOwner(s.Stack) && first != nil && !hasOwner(first):
-		return "remove the release at " + placeApart(first, s.Stack) + ": the handle's owner releases it again"
+		return "remove the release at " + whereApart(first, s.Stack) + ": the handle's owner releases it again"
 	case hasOwner(first):
-		return "remove " + this + ": the handle's owner has released it, at " + placeApart(first, s.Stack)
+		return "remove " + this + ": the handle's owner has released it, at " + whereApart(first, s.Stack)
 	}
 	return "remove " + this + " or " + earlier + ". A handle from a clGet*Info query is borrowed, and needs no release"
 }
@@ -72,13 +68,12 @@ func releasedTwice(s *subject) string {
 // hasOwner reports whether a release was made by an object that owned the handle.
 func hasOwner(released report.Stack) bool {
 	at := frames.DestructorIndex(released)
-	return at >= 0 && at <= frames.LeadIndex(released) || len(released) > 0 && hasPythonOwner(released) ||
-		slices.ContainsFunc(callees(released), isBinding)
+	return at >= 0 && at <= frames.LeadIndex(released) || hasPythonOwner(released) || isUnderBinding(released)
 }
 
-// placeApart names a stack's line to edit. If another stack has that line too, as when both release through
+// whereApart names a stack's leading line. If another stack has that line too, as when both release through
 // one helper, it names the first caller in which they differ.
-func placeApart(stack, other report.Stack) string {
+func whereApart(stack, other report.Stack) string {
 	for at := frames.LeadIndex(stack); at >= 0 && at < len(stack); at = frames.CallerIndex(stack, at) {
 		if at >= len(other) || !frames.SameLine(stack[at], other[at]) {
 			return stack[at].Where()
@@ -88,11 +83,8 @@ func placeApart(stack, other report.Stack) string {
 }
 
 func retainedTooLate(s *subject) string {
-	if s.Type != report.RetainAfterRelease {
-		return ""
-	}
-	if released := s.released(s.Type); released != nil {
-		return "retain it before its last release, the one at " + placeApart(released, s.Stack)
+	if released := s.released(); released != nil {
+		return "retain it before its last release, the one at " + whereApart(released, s.Stack)
 	}
 	return "retain it before its last release"
 }
@@ -109,7 +101,7 @@ func (s *subject) untilUse() (call, otherwise string) {
 }
 
 func ownerEndedEarly(s *subject) string {
-	released := s.released(report.UseAfterRelease)
+	released := s.released()
 	call, otherwise := s.untilUse()
 	switch destructor := frames.DestructorIndex(released); {
 	case !hasOwner(released):
@@ -127,10 +119,7 @@ func ownerEndedEarly(s *subject) string {
 }
 
 func releasedEarly(s *subject) string {
-	if s.Type != report.UseAfterRelease {
-		return ""
-	}
-	released, what := s.released(s.Type), "last release"
+	released, what := s.released(), "last release"
 	if isBlock(s.Finding) {
 		what = "free"
 	}
@@ -141,9 +130,6 @@ func releasedEarly(s *subject) string {
 	return fmt.Sprintf("move the %s, at %s, after %s%s", what, where(released), call, otherwise)
 }
 
-func stranded(s *subject) string {
-	if s.Type != report.StrandedUserEvent {
-		return ""
-	}
+func stranded(*subject) string {
 	return "call clSetUserEventStatus before the last release; a negative status cancels the waiting commands"
 }

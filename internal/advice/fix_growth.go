@@ -12,13 +12,13 @@ import (
 
 // isHoard reports whether a leak is one only because it kept growing until its process was cut short. The program may
 // well have the handles, as it hardly does those of commands' events and mappings.
-func isHoard(r *report.Report, leak *report.Finding) bool {
-	return !strings.HasPrefix(leak.Call, "clEnqueue") &&
-		slices.ContainsFunc(leak.Shares, func(s report.Share) bool { return r.Processes[s.Process].CutShort })
+func (s *subject) isHoard() bool {
+	return !strings.HasPrefix(s.Call, "clEnqueue") &&
+		slices.ContainsFunc(s.Shares, func(share report.Share) bool { return s.report.Processes[share.Process].CutShort })
 }
 
-// keeperFix is for released contexts that pile up.
-func keeperFix(s *subject) string {
+// keptContexts is for released contexts that pile up.
+func keptContexts(s *subject) string {
 	if s.Growth == nil || s.Keeper == nil {
 		return ""
 	}
@@ -27,8 +27,8 @@ func keeperFix(s *subject) string {
 		report.WithArticle(report.Noun(s.Keeper.Kind, s.Keeper.Call)), where(s.Keeper.Stack))
 }
 
-// holderFix says how to make the main holder let go. It is empty if no variable is known.
-func holderFix(s *subject) string {
+// holder says how to make the main holder let go. It is empty if no variable is known.
+func holder(s *subject) string {
 	h := s.MainHolder()
 	variable := h.Variable()
 	switch {
@@ -54,7 +54,7 @@ func holderFix(s *subject) string {
 	return "take each out of " + variable + " when its work is done, or bound its size"
 }
 
-func growthFix(s *subject) string {
+func growth(s *subject) string {
 	release := s.release()
 	switch hasSYCLOwner := slices.ContainsFunc(callees(s.Stack), isSYCL); {
 	case hasPythonOwner(s.Stack):

@@ -80,6 +80,9 @@ func isBinding(f *report.Frame) bool {
 	return frames.IsWrapping(f) && !strings.HasPrefix(f.Function, "std::")
 }
 
+// isUnderBinding reports whether such a wrapper made a call for the reader.
+func isUnderBinding(stack report.Stack) bool { return slices.ContainsFunc(callees(stack), isBinding) }
+
 // hasWrapper reports whether the objects were made for a wrapper. No wrapper owns a mapping.
 func (s *subject) hasWrapper() bool {
 	inner := s.Stack[:max(frames.LeadIndex(s.Stack), slices.Index(s.Stack, s.Blame.Place()))]

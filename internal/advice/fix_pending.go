@@ -10,8 +10,8 @@ import (
 
 var canBlock = regexp.MustCompile(`^clEnqueue(Read|Write|Map)|Memcpy`)
 
-// pendingFix says which wait an error's command lacks, and what else would do.
-func pendingFix(s *subject) string {
+// pending says which wait an error's command lacks, and what else would do.
+func pending(s *subject) string {
 	c := s.Command
 	if c == nil {
 		return ""
@@ -50,10 +50,7 @@ func pendingFix(s *subject) string {
 
 const copyInstead = "create the object with CL_MEM_COPY_HOST_PTR, which copies the memory at once"
 
-func useAfterFreeFix(s *subject) string {
-	if s.Type != report.UseAfterFree {
-		return ""
-	}
+func hostMemoryFreed(s *subject) string {
 	if s.LastRelease == nil {
 		return copyInstead
 	}

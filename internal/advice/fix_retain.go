@@ -8,7 +8,7 @@ import (
 	"cltrace/report"
 )
 
-// The leaks in which a retain has no release.
+// The leaks in which a retain has no release. The advice is on the commonest such retain.
 
 // isInCopy reports whether a leak's retain only copied a sound wrapper, so that the fault is that of the copy's owner.
 // A wrapper is sound if it is a binding's, or if it has been seen to release.
@@ -17,8 +17,7 @@ func isInCopy(l *report.Finding) bool {
 		return false
 	}
 	retain := l.Unbalanced[0].Stack
-	inBinding := func(stack report.Stack) bool { return slices.ContainsFunc(callees(stack), isBinding) }
-	if inBinding(retain) && inBinding(l.Stack) {
+	if isUnderBinding(retain) && isUnderBinding(l.Stack) {
 		return true
 	}
 	copier, isWrapped := frames.Retainer(retain)
@@ -39,48 +38,42 @@ func wrapperCopy(s *subject) string {
 }
 
 func wrapperRetain(s *subject) string {
-	return s.onRetain(func(retain report.Reference, lead *report.Frame, isWrapped bool) string {
-		if !isWrapped {
-			return ""
-		}
-		return fmt.Sprintf("destroy the wrapper made at %s; if it is destroyed, "+
-			"it retains a handle that it should adopt, or lacks a %s", lead.Where(), s.release())
-	})
+	retainer, isWrapped := frames.Retainer(s.Unbalanced[0].Stack)
+	if !isWrapped {
+		return ""
+	}
+	return fmt.Sprintf("destroy the wrapper made at %s; if it is destroyed, it retains a handle that it should adopt, "+
+		"or lacks a %s%s", retainer.Where(), s.release(), s.andTheCreation())
 }
 
 func libraryRetain(s *subject) string {
-	return s.onRetain(func(retain report.Reference, lead *report.Frame, _ bool) string {
-		library := makingBinary(retain.Stack)
-		if maker := frames.MakingPackage(retain.Stack, retain.Call); library == "" && maker != nil {
-			library = whereIn(maker)
-		}
-		switch {
-		case hasPythonOwner(retain.Stack):
-			return fmt.Sprintf("drop the Python object that the call at %s gives; if it is gone, the binding lacks a %s "+
-				"for its %s, and only the binding can mend that", lead.Where(), s.release(), retain.Call)
-		case library != "":
-			return fmt.Sprintf("%s made the %s for the call at %s: call the library's own clean-up, or it lacks a %s",
-				library, retain.Call, lead.Where(), s.release())
-		}
-		return ""
-	})
+	retain := s.Unbalanced[0]
+	retainer, _ := frames.Retainer(retain.Stack)
+	library := makingBinary(retain.Stack)
+	if maker := frames.MakingPackage(retain.Stack, retain.Call); library == "" && maker != nil {
+		library = whereIn(maker)
+	}
+	switch {
+	case hasPythonOwner(retain.Stack):
+		return fmt.Sprintf("drop the Python object that the call at %s gives; if it is gone, the binding lacks a %s "+
+			"for its %s, and only the binding can mend that%s", retainer.Where(), s.release(), retain.Call, s.andTheCreation())
+	case library != "":
+		return fmt.Sprintf("%s made the %s for the call at %s: call the library's own clean-up, or it lacks a %s%s",
+			library, retain.Call, retainer.Where(), s.release(), s.andTheCreation())
+	}
+	return ""
 }
 
 func unmatchedRetain(s *subject) string {
-	return s.onRetain(func(retain report.Reference, lead *report.Frame, _ bool) string {
-		return fmt.Sprintf("match the %s at %s with a %s, or drop it", retain.Call, lead.Where(), s.release())
-	})
+	retainer, _ := frames.Retainer(s.Unbalanced[0].Stack)
+	return fmt.Sprintf("match the %s at %s with a %s, or drop it%s",
+		s.Unbalanced[0].Call, retainer.Where(), s.release(), s.andTheCreation())
 }
 
-// onRetain gives advice on the commonest retain with no release, if there is one.
-func (s *subject) onRetain(advise func(retain report.Reference, lead *report.Frame, isWrapped bool) string) string {
-	if len(s.Unbalanced) == 0 {
+// andTheCreation ends the advice on a retain, if the objects' first reference has no release either.
+func (s *subject) andTheCreation() string {
+	if s.CreationsOwed() == 0 {
 		return ""
 	}
-	lead, isWrapped := frames.Retainer(s.Unbalanced[0].Stack)
-	text := advise(s.Unbalanced[0], lead, isWrapped)
-	if text != "" && s.CreationsOwed() > 0 {
-		text += "; the reference from " + s.Call + " needs its release too"
-	}
-	return text
+	return "; the reference from " + s.Call + " needs its release too"
 }

@@ -17,18 +17,18 @@ func hints(r *report.Report) []string {
 	if r.Listing.ByStack {
 		return nil
 	}
-	_, entries := r.SplitLive()
-	entries = slices.DeleteFunc(entries, (*report.Cause).IsKnown)
-	all := append(symbolHints(r, entries), scanHint(r, entries), contextHint(r, entries))
+	_, causes := r.SplitLive()
+	causes = slices.DeleteFunc(causes, (*report.Cause).IsKnown)
+	all := append(symbolHints(r, causes), scanHint(r, causes), contextHint(r, causes))
 	return slices.DeleteFunc(all, func(hint string) bool { return hint == "" })
 }
 
-func scanHint(r *report.Report, entries []*report.Cause) string {
+func scanHint(r *report.Report, causes []*report.Cause) string {
 	wasScanned := slices.ContainsFunc(report.Shown(r.Leaks), func(l *report.Finding) bool {
 		return l.Lost != nil || l.Unscanned != ""
 	})
-	wouldHelp := slices.ContainsFunc(entries, func(e *report.Cause) bool {
-		return e.Group == report.OneOff && r.EndedBy(e.Finding, report.Exited)
+	wouldHelp := slices.ContainsFunc(causes, func(c *report.Cause) bool {
+		return c.Group == report.OneOff && r.EndedBy(c.Finding, report.Exited)
 	})
 	if wasScanned || !wouldHelp || runtime.GOOS == "android" { // the scan knows only glibc's allocator
 		return ""
@@ -39,11 +39,11 @@ func scanHint(r *report.Report, entries []*report.Cause) string {
 
 // contextHint says what a context that outlives the program costs. A process that is cut short never gets to destroy
 // its contexts, leak or no leak.
-func contextHint(r *report.Report, entries []*report.Cause) string {
+func contextHint(r *report.Report, causes []*report.Cause) string {
 	isContext := func(hold report.Hold) bool { return hold.Kind == "context" }
-	for _, e := range entries {
-		if e.Leak != nil && (e.Kind == "context" || slices.ContainsFunc(e.Holds, isContext)) &&
-			r.EndedBy(e.Finding, report.Exited) {
+	for _, c := range causes {
+		if c.Leak != nil && (c.Kind == "context" || slices.ContainsFunc(c.Holds, isContext)) &&
+			r.EndedBy(c.Finding, report.Exited) {
 			return "a context is never destroyed, so a profiler that saves when it is destroyed loses its output"
 		}
 	}
@@ -51,10 +51,10 @@ func contextHint(r *report.Report, entries []*report.Cause) string {
 }
 
 // symbolHints names the binaries that call OpenCL and have no lines.
-func symbolHints(r *report.Report, entries []*report.Cause) []string {
+func symbolHints(r *report.Report, causes []*report.Cause) []string {
 	var own, installed tally.Of[string]
-	for _, e := range entries {
-		stack := e.Blame.Stack
+	for _, c := range causes {
+		stack := c.Blame.Stack
 		at := slices.IndexFunc(stack, frames.IsCode)
 		if at < 0 || stack[at].Line > 0 || stack[at].Language != "" || stack[at].Module == "" ||
 			r.SymbolsProblem(stack[at].Module) != "" {

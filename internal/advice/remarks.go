@@ -2,6 +2,7 @@ package advice
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"cltrace/internal/base/plain"
@@ -10,29 +11,30 @@ import (
 
 const (
 	callersShown = 3
+	holdersShown = 3
 	scopesShown  = 5
 )
 
-// remarkers each say one thing about a cause, or give a remark with no text. Their order is that of the lines.
-var remarkers = []func(*report.Cause) report.Remark{
-	holdersRemark,
-	callersRemark,
-	scopesRemark,
-	argumentRemark,
-	alongRemark,
-	lateReleaseRemark,
-	threadsRemark,
-	lastUseRemark,
-	scanRemark,
-}
-
-func remarks(c *report.Cause) (all []report.Remark) {
-	for _, remarker := range remarkers {
-		if remark := remarker(c); remark.Text != "" {
-			all = append(all, remark)
-		}
+// remarks says what else is known of a cause, in the order of an entry's lines.
+func remarks(c *report.Cause) []report.Remark {
+	all := []report.Remark{holdersRemark(c), callersRemark(c), scopesRemark(c)}
+	say := func(text string, stack report.Stack) { all = append(all, report.Remark{Text: text, Stack: stack}) }
+	if c.Error != nil {
+		all = append(all, argumentRemark(c), alongRemark(c))
 	}
-	return all
+	if c.Leak != nil && c.LateRelease != nil {
+		say("the OpenCL loader had shut down, and so refused the "+c.LateRelease.Call, c.LateRelease.Stack)
+	}
+	if c.Leak != nil && c.OnePerThread {
+		say("each object from this stack was made by a thread of its own, and those threads have ended", nil)
+	}
+	if c.LastUse != nil {
+		say("last used by "+c.LastUse.Call, c.LastUse.Stack)
+	}
+	if c.Leak != nil && c.Unscanned != "" {
+		say("not known to be lost or kept: "+c.Unscanned, nil)
+	}
+	return slices.DeleteFunc(all, func(remark report.Remark) bool { return remark.Text == "" })
 }
 
 // firstFew words the first items of a list, and counts the rest: "3 in a, 2 in b, and 4 other scopes".
@@ -45,6 +47,19 @@ func firstFew[T any](items []T, shown int, noun string, words func(T) string) st
 		parts = append(parts, "and "+plain.Count(rest, "other "+noun))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// holdersRemark divides the objects among their holders, or says why there is none.
+func holdersRemark(c *report.Cause) (remark report.Remark) {
+	switch {
+	case len(c.Holders) > 1:
+		remark.Text = "held: " + firstFew(c.Holders, holdersShown, "holder", func(h report.Holder) string {
+			return plain.Number(h.Count) + " by " + h.Path
+		})
+	case len(c.Holders) == 0 && c.NoHolder != "":
+		remark.Text = "no holder was found: " + c.NoHolder
+	}
+	return remark
 }
 
 // callersRemark says how the stacks of a cause differ.
@@ -73,15 +88,13 @@ func scopesRemark(c *report.Cause) report.Remark {
 	scopes := firstFew(c.BlamedScopes(), scopesShown, "scope", func(scope report.NameCount) string {
 		return plain.Number(scope.Count) + " in " + scope.Name
 	})
-	return report.Remark{Text: label + ": " + scopes, OfScopes: true}
+	return report.Remark{Text: label + ": " + scopes, EvenIfFolded: true}
 }
 
 // argumentRemark says how the call of a use after release came by the handle.
 func argumentRemark(c *report.Cause) (remark report.Remark) {
-	if c.Error == nil || c.Argument == nil {
-		return remark
-	}
 	switch a := c.Argument; {
+	case a == nil:
 	case a.Set != nil:
 		remark.Text, remark.Stack = a.Words()+" was set to it by "+a.Set.Call, a.Set.Stack
 	case a.Index != nil:
@@ -98,7 +111,7 @@ func argumentRemark(c *report.Cause) (remark report.Remark) {
 
 // alongRemark names one of the errors that a repeated release leads to.
 func alongRemark(c *report.Cause) report.Remark {
-	if c.Error == nil || len(c.Along) == 0 {
+	if len(c.Along) == 0 {
 		return report.Remark{}
 	}
 	first := c.Along[0]
@@ -107,34 +120,4 @@ func alongRemark(c *report.Cause) report.Remark {
 		text = "this also causes " + plain.Count(len(c.Along), "error") + ", such as the " + first.Type + " in " + first.Call
 	}
 	return report.Remark{Text: text, Stack: first.Stack}
-}
-
-func lateReleaseRemark(c *report.Cause) report.Remark {
-	if c.Leak == nil || c.LateRelease == nil {
-		return report.Remark{}
-	}
-	late := c.LateRelease
-	return report.Remark{Text: "the OpenCL loader had shut down, and so refused the " + late.Call, Stack: late.Stack}
-}
-
-func threadsRemark(c *report.Cause) report.Remark {
-	if c.Leak == nil || !c.OnePerThread {
-		return report.Remark{}
-	}
-	return report.Remark{Text: "each object from this stack was made by a thread of its own, and those threads have ended"}
-}
-
-func lastUseRemark(c *report.Cause) report.Remark {
-	if c.LastUse == nil {
-		return report.Remark{}
-	}
-	return report.Remark{Text: "last used by " + c.LastUse.Call, Stack: c.LastUse.Stack}
-}
-
-// scanRemark says where the scan's answer is missing.
-func scanRemark(c *report.Cause) (remark report.Remark) {
-	if c.Leak != nil && c.Unscanned != "" {
-		remark.Text = "not known to be lost or kept: " + c.Unscanned
-	}
-	return remark
 }

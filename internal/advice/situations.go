@@ -9,26 +9,37 @@ type situation struct {
 	advise func(*subject) string
 }
 
-// situations has the advice for each class of finding. The first row that says something is the fix, so the most
-// particular come first. Each row needs a program in test/advice/testdata, which follows it.
+// retained stands in the table for the leaks in which a retain has no release.
+const retained = "retained"
+
+// situations has the advice for each type of error, for leaks and for growth. The first row that says something is the
+// fix, so the most particular come first. Each row needs a program in test/advice/testdata, which follows it.
 var situations = map[string][]situation{
-	report.ClassError: {
+	report.OverRelease: {
 		{"two-owners", twoOwners},
 		{"release-repeats", releaseRepeats},
 		{"released-twice", releasedTwice},
-		{"retained-too-late", retainedTooLate},
+	},
+	report.UseAfterRelease: {
+		{"release-repeats", releaseRepeats},
 		{"owner-ended-early", ownerEndedEarly},
 		{"released-early", releasedEarly},
-		{"stranded", stranded},
-		{"pending", pendingFix},
-		{"host-memory-freed", useAfterFreeFix},
 	},
-	report.ClassLeak: {
+	report.RetainAfterRelease:   {{"retained-too-late", retainedTooLate}},
+	report.StrandedUserEvent:    {{"stranded", stranded}},
+	report.FreedWhilePending:    {{"pending", pending}},
+	report.ReturnedWhilePending: {{"pending", pending}},
+	report.ChangedWhilePending:  {{"pending", pending}},
+	report.UseAfterFree:         {{"host-memory-freed", hostMemoryFreed}},
+	retained: {
 		{"released-late", releasedLate},
 		{"wrapper-copy", wrapperCopy},
 		{"wrapper-retain", wrapperRetain},
 		{"library-retain", libraryRetain},
 		{"retain", unmatchedRetain},
+	},
+	report.ClassLeak: {
+		{"released-late", releasedLate},
 		{"opencv", openCV},
 		{"python-owner", pythonOwner},
 		{"sycl-owner", syclOwner},
@@ -47,9 +58,9 @@ var situations = map[string][]situation{
 		{"when-done", whenDone},
 	},
 	report.ClassGrowth: {
-		{"kept-contexts", keeperFix},
-		{"holder", holderFix},
-		{"growth", growthFix},
+		{"kept-contexts", keptContexts},
+		{"holder", holder},
+		{"growth", growth},
 	},
 }
 
@@ -63,20 +74,21 @@ func Situations() (names []string) {
 	return names
 }
 
-// advise fills in a finding's situation and fix. Live objects have none.
-func advise(s *subject) {
-	s.Situation, s.Fix = "", ""
-	class := s.Class
+// advise finds the row for a finding, and its fix. Live objects have none.
+func advise(s *subject) (situation, fix string) {
+	rows := situations[s.ClassOrType()]
 	switch {
-	case s.Leak != nil && s.Live:
-		return
-	case s.Leak != nil && len(s.Unbalanced) == 0 && isHoard(s.report, s.Finding):
-		class = report.ClassGrowth
+	case s.IsLive():
+		rows = nil
+	case len(s.Retains()) > 0:
+		rows = situations[retained]
+	case s.Leak != nil && s.isHoard():
+		rows = situations[report.ClassGrowth]
 	}
-	for _, row := range situations[class] {
-		if s.Fix = row.advise(s); s.Fix != "" {
-			s.Situation = row.name
-			return
+	for _, row := range rows {
+		if fix := row.advise(s); fix != "" {
+			return row.name, fix
 		}
 	}
+	return "", ""
 }

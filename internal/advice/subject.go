@@ -35,7 +35,7 @@ func (s *subject) each() string {
 	return "it"
 }
 
-// release returns the call that gives up a reference to the objects.
+// release names the call that gives up a reference to the objects.
 func (s *subject) release() string {
 	vendor := ""
 	if strings.HasSuffix(s.Call, "ARM") {
@@ -96,10 +96,10 @@ func linesOfUnusedEvents(r *report.Report) map[report.Frame]bool {
 	return lines
 }
 
-// where names a stack's line to edit.
+// where names a stack's leading line.
 func where(stack report.Stack) string { return frames.Lead(stack).Where() }
 
-// whereIn is where with the function's name.
+// whereIn names a line and its function.
 func whereIn(f *report.Frame) string {
 	if f.Line > 0 && f.Function != "" {
 		return f.Where() + " in " + f.Function

@@ -20,6 +20,17 @@ func summary(f *report.Finding) string {
 	return leakSummary(f) + heldBy(f)
 }
 
+// heldBy is the end of a summary: ", held by lib.KEPT (list of 100)". A scan's tag names a kept leak's holder already.
+func heldBy(f *report.Finding) string {
+	switch {
+	case f.MainHolder().Path == "" || f.IsKept():
+		return ""
+	case len(f.Holders) > 1:
+		return ", held by " + f.Holders[0].Path + " and " + plain.Count(len(f.Holders)-1, "other")
+	}
+	return ", held by " + f.Holders[0].Path
+}
+
 // alongSummary counts the other objects that a leak's fix releases.
 func alongSummary(f *report.Finding, along []*report.Finding) string {
 	var others report.Amount

@@ -73,7 +73,7 @@ func (a *Analysis) addCrash(p *traced) {
 	if f := p.Fault; f != nil && (p.Signal == "" || p.Signal == unix.SignalName(syscall.Signal(f.Number))) {
 		out.End, out.Signal, out.Fault = report.Killed, unix.SignalName(syscall.Signal(f.Number)), p.fault(f)
 	}
-	note := report.Note{Type: report.NoteCrash, PID: p.PID, Message: out.Title() + " " + out.Fate()}
+	note := report.Note{Type: report.NoteCrash, PID: p.PID, Message: out.Title() + " " + out.Outcome()}
 	if len(out.InCall) > 0 {
 		note.Stack = out.InCall[0].Stack
 	}

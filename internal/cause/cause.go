@@ -51,8 +51,8 @@ func KeyOf(f *report.Finding, numbers *frames.Numbers) Key {
 
 // Group makes the report's causes of its findings, which have been placed and judged. Hidden ones are in none.
 func Group(r *report.Report) {
-	g := grouping{report: r, numbers: frames.NewNumbers()}
-	apart := g.pairGrowthWithLeaks(r)
+	g := grouping{report: r, numbers: frames.NewNumbers(), growthOf: map[*report.Finding]*report.Finding{}}
+	apart := g.pairGrowthWithLeaks()
 	r.Causes = g.gatherAlong(g.byCause(apart))
 	sortWorstFirst(r.Causes)
 	r.Holders = listHolders(r)
@@ -75,18 +75,17 @@ type grouping struct {
 // pairGrowthWithLeaks sees that a site which both leaks and grows is listed once, as a leak.
 // Released contexts that pile up are other objects than the leak's, and stay apart.
 // It returns the findings that are to be listed.
-func (g *grouping) pairGrowthWithLeaks(r *report.Report) []*report.Finding {
-	g.growthOf = map[*report.Finding]*report.Finding{}
-	siteOf := func(f *report.Finding) [3]string { return [3]string{f.Kind, f.Call, g.numbers.Key(f.Stack)} }
-	growing, isPaired := map[[3]string]*report.Finding{}, map[*report.Finding]bool{}
+func (g *grouping) pairGrowthWithLeaks() []*report.Finding {
+	r := g.report
+	siteOf := func(f *report.Finding) string { return f.Kind + " " + f.Call + " " + g.numbers.Key(f.Stack) }
+	growing, isPaired := map[string]*report.Finding{}, map[*report.Finding]bool{}
 	for _, growth := range report.Shown(r.Growth) {
-		growing[siteOf(growth)] = growth
+		if growth.Keeper == nil {
+			growing[siteOf(growth)] = growth
+		}
 	}
 	for _, leak := range report.Shown(r.Leaks) {
-		if len(growing) == 0 {
-			break
-		}
-		if growth := growing[siteOf(leak)]; growth != nil && growth.Keeper == nil {
+		if growth := growing[siteOf(leak)]; growth != nil {
 			g.growthOf[leak], isPaired[growth] = growth, true
 		}
 	}
@@ -132,4 +131,15 @@ func (g *grouping) fill(c *report.Cause) {
 		c.Grows = &report.Cause{Finding: merge(grows), Members: grows}
 		c.Fails = c.Fails || c.Grows.Fails
 	}
+}
+
+// listHolders sums up who holds the objects of the processes that are still running.
+func listHolders(r *report.Report) []report.Holder {
+	var all []report.Holder
+	for _, f := range report.Shown(r.Leaks) {
+		if r.EndedBy(f, report.Running) {
+			all = append(all, f.Holders...)
+		}
+	}
+	return report.MergeHolders(all)
 }

@@ -72,7 +72,7 @@ func anywhere(write func(io.Writer, *report.Report) error) func(io.Writer, *repo
 }
 
 func writeText(w io.Writer, r *report.Report, s Setting) error {
-	return text.Write(w, r, text.Style{Color: s.Color, Folder: s.Folder})
+	return text.Write(w, r, text.Style{Color: s.Color})
 }
 
 func writeBaseline(w io.Writer, r *report.Report, s Setting) error {

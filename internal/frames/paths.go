@@ -21,10 +21,15 @@ func opensAs(f *report.Frame, folder string) string {
 	if f.Language == "java" {
 		return JavaSource(f.File, folder)
 	}
-	if rest, isInside := strings.CutPrefix(f.File, folder+"/"); isInside && folder != "" {
-		return rest
+	return Relative(f.File, folder)
+}
+
+// Relative gives a path from a folder if it is below that, and otherwise as it is.
+func Relative(path, folder string) string {
+	if folder == "" {
+		return path
 	}
-	return ""
+	return strings.TrimPrefix(path, folder+"/")
 }
 
 var javaSourceFolders = []string{".", "src", "src/main/java", "src/test/java"}

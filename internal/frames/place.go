@@ -81,7 +81,7 @@ func StartUpIndex(stack report.Stack, lead int) int {
 	if bootstrap := bootstrapIndex(stack); bootstrap > lead {
 		end = min(end, bootstrap+1)
 	}
-	hasScript := slices.ContainsFunc(stack, func(f *report.Frame) bool { return f.Language != "" })
+	hasScript := stack.HasScript()
 	for end > lead+1 && (IsRuntime(stack[end-1]) || hasScript && stack[end-1].Language == "") {
 		end--
 	}

@@ -59,9 +59,7 @@ func Write(w io.Writer, r *report.Report) error {
 	// The program is part of each class, because GitLab merges cases of one name across files.
 	program, seconds := plain.Text(cmp.Or(r.Program(), "run")), 0.0
 	for _, p := range r.Processes {
-		if p.Seconds > seconds {
-			seconds = p.Seconds
-		}
+		seconds = max(seconds, p.Seconds)
 	}
 	suite := testSuite{Output: outputOf(r)}
 	suite.Name, suite.Time = "cltrace", fmt.Sprintf("%.3f", seconds)
@@ -84,13 +82,13 @@ func Write(w io.Writer, r *report.Report) error {
 	}
 	all := r.Results()
 	room := stackBytes
-	for _, e := range all {
-		stacks := stacksText(e.Stacks())
+	for _, c := range all {
+		stacks := stacksText(c.Stacks())
 		room -= len(stacks)
 		if room < 0 {
 			stacks = "The stacks are left out to stay within GitLab's size limit. The JSON report has them.\n"
 		}
-		add(causeCase(e, stacks, r.Reason))
+		add(causeCase(c, stacks, r.Reason))
 	}
 	for _, c := range scopeCases(all) {
 		add(c)
@@ -113,46 +111,46 @@ func Write(w io.Writer, r *report.Report) error {
 }
 
 // causeCase names its case without counts or lines, so that it has a history across builds.
-func causeCase(e *report.Cause, stacks, reason string) testCase {
-	where := cmp.Or(e.Place().Function, e.Call)
-	c := testCase{Name: plain.Text(fmt.Sprintf("%s: %s in %s [%s]", e.Rule(), e.Kind, where, e.ID))}
+func causeCase(c *report.Cause, stacks, reason string) testCase {
+	where := cmp.Or(c.Place().Function, c.Call)
+	out := testCase{Name: plain.Text(fmt.Sprintf("%s: %s in %s [%s]", c.Rule(), c.Kind, where, c.ID))}
 
 	// GitLab shows only the body and Jenkins leads with the message, so both have the headline.
-	headline := plain.Text(e.Headline())
+	headline := plain.Text(c.Headline())
 	body := headline + "\n" + stacks
-	for _, remark := range e.Remarks {
+	for _, remark := range c.Remarks {
 		if len(remark.Stack) == 0 {
 			body += plain.Text(remark.Text) + "\n"
 		}
 	}
-	if e.Fix != "" {
-		body += "fix: " + plain.Text(e.Fix) + "\n"
+	if c.Fix != "" {
+		body += "fix: " + plain.Text(c.Fix) + "\n"
 	}
-	if e.Fails {
-		c.Failure = &caseOutcome{plain.Text(e.Rule()), headline, body + plain.Text(reason)}
+	if c.Fails {
+		out.Failure = &caseOutcome{plain.Text(c.Rule()), headline, body + plain.Text(reason)}
 	} else {
-		c.Skipped = &caseOutcome{Message: headline, Text: body}
+		out.Skipped = &caseOutcome{Message: headline, Text: body}
 	}
-	return c
+	return out
 }
 
 // scopeCases has a failure for each of the program's own tests in which a failing entry was made.
-func scopeCases(entries []*report.Cause) (cases []testCase) {
+func scopeCases(causes []*report.Cause) (cases []testCase) {
 	failures := map[string]*caseOutcome{}
-	for _, e := range entries {
-		if !e.Fails {
+	for _, c := range causes {
+		if !c.Fails {
 			continue
 		}
-		for _, scope := range e.BlamedScopes() {
-			what := plain.Count(scope.Count, e.Noun())
-			if e.Error != nil {
+		for _, scope := range c.BlamedScopes() {
+			what := plain.Count(scope.Count, c.Noun())
+			if c.Error != nil {
 				what = plain.Count(scope.Count, "call")
 			}
-			line := plain.Text(fmt.Sprintf("%s: %s at %s [%s]", e.Rule(), what, e.Place().Title(), e.ID))
+			line := plain.Text(fmt.Sprintf("%s: %s at %s [%s]", c.Rule(), what, c.Place().Title(), c.ID))
 			if failure := failures[scope.Name]; failure != nil {
 				failure.Text += line + "\n"
 			} else if len(cases) < mostScopes {
-				failures[scope.Name] = &caseOutcome{plain.Text(e.Rule()), line, line + "\n"}
+				failures[scope.Name] = &caseOutcome{plain.Text(c.Rule()), line, line + "\n"}
 				cases = append(cases, testCase{Name: plain.Text(scope.Name), Failure: failures[scope.Name]})
 			}
 		}

@@ -8,10 +8,10 @@ import (
 )
 
 // fix returns a cause's edits, or nil if it has none that SARIF can hold.
-func (s *writer) fix(e *report.Cause) object {
+func (s *writer) fix(c *report.Cause) object {
 	var changes []object
 	last := ""
-	for _, edit := range e.Edits() {
+	for _, edit := range c.Edits() {
 		path := s.tree.path(&report.Frame{File: edit.File})
 		if path == "" || !utf8.ValidString(edit.New) {
 			return nil
@@ -33,5 +33,5 @@ func (s *writer) fix(e *report.Cause) object {
 	if changes == nil {
 		return nil
 	}
-	return object{"description": textOf("Release the " + e.Noun()), "artifactChanges": changes}
+	return object{"description": textOf("Release the " + c.Noun()), "artifactChanges": changes}
 }

@@ -15,33 +15,33 @@ import (
 	"cltrace/report"
 )
 
-func (s *writer) findingResult(e *report.Cause) object {
+func (s *writer) causeResult(c *report.Cause) object {
 	level := "warning"
 	switch {
-	case e.Fails:
+	case c.Fails:
 		level = "error"
-	case e.IsTolerated():
+	case c.IsTolerated():
 		level = "note"
 	}
-	message := e.Headline() + "."
-	for _, remark := range e.Remarks {
+	message := c.Headline() + "."
+	for _, remark := range c.Remarks {
 		if len(remark.Stack) > 0 {
 			remark.Text += " at " + frames.Lead(remark.Stack).Brief()
 		}
 		message += " Also: " + remark.Text + "."
 	}
-	if e.Fix != "" {
-		message += " Fix: " + strings.TrimSuffix(e.Fix, ".") + "."
+	if c.Fix != "" {
+		message += " Fix: " + strings.TrimSuffix(c.Fix, ".") + "."
 	}
-	result := s.result(e.Rule(), level, message, e.ID, e.Stacks(), e.Place())
-	result["properties"] = object{"kind": e.Kind, "call": e.Call, "count": e.Count, "bytes": e.Bytes}
-	if fix := s.fix(e); fix != nil {
+	result := s.result(c.Rule(), level, message, c.ID, c.Stacks(), c.Place())
+	result["properties"] = object{"kind": c.Kind, "call": c.Call, "count": c.Count, "bytes": c.Bytes}
+	if fix := s.fix(c); fix != nil {
 		result["fixes"] = []object{fix}
 	}
-	if e.Baseline != "" {
+	if c.Baseline != "" {
 		result["baselineState"] = map[string]string{
 			report.New: "new", report.Grown: "updated", report.Shrunk: "updated", report.Same: "unchanged",
-		}[e.Baseline]
+		}[c.Baseline]
 	}
 	return result
 }

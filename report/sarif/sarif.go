@@ -165,12 +165,12 @@ func (s *writer) addResults() (total int) {
 	for _, e := range s.Endings[:min(len(s.Endings), maxResults/2)] {
 		s.add(s.result(e.Rule(), "warning", e.Text(), e.ID, e.Stacks(), nowhere))
 	}
-	entries := s.Results()
-	total = len(s.results) + len(entries)
+	causes := s.Results()
+	total = len(s.results) + len(causes)
 	for _, fails := range []bool{true, false} {
-		for _, e := range entries {
-			if e.Fails == fails && len(s.results) < maxResults {
-				s.add(s.findingResult(e))
+		for _, c := range causes {
+			if c.Fails == fails && len(s.results) < maxResults {
+				s.add(s.causeResult(c))
 			}
 		}
 	}

@@ -12,11 +12,6 @@ import (
 	"cltrace/report"
 )
 
-// spread says which processes have a cause's objects, with one line for those that are alike.
-func (t *writer) spread(c *report.Cause) {
-	some(t, bodyIndent, c.Spread, historyShown, func(a report.Alike) { t.line(bodyIndent, "", "%s", t.shareOf(a)) })
-}
-
 // shareOf is "300 in ./worker (pid 17)", or "4 to 6 in each of 49 processes like ./worker (pid 18)".
 func (t *writer) shareOf(alike report.Alike) string {
 	byCount := func(a, b report.Share) int { return cmp.Compare(a.Count, b.Count) }

@@ -16,36 +16,31 @@ const (
 )
 
 // entry writes an entry in full: its title, its stack, its evidence and its fix.
-func (t *writer) entry(e *report.Cause) {
+func (t *writer) entry(c *report.Cause) {
 	t.WriteString("\n")
-	t.title(e, false)
-	t.place = e.Place()
-	t.isLesser = e.Group == report.Repeated && len(t.entries) > fewEntries && t.entries[0].Group < e.Group && !t.showsAll()
-	switch e.Class {
+	t.title(c, false)
+	t.place = c.Place()
+	t.isLesser = c.Group == report.Repeated && len(t.entries) > fewEntries && t.entries[0].Group < c.Group && !t.showsAll()
+	switch c.Class {
 	case report.ClassError:
-		t.error(e)
+		t.error(c)
 	case report.ClassLeak:
-		t.leak(e)
+		t.leak(c)
 	default:
-		t.call(e.Stack, e.StackCut, "created by %s", e.Call)
+		t.call("created by "+c.Call, c.Stack, c.StackCut)
 		if t.showsAll() {
-			t.rising(e)
+			t.rising(c)
 		}
 	}
-	t.remedy(e)
-	t.place, t.isLesser = nil, false
-}
-
-// remedy writes the remarks on a finding, in which processes it happened, and how to fix it.
-func (t *writer) remedy(v *report.Cause) {
-	for _, remark := range v.Remarks {
+	for _, remark := range c.Remarks {
 		if len(remark.Stack) > 0 {
-			remark.Text += " " + t.where(remark.Stack)
+			remark.Text += " " + where(remark.Stack)
 		}
 		t.line(bodyIndent, "", "%s", remark.Text)
 	}
-	t.spread(v)
-	t.fix(v)
+	some(t, bodyIndent, c.Spread, historyShown, func(a report.Alike) { t.line(bodyIndent, "", "%s", t.shareOf(a)) })
+	t.fix(c)
+	t.place, t.isLesser = nil, false
 }
 
 func (t *writer) fix(c *report.Cause) {
@@ -55,63 +50,58 @@ func (t *writer) fix(c *report.Cause) {
 	t.edits(c)
 }
 
-func (t *writer) rising(g *report.Cause) {
-	rates := g.LaunchRate()
+func (t *writer) rising(c *report.Cause) {
+	rates := c.LaunchRate()
 	if t.showsAll() {
-		rates = g.Rates()
+		rates = c.Rates()
 	}
 	t.line(bodyIndent, "", "%s", strings.TrimSuffix("growing through the run, by "+rates, ", by "))
 }
 
-func (t *writer) leak(v *report.Cause) {
-	l := v.Finding
-	created := "created by " + l.Call
-	if l.Made > 1 {
-		created += fmt.Sprintf(" (%s made here, %s fully released)", plain.Number(l.Made), plain.Number(l.Released))
+func (t *writer) leak(c *report.Cause) {
+	created := "created by " + c.Call
+	if c.Made > 1 {
+		created += fmt.Sprintf(" (%s made here, %s fully released)", plain.Number(c.Made), plain.Number(c.Released))
 	}
-	some(t, bodyIndent, l.Unbalanced, referencesShown, func(r report.Reference) {
-		t.call(r.Stack, "", "%s × %s with no release", plain.Number(r.Count), r.Call)
+	some(t, bodyIndent, c.Unbalanced, referencesShown, func(r report.Reference) {
+		t.call(plain.Number(r.Count)+" × "+r.Call+" with no release", r.Stack, "")
 	})
-	if len(l.Unbalanced) > 0 && !t.showsAll() {
-		t.mention(l.Stack, "%s", created)
+	if len(c.Unbalanced) > 0 && !t.showsAll() {
+		t.mention(created, c.Stack)
 	} else {
-		t.call(l.Stack, l.StackCut, "%s", created)
+		t.call(created, c.Stack, c.StackCut)
 	}
-	if len(l.Candidates) > 0 {
+	if len(c.Candidates) > 0 {
 		t.line(bodyIndent, "", "the pairing is a guess; the missing release may instead be that of")
-		some(t, stackIndent, l.Candidates, referencesShown, func(r report.Reference) {
-			t.line(stackIndent, "", "%s %s", r.Call, t.where(r.Stack))
+		some(t, stackIndent, c.Candidates, referencesShown, func(r report.Reference) {
+			t.line(stackIndent, "", "%s %s", r.Call, where(r.Stack))
 		})
 	}
-	if v.Grows != nil {
-		t.rising(v.Grows)
+	if c.Grows != nil {
+		t.rising(c.Grows)
 	}
-	t.holds(l)
-	if len(l.History) > 0 && (len(l.Candidates) > 0 || t.showsAll()) {
-		t.line(bodyIndent, "", "all retains and releases%s", ofOneStack(v))
-		some(t, stackIndent, l.History, historyShown, func(r report.Reference) {
-			t.line(stackIndent, "", "%s × %s %s", plain.Number(r.Count), r.Call, t.where(r.Stack))
+	t.holds(c)
+	if len(c.History) > 0 && (len(c.Candidates) > 0 || t.showsAll()) {
+		heading := "all retains and releases"
+		if len(c.Members) > 1 {
+			heading += " of the objects from that stack"
+		}
+		t.line(bodyIndent, "", "%s", heading)
+		some(t, stackIndent, c.History, historyShown, func(r report.Reference) {
+			t.line(stackIndent, "", "%s × %s %s", plain.Number(r.Count), r.Call, where(r.Stack))
 		})
 	}
-	t.object(l)
-}
-
-// ofOneStack marks figures that are not the totals of an entry.
-func ofOneStack(e *report.Cause) string {
-	if len(e.Members) > 1 {
-		return " of the objects from that stack"
-	}
-	return ""
+	t.object(c)
 }
 
 // holds names what a leak keeps alive, unless an earlier entry has named that.
-func (t *writer) holds(l *report.Finding) {
-	news := slices.DeleteFunc(slices.Clone(l.Holds), func(hold report.Hold) bool { return t.heldShown[hold.Of] })
+func (t *writer) holds(c *report.Cause) {
+	news := slices.DeleteFunc(slices.Clone(c.Holds), func(hold report.Hold) bool { return t.heldShown[hold.Of] })
 	some(t, bodyIndent, news, historyShown, func(hold report.Hold) {
 		held := hold.Of
 		t.heldShown[held] = !t.showsAll()
 		text := fmt.Sprintf("keeps alive %s made %s",
-			hold.Words("released "+report.Noun(held.Kind, held.Call)), t.where(held.Stack))
+			hold.Words("released "+report.Noun(held.Kind, held.Call)), where(held.Stack))
 		if hold.Shared {
 			text += ", as other leaks do"
 		}
@@ -122,18 +112,18 @@ func (t *writer) holds(l *report.Finding) {
 // askedFor are the details that an object has only if an option asked for them.
 var askedFor = []string{"status", "binary_sizes", "driver_references", "source"}
 
-func (t *writer) object(l *report.Finding) {
-	if len(l.Objects) == 0 {
+func (t *writer) object(c *report.Cause) {
+	if len(c.Objects) == 0 {
 		return
 	}
-	o, which, names := l.Objects[0], "object", report.DetailOrder
+	o, which, names := c.Objects[0], "object", report.DetailOrder
 	if !t.showsAll() {
 		if !slices.ContainsFunc(askedFor, func(name string) bool { return o.Details[name] != "" }) {
 			return
 		}
 		names = askedFor
 	}
-	if l.Count > 1 {
+	if c.Count > 1 {
 		which = "oldest"
 	}
 	t.line(bodyIndent, dim, "%s: %s, made by thread %d, %.1f s old, %s owed",
@@ -150,16 +140,15 @@ func (t *writer) object(l *report.Finding) {
 	}
 }
 
-func (t *writer) error(v *report.Cause) {
-	e := v.Finding
-	t.call(e.Stack, e.StackCut, "in %s", e.Call)
-	for _, earlier := range e.EarlierCalls() {
-		t.mention(earlier.Frames, "%s", earlier.Title)
+func (t *writer) error(c *report.Cause) {
+	t.call("in "+c.Call, c.Stack, c.StackCut)
+	for _, earlier := range c.EarlierCalls() {
+		t.mention(earlier.Title, earlier.Frames)
 	}
-	if life := e.Earlier; life != nil {
+	if life := c.Earlier; life != nil {
 		t.line(bodyIndent, "", "its address was %s's before, and a stale handle to that may be the cause",
 			report.WithArticle(report.Noun(life.Kind, life.Created.Call)))
-		t.line(stackIndent, "", "%s %s", life.Created.Call, t.where(life.Created.Stack))
-		t.line(stackIndent, "", "%s %s", life.Released.Call, t.where(life.Released.Stack))
+		t.line(stackIndent, "", "%s %s", life.Created.Call, where(life.Created.Stack))
+		t.line(stackIndent, "", "%s %s", life.Released.Call, where(life.Released.Stack))
 	}
 }

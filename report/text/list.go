@@ -19,12 +19,12 @@ const (
 func (t *writer) findings() {
 	var known []string
 	var listed []*report.Cause
-	for _, e := range t.entries {
-		if e.IsKnown() {
-			known = append(known, brief(e)+change(e.Finding))
+	for _, c := range t.entries {
+		if c.IsKnown() {
+			known = append(known, brief(c)+change(c))
 		} else {
-			listed = append(listed, e)
-			t.titles[e.Kind+e.Place().Where()]++
+			listed = append(listed, c)
+			t.titles[c.Kind+c.Place().Where()]++
 		}
 	}
 	full := t.countInFull(listed)
@@ -34,7 +34,7 @@ func (t *writer) findings() {
 	some(t, 0, listed[:full], findingsShown, t.entry)
 
 	folded := listed[full:]
-	kept := slices.IndexFunc(folded, func(e *report.Cause) bool { return e.Group == report.Kept })
+	kept := slices.IndexFunc(folded, func(c *report.Cause) bool { return c.Group == report.Kept })
 	if kept < 0 {
 		kept = len(folded)
 	}
@@ -46,7 +46,7 @@ func (t *writer) findings() {
 // countInFull is how many of the first entries are written in full. Kept and one-off objects are folded,
 // but where nothing is worse, or where they are news since the baseline, the first few one-offs are shown.
 func (t *writer) countInFull(listed []*report.Cause) int {
-	full := slices.IndexFunc(listed, func(e *report.Cause) bool { return e.Group >= report.OneOff })
+	full := slices.IndexFunc(listed, func(c *report.Cause) bool { return c.Group >= report.OneOff })
 	if full < 0 || t.showsAll() {
 		return len(listed)
 	}
@@ -61,8 +61,8 @@ func (t *writer) countInFull(listed []*report.Cause) int {
 // overview is a table with a line for each entry.
 func (t *writer) overview(listed []*report.Cause) {
 	rows := [][2]string{{"PLACE", "WHAT"}}
-	for _, e := range listed[:min(len(listed), tableRows)] {
-		rows = append(rows, [2]string{e.Place().Where(), clip(e.Summary, widestSummary)})
+	for _, c := range listed[:min(len(listed), tableRows)] {
+		rows = append(rows, [2]string{c.Place().Where(), clip(c.Summary, widestSummary)})
 	}
 	var widths [2]int
 	for _, row := range rows {
@@ -74,7 +74,7 @@ func (t *writer) overview(listed []*report.Cause) {
 	for i, row := range rows {
 		color, standing := dim, ""
 		if i > 0 {
-			color, standing = "", standingOf(listed[i-1])+change(listed[i-1].Finding)
+			color, standing = "", standingOf(listed[i-1])+change(listed[i-1])
 		}
 		text := padded(row[0], widths[0]) + "  " + padded(row[1], widths[1]) + "  " + standing
 		t.line(2, color, "%s", strings.TrimRight(text, " "))
@@ -85,8 +85,8 @@ func (t *writer) overview(listed []*report.Cause) {
 }
 
 // standingOf says in a word or two why an entry stands where it does.
-func standingOf(e *report.Cause) string {
-	switch e.Group {
+func standingOf(c *report.Cause) string {
+	switch c.Group {
 	case report.Misuse:
 		return "error"
 	case report.Worsening:
@@ -98,62 +98,63 @@ func standingOf(e *report.Cause) string {
 	case report.Kept:
 		return "kept"
 	}
-	return e.Rule()
+	return c.Rule()
 }
 
-func (t *writer) foldedEntry(e *report.Cause) {
-	t.title(e, true)
-	for _, remark := range e.Remarks {
-		if remark.OfScopes || remark.Text == e.Patch.Note() {
+func (t *writer) foldedEntry(c *report.Cause) {
+	t.title(c, true)
+	for _, remark := range c.Remarks {
+		if remark.EvenIfFolded {
 			t.line(bodyIndent, dim, "%s", remark.Text)
 		}
 	}
-	t.fix(e)
+	t.fix(c)
 }
 
 // title has the form of a compiler's diagnostic, so that editors can open it. It names the caller too if the title
 // alone would not tell the entry from others.
-func (t *writer) title(e *report.Cause, withCaller bool) {
-	summary := e.Labelled() + kernelsOf(e)
-	if withCaller || t.titles[e.Kind+e.Place().Where()] > 1 {
-		summary += fromCaller(e)
+func (t *writer) title(c *report.Cause, withCaller bool) {
+	summary := c.Labelled() + kernelsOf(c)
+	if withCaller || t.titles[c.Kind+c.Place().Where()] > 1 {
+		summary += fromCaller(c)
 	}
 	color, severity := yellow, "warning"
-	if e.Fails {
+	if c.Fails {
 		color, severity = red, "error"
 	}
-	summary += e.ScanTag() + change(e.Finding)
-	fmt.Fprintf(t, "%s %s\n", t.paint(color, e.Place().Where()+": "+severity+":"), t.paint(bold, summary))
+	summary += c.ScanTag() + change(c)
+	fmt.Fprintf(t, "%s %s\n", t.paint(color, c.Place().Where()+": "+severity+":"), t.paint(bold, summary))
 }
 
 // kernelsOf tells apart the programs that one line of the user's makes a library build.
-func kernelsOf(e *report.Cause) string {
-	if e.Leak == nil || e.Count != 1 || len(e.Objects) == 0 || e.Objects[0].Details["kernels"] == "" {
+func kernelsOf(c *report.Cause) string {
+	if c.Leak == nil || c.Count != 1 || len(c.Objects) == 0 || c.Objects[0].Details["kernels"] == "" {
 		return ""
 	}
-	return " with " + clip(e.Objects[0].Details["kernels"], widestAligned)
+	return " with " + clip(c.Objects[0].Details["kernels"], widestAligned)
 }
 
 // brief is an entry in one line. The caller tells apart the entries of one helper.
-func brief(e *report.Cause) string { return e.Place().Where() + ": " + e.Summary + fromCaller(e) }
+func brief(c *report.Cause) string { return c.Place().Where() + ": " + c.Summary + fromCaller(c) }
 
-func fromCaller(e *report.Cause) string {
-	if len(e.Callers) == 0 || e.Callers[0].Line == 0 && e.Place().Line > 0 {
+func fromCaller(c *report.Cause) string {
+	if len(c.Callers) == 0 || c.Callers[0].Line == 0 && c.Place().Line > 0 {
 		return ""
 	}
-	text := ", from " + e.Callers[0].Where()
-	if others := len(e.Callers) - 1; others > 0 {
+	text := ", from " + c.Callers[0].Where()
+	if others := len(c.Callers) - 1; others > 0 {
 		text += " and " + plain.Count(others, "other caller")
 	}
 	return text
 }
 
-func change(f *report.Finding) string {
+// change is how a cause differs from the baseline, for the end of a title.
+func change(c *report.Cause) string {
 	switch {
-	case f.Baseline == report.New:
+	case c.Baseline == report.New:
 		return " [new]"
-	case f.Was != nil && f.Baseline != report.Same:
-		return fmt.Sprintf(" [%s from %s]", f.Baseline, f.Was.Words(report.Noun(f.Kind, "")))
+	case c.Was != nil && c.Baseline != report.Same:
+		return fmt.Sprintf(" [%s from %s]", c.Baseline, c.Was.Words(report.Noun(c.Kind, "")))
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"cltrace/internal/base/plain"
+	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
@@ -15,7 +16,7 @@ func (t *writer) edits(c *report.Cause) {
 		return
 	}
 	some(t, bodyIndent, c.Edits(), editsShown, func(e report.Edit) {
-		t.line(bodyIndent, "", "patch at %s:%d", t.relative(e.File), e.Line)
+		t.line(bodyIndent, "", "patch at %s:%d", frames.Relative(e.File, t.report.Listing.Folder), e.Line)
 		for _, line := range e.Lines() {
 			t.line(stackIndent, map[byte]string{'-': red, '+': green}[line[0]], "%s", strings.ReplaceAll(line, "\t", "    "))
 		}

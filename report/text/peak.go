@@ -13,9 +13,7 @@ const peakSitesShown = 3
 // peak writes the highest peak of any process, with its largest sites, if it is large enough.
 func (t *writer) peak() {
 	p := t.report.HighestPeak()
-	// A gate that fails with no finding to show has failed on the peak.
-	hasFailed := t.report.FailsOnBudget()
-	if p.Peak.Bytes == 0 || p.Peak.Bytes < snapshot.LargePeak && !hasFailed && !t.showsAll() {
+	if p.Peak.Bytes == 0 || p.Peak.Bytes < snapshot.LargePeak && !t.report.FailsOnBudget() && !t.showsAll() {
 		return
 	}
 	text := fmt.Sprintf("peak: %s live after %.1f s", plain.Bytes(p.Peak.Bytes), p.Peak.Seconds)
@@ -30,7 +28,7 @@ func (t *writer) peak() {
 		if site.Bytes > 0 {
 			// The bytes include those of held objects and the count does not, so it is left out.
 			t.line(2, "", "%s in %ss made %s",
-				plain.Bytes(site.Bytes), report.Noun(site.Kind, site.Call), t.wherePart(site))
+				plain.Bytes(site.Bytes), report.Noun(site.Kind, site.Call), wherePart(site))
 		}
 	}
 	if rest > 0 {
@@ -39,9 +37,9 @@ func (t *writer) peak() {
 }
 
 // wherePart is where for a cause's part of the peak. A report of version 0.1.0 has no place for it.
-func (t *writer) wherePart(part report.PeakSite) string {
+func wherePart(part report.PeakSite) string {
 	if part.Place == nil || len(part.Stack) == 0 {
-		return t.where(part.Stack)
+		return where(part.Stack)
 	}
-	return t.where(report.Stack{part.Place}) + part.From()
+	return where(report.Stack{part.Place}) + part.From()
 }

@@ -29,7 +29,7 @@ func allRows(stack report.Stack, lead int) []stackRow {
 // the test runner, recursion, runs of nameless frames in one module, and runs of library frames between
 // the reader's own.
 func rows(stack report.Stack, lead int) []stackRow {
-	hasScript := slices.ContainsFunc(stack, func(f *report.Frame) bool { return f.Language != "" })
+	hasScript := stack.HasScript()
 	hasGo := slices.ContainsFunc(stack, func(f *report.Frame) bool { return f.Function == "runtime.cgocall" })
 	var list []stackRow
 	for i, row := range allRows(stack, lead)[:frames.StartUpIndex(stack, lead)] {

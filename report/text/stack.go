@@ -21,29 +21,22 @@ const (
 	sourceShown   = 100
 )
 
-func (t *writer) relative(path string) string {
-	if rest, inside := strings.CutPrefix(path, t.Folder+"/"); inside && t.Folder != "" {
-		return rest
-	}
-	return path
-}
-
-// location stands beside the function's name, which is all that Frame.Location has for JIT-compiled code.
-func (t *writer) location(f *report.Frame) string {
+// location stands beside the function's name, which is all that Frame.Opened has for JIT-compiled code.
+func location(f *report.Frame) string {
 	if f.Language != "" && f.Module != "" {
 		return filepath.Base(f.Module)
 	}
-	return f.Location(func(path string) string { return cmp.Or(f.Opens, t.relative(path)) })
+	return f.Opened()
 }
 
 // where names a stack in a few words: its leading frame, and that one's caller, in case the first is a helper.
-func (t *writer) where(stack report.Stack) string {
+func where(stack report.Stack) string {
 	list := rows(stack, frames.LeadIndex(stack))
 	list = list[max(0, slices.IndexFunc(list, func(r stackRow) bool { return r.isLead })):]
 	if len(list) == 0 {
 		return "in unknown code"
 	}
-	text := "at " + t.location(list[0].Frame)
+	text := "at " + location(list[0].Frame)
 	if list[0].Function != "" {
 		text += " in " + list[0].Function
 	}
@@ -56,22 +49,22 @@ func (t *writer) where(stack report.Stack) string {
 }
 
 // call writes a heading and the stack under it. A stack that the report has shown already is only named.
-func (t *writer) call(stack report.Stack, cut, format string, values ...any) {
+func (t *writer) call(heading string, stack report.Stack, cut string) {
 	if !t.showsAll() && slices.ContainsFunc(t.stacksShown, func(s report.Stack) bool { return slices.Equal(s, stack) }) {
-		t.mention(stack, format, values...)
+		t.mention(heading, stack)
 		return
 	}
 	t.stacksShown = append(t.stacksShown, stack)
-	t.line(bodyIndent, "", format, values...)
+	t.line(bodyIndent, "", "%s", heading)
 	t.stack(stack, cut)
 }
 
 // mention is call for an entry's further stacks, which take one line unless all frames are asked for.
-func (t *writer) mention(stack report.Stack, format string, values ...any) {
+func (t *writer) mention(heading string, stack report.Stack) {
 	if t.showsAll() {
-		t.call(stack, "", format, values...)
+		t.call(heading, stack, "")
 	} else {
-		t.line(bodyIndent, "", "%s %s", fmt.Sprintf(format, values...), t.where(stack))
+		t.line(bodyIndent, "", "%s %s", heading, where(stack))
 	}
 }
 
@@ -99,7 +92,7 @@ func (t *writer) stack(stack report.Stack, cut string) {
 			shown[i] = true
 		}
 	}
-	widths := t.columnWidths(list, shown)
+	widths := columnWidths(list, shown)
 	for i := 0; i < len(list); {
 		if shown[i] {
 			t.row(list[i], widths)
@@ -150,17 +143,17 @@ func clip(text string, length int) string {
 }
 
 // cells are a row's function and location.
-func (t *writer) cells(row stackRow) [2]string {
-	location := t.location(row.Frame)
-	if !row.isOwn && (filepath.IsAbs(location) || strings.Contains(location, "-packages/")) {
-		location = filepath.Join("…", filepath.Base(filepath.Dir(row.File)), row.Brief())
+func (row stackRow) cells() [2]string {
+	at := location(row.Frame)
+	if !row.isOwn && (filepath.IsAbs(at) || strings.Contains(at, "-packages/")) {
+		at = filepath.Join("…", filepath.Base(filepath.Dir(row.File)), row.Brief())
 	}
-	return [2]string{cmp.Or(row.Function, "?"), location}
+	return [2]string{cmp.Or(row.Function, "?"), at}
 }
 
-func (t *writer) columnWidths(list []stackRow, shown []bool) (widths [2]int) {
+func columnWidths(list []stackRow, shown []bool) (widths [2]int) {
 	for i, row := range list {
-		for column, cell := range t.cells(row) {
+		for column, cell := range row.cells() {
 			if shown[i] && width(cell) <= widestAligned {
 				widths[column] = max(widths[column], width(cell))
 			}
@@ -170,7 +163,7 @@ func (t *writer) columnWidths(list []stackRow, shown []bool) (widths [2]int) {
 }
 
 func (t *writer) row(row stackRow, widths [2]int) {
-	cells := t.cells(row)
+	cells := row.cells()
 	pad := func(column int) string { return strings.Repeat(" ", 2+max(0, widths[column]-width(cells[column]))) }
 	source, color := clip(strings.Join(strings.Fields(row.Source), " "), sourceShown), dim
 	if row.more > 0 {

@@ -10,14 +10,13 @@ import (
 
 	"cltrace/internal/base/builtin"
 	"cltrace/internal/base/plain"
-	"cltrace/internal/base/tally"
+	"cltrace/internal/frames"
 	"cltrace/report"
 )
 
 // Style is how a text report is to look.
 type Style struct {
-	Color  bool
-	Folder string // paths below it are shown relative to it
+	Color bool
 }
 
 const findingsShown = 100 // of each list; the other formats have all
@@ -36,12 +35,11 @@ type writer struct {
 	*bufio.Writer
 	Style
 	report      *report.Report
-	leaks       []*report.Finding // that are neither hidden nor set aside
 	entries     []*report.Cause
 	live        []*report.Cause // and set aside. They are not among the entries
 	place       *report.Frame   // of the entry being written
 	isLesser    bool            // that entry stands below worse ones in a long report, and so is kept short
-	titles      map[string]int  // how many findings have each kind and leading line
+	titles      map[string]int  // how many entries have each kind and place
 	stacksShown []report.Stack
 	heldShown   map[*report.Held]bool
 }
@@ -61,28 +59,23 @@ func (t *writer) line(indent int, color, format string, values ...any) {
 
 // Write writes the report for people, worst first. A clean run takes one line, unless its peak is large.
 func Write(w io.Writer, r *report.Report, style Style) error {
-	// Built-in rules are not the reader's to prune.
-	shown := *r
-	shown.UnusedRules = slices.DeleteFunc(slices.Clone(r.UnusedRules), func(s report.Suppression) bool {
-		return builtin.Is(s.File)
-	})
-	r = &shown
 	t := &writer{
 		Writer: bufio.NewWriter(w), Style: style, report: r, titles: map[string]int{},
 		heldShown: map[*report.Held]bool{},
 	}
+	// Built-in rules are not the reader's to prune.
+	unusedRules := slices.DeleteFunc(slices.Clone(r.UnusedRules), func(s report.Suppression) bool { return builtin.Is(s.File) })
 	findings := len(r.Listed) + len(r.ListedUnconfirmed)
-	remarks := len(r.Fixed) + len(r.OtherNotes()) + len(r.Suppressed) + len(r.UnusedRules)
+	others := len(r.Fixed) + len(r.OtherNotes()) + len(r.Suppressed) + len(unusedRules)
 	if r.Sequel == "" {
 		t.endings()
 	}
-	if findings+remarks == 0 && len(r.Doubts) <= 1 && r.Verdict != report.Findings {
+	if findings+others == 0 && len(r.Doubts) <= 1 && r.Verdict != report.Findings {
 		t.oneLine()
 		t.peak()
 		return t.Flush()
 	}
 	t.live, t.entries = r.SplitLive()
-	t.leaks = slices.DeleteFunc(report.Shown(r.Leaks), func(f *report.Finding) bool { return f.SetAside })
 	if len(t.entries) > 0 || len(r.Endings) == 0 {
 		t.line(0, bold, "cltrace: %s", t.headline())
 	}
@@ -94,7 +87,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	}
 	t.foldLive()
 	t.peak()
-	t.remarks()
+	t.sections(unusedRules)
 	t.WriteString("\n")
 	t.patches()
 	t.verdict()
@@ -131,66 +124,8 @@ func (t *writer) allRunning() bool {
 	})
 }
 
-func (t *writer) headline() string {
-	r := t.report
-	var parts []string
-	classes := report.CountClasses(t.entries)
-	add := func(class, noun, after string) {
-		if classes[class] > 0 {
-			parts = append(parts, plain.Count(classes[class], noun)+after)
-		}
-	}
-	add(report.ClassLeak, "leak", "")
-	add(report.RuleLive, "site", " with live objects")
-	add(report.ClassError, "error", "")
-	add(report.ClassGrowth, "growing site", "")
-	switch {
-	case len(parts) > 0:
-	case len(r.Doubts) > 0:
-		parts = append(parts, "nothing confirmed")
-	case len(r.Suppressed) > 0:
-		parts = append(parts, "nothing but suppressed findings")
-	default:
-		parts = append(parts, "no leaks")
-	}
-	text := strings.Join(parts, ", ") + " in " + t.subject()
-	if len(t.leaks) > 0 {
-		text += ": " + t.totals()
-	}
-	if r.Sequel != "" {
-		text += "; " + r.Sequel
-	}
-	return text
-}
-
-func (t *writer) totals() string {
-	var kinds tally.Of[string]
-	sum := report.Finding{Leak: &report.Leak{}}
-	claimed := map[*report.Held]uint64{}
-	for _, leak := range t.leaks {
-		for _, hold := range leak.Holds {
-			claimed[hold.Of] += hold.Bytes
-		}
-		kinds.Add(leak.Noun(), leak.Count)
-		sum.Bytes += leak.Bytes
-		sum.HostBytes += leak.HostBytes
-		sum.ImportedBytes += leak.ImportedBytes
-	}
-	for _, held := range t.report.Held {
-		sum.Bytes += min(held.Bytes, claimed[held])
-	}
-	var parts []string
-	for _, kind := range kinds.LargestFirst() {
-		parts = append(parts, plain.Count(kinds.Count(kind), kind))
-	}
-	if sum.Bytes > 0 {
-		parts = append(parts, "keeping "+sum.Sizes()+" alive")
-	}
-	return strings.Join(parts, ", ")
-}
-
-// remarks writes what is not a finding of this run.
-func (t *writer) remarks() {
+// sections writes what is not a finding of this run.
+func (t *writer) sections(unusedRules []report.Suppression) {
 	r := t.report
 	section(t, "fixed since the baseline", r.ListedFixed, func(c *report.Cause) { t.line(2, green, "%s", brief(c)) })
 	section(t, "live when sight of the process was lost, so perhaps no leak", r.ListedUnconfirmed,
@@ -198,7 +133,7 @@ func (t *writer) remarks() {
 	section(t, "suppressed", r.Suppressed, func(s report.Suppression) {
 		t.line(2, "", "%s hid %s: %s", t.rule(s), plain.Count(s.Findings, "finding"), s.Words("object"))
 	})
-	section(t, "rules that hid nothing", r.UnusedRules, func(s report.Suppression) { t.line(2, "", "%s", t.rule(s)) })
+	section(t, "rules that hid nothing", unusedRules, func(s report.Suppression) { t.line(2, "", "%s", t.rule(s)) })
 	section(t, "notes", distinctNotes(r.OtherNotes()), t.note)
 	section(t, "hints", r.Hints, func(hint string) { t.line(2, dim, "%s", hint) })
 	if r.Verdict != report.Unknown || len(r.Doubts) > 1 {
@@ -221,7 +156,7 @@ func (t *writer) rule(s report.Suppression) string {
 	if s.File == "" {
 		return s.Rule
 	}
-	return fmt.Sprintf("%s (%s:%d)", s.Rule, t.relative(s.File), s.Line)
+	return fmt.Sprintf("%s (%s:%d)", s.Rule, frames.Relative(s.File, t.report.Listing.Folder), s.Line)
 }
 
 func section[T any](t *writer, title string, items []T, write func(T)) {

@@ -18,7 +18,7 @@ type pageData struct {
 	Frames    []frameData   `json:"frames"`
 	Endings   []endingData  `json:"endings"`
 	IsSequel  bool          `json:"endingIsSequel"`
-	Findings  []findingData `json:"findings"`
+	Findings  []entryData   `json:"findings"`
 	Processes []processData `json:"processes"`
 	Warnings  []stackData   `json:"warnings"` // the serious notes, which stand at the top
 	Notes     []stackData   `json:"notes"`
@@ -30,7 +30,7 @@ type pageData struct {
 
 type frameData struct {
 	Function    string `json:"name,omitempty"`
-	Place       string `json:"place"`
+	Title       string `json:"title"`
 	Path        string `json:"path"`
 	Source      string `json:"source,omitempty"`
 	Inlined     bool   `json:"inlined,omitempty"`
@@ -46,6 +46,12 @@ type stackData struct {
 	Cut     string `json:"cut,omitempty"`
 }
 
+type endingData struct {
+	Title   string      `json:"title"`
+	Details []stackData `json:"details"`
+	Fix     string      `json:"fix,omitempty"`
+}
+
 type processData struct {
 	Label     string          `json:"label"`
 	Cells     []string        `json:"cells"`
@@ -55,25 +61,18 @@ type processData struct {
 }
 
 func newPageData(r *report.Report, entries []*report.Cause) *pageData {
-	d := &pageData{report: r, frameIndex: map[*report.Frame]int{}}
-	d.IsSequel = r.Sequel != ""
+	d := &pageData{IsSequel: r.Sequel != "", report: r, frameIndex: map[*report.Frame]int{}}
 	for _, e := range r.Endings {
 		d.Endings = append(d.Endings, d.ending(e))
 	}
-	for _, e := range entries {
-		d.Findings = append(d.Findings, d.entry(e))
+	for _, c := range entries {
+		d.Findings = append(d.Findings, d.entry("", c))
 	}
-	for _, e := range r.ListedUnconfirmed {
-		f := d.entry(e)
-		f.ID = report.RuleUnconfirmed + "-" + f.ID
-		d.Findings = append(d.Findings, f)
+	for _, c := range r.ListedUnconfirmed {
+		d.Findings = append(d.Findings, d.entry("unconfirmed-", c))
 	}
-	for _, gone := range r.ListedFixed {
-		f := d.common("fixed", "In the baseline", gone.Finding, gone.Amount)
-		f.ID, f.Baseline, f.Fix = "fixed-"+plain.Text(gone.ID), "fixed", ""
-		f.Sections[0].Stacks[0].leadWith(gone.Stack, max(0, slices.Index(gone.Stack, gone.Place())))
-		f.fact("Class", gone.Class)
-		d.Findings = append(d.Findings, f)
+	for _, c := range r.ListedFixed {
+		d.Findings = append(d.Findings, d.fixed(c))
 	}
 	for _, p := range r.Processes {
 		d.Processes = append(d.Processes, d.process(p))
@@ -98,8 +97,18 @@ func newPageData(r *report.Report, entries []*report.Cause) *pageData {
 }
 
 func (d *pageData) stack(caption string, stack report.Stack) stackData {
-	s := stackData{Caption: plain.Text(caption), Frames: make([]int, len(stack))}
-	s.leadWith(stack, frames.LeadIndex(stack))
+	return d.blamed(caption, stack, report.Blame{})
+}
+
+// blamed is a stack that leads with a finding's place, if it is the one that has that.
+func (d *pageData) blamed(caption string, stack report.Stack, blame report.Blame) stackData {
+	lead := blame.At
+	if !slices.Equal(stack, blame.Stack) {
+		lead = frames.LeadIndex(stack)
+	}
+	s := stackData{
+		Caption: plain.Text(caption), Frames: make([]int, len(stack)), Lead: lead, StartUp: frames.StartUpIndex(stack, lead),
+	}
 	for i, f := range stack {
 		index, known := d.frameIndex[f]
 		if !known {
@@ -112,15 +121,21 @@ func (d *pageData) stack(caption string, stack report.Stack) stackData {
 	return s
 }
 
-func (s *stackData) leadWith(stack report.Stack, lead int) {
-	s.Lead, s.StartUp = lead, frames.StartUpIndex(stack, lead)
-}
-
 func newFrameData(f *report.Frame) frameData {
 	return frameData{
-		Function: plain.Text(f.Function), Place: plain.Text(f.Title()), Path: plain.Text(f.Path()),
+		Function: plain.Text(f.Function), Title: plain.Text(f.Title()), Path: plain.Text(f.Path()),
 		Source: plain.Text(strings.ReplaceAll(f.Source, "\t", " ")), Inlined: f.Inlined, Interpreter: f.Interpreter,
 	}
+}
+
+func (d *pageData) ending(e *report.Ending) endingData {
+	out := endingData{Title: plain.Text(e.Title), Fix: plain.Text(e.Fix)}
+	for _, detail := range e.Details {
+		for line := range strings.SplitSeq(detail.Text, "\n") {
+			out.Details, detail.Stack = append(out.Details, d.stack(line, detail.Stack)), nil
+		}
+	}
+	return out
 }
 
 func (d *pageData) process(p report.Process) processData {

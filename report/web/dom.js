@@ -102,6 +102,6 @@ function framesElement(stack) {
 function stackElement(stack, open = false) {
   const lead = leadFrame(stack);
   if (!lead && !stack.cut) return el("p", { class: "stackless" }, stack.caption);
-  const summary = [stack.caption, " ", lead && el("code", { class: "quiet" }, lead.place)];
+  const summary = [stack.caption, " ", lead && el("code", { class: "quiet" }, lead.title)];
   return fold("stack", summary, () => framesElement(stack), open);
 }

@@ -18,8 +18,8 @@ type sectionData struct {
 	Stacks []stackData `json:"stacks"`
 }
 
-// findingData is the one shape in which every class of finding is listed.
-type findingData struct {
+// entryData is the one shape in which every class of cause is listed.
+type entryData struct {
 	ID       string `json:"id"` // in the entry's address
 	Class    string `json:"class"`
 	Kind     string `json:"kind"`
@@ -37,75 +37,84 @@ type findingData struct {
 	Patch       []string      `json:"patch,omitempty"` // the lines of its edits, each edit after its position
 }
 
-func (f *findingData) section(title string, open bool, stacks []stackData) {
+func (f *entryData) section(title string, open bool, stacks []stackData) {
 	if len(stacks) > 0 {
 		f.Sections = append(f.Sections, sectionData{plain.Text(title), open, stacks})
 	}
 }
 
-func (f *findingData) fact(name, value string) {
+func (f *entryData) fact(name, value string) {
 	f.Facts = append(f.Facts, [2]string{name, plain.Text(value)})
 }
 
-func (d *pageData) entry(v *report.Cause) findingData {
-	var f findingData
-	switch v.Class {
+// entry takes what to put before the cause's id, so that it differs from those of other lists.
+func (d *pageData) entry(prefix string, c *report.Cause) entryData {
+	f := d.common(prefix, c)
+	switch c.Class {
 	case report.ClassError:
-		f = d.misuse(v.Finding)
+		d.misuse(&f, c)
 	case report.ClassLeak:
-		f = d.leak(v.Rule(), v.Finding)
+		d.leak(&f, c)
 	default:
-		f = d.growth(v.Finding)
+		f.section("Created", true, d.own(c))
+		f.growthFacts(c)
 	}
-	if len(f.Sections[0].Stacks[0].Frames) == len(v.Blame.Stack) {
-		f.Sections[0].Stacks[0].leadWith(v.Blame.Stack, v.Blame.At)
-	}
-	f.ID = plain.Text(v.ID)
-	f.Summary += plain.Text(v.ScanTag())
-	if v.Grows != nil {
+	f.Summary += plain.Text(c.ScanTag())
+	if c.Grows != nil {
 		f.Growing = true
-		f.growthFacts(v.Grows.Finding)
+		f.growthFacts(c.Grows)
 	}
-	for _, member := range v.WithGrowth() {
+	for _, member := range c.WithGrowth() {
 		f.Members = append(f.Members, plain.Text(member.Fingerprint))
 	}
-	if v.Rule() == report.RuleUnconfirmed {
+	if c.Rule() == report.RuleUnconfirmed {
 		f.fact("Unconfirmed", "live when sight of the process was lost; may have been released since")
 	}
-	for _, edit := range v.Edits() {
+	for _, edit := range c.Edits() {
 		for _, line := range append([]string{fmt.Sprintf("%s:%d", edit.File, edit.Line)}, edit.Lines()...) {
 			f.Patch = append(f.Patch, plain.Text(strings.ReplaceAll(line, "\t", "    ")))
 		}
 	}
 	var remarks []stackData
-	for _, remark := range v.Remarks {
+	for _, remark := range c.Remarks {
 		remarks = append(remarks, d.stack(remark.Text, remark.Stack))
 	}
 	f.section("Also", true, remarks)
 	var others []stackData
-	for _, member := range v.Members[1:] {
-		others = append(others, d.stack(member.Summary, member.Blame.Stack))
+	for _, member := range c.Members[1:] {
+		others = append(others, d.blamed(member.Summary, member.Blame.Stack, member.Blame))
 	}
 	f.section("The "+plain.Count(len(others), "other stack")+" of this cause", false, others)
 	return f
 }
 
-func (d *pageData) common(class, stackTitle string, from *report.Finding, amount report.Amount) findingData {
-	f := findingData{
-		Class: class, Kind: plain.Text(from.Kind), Summary: plain.Text(cmp.Or(from.Summary, from.Kind)),
-		Fix:      plain.Text(from.Fix),
-		Baseline: plain.Text(from.Baseline), Fails: from.Fails, Amount: amount,
-		Fingerprint: plain.Text(from.Fingerprint),
+func (d *pageData) fixed(c *report.Cause) entryData {
+	f := d.common("fixed-", c)
+	f.Class, f.Baseline, f.Fix = "fixed", "fixed", ""
+	f.section("In the baseline", true, d.own(c))
+	f.fact("Class", c.Class)
+	return f
+}
+
+// own is the stack of a cause's creation, or of its offending call.
+func (d *pageData) own(c *report.Cause) []stackData {
+	stack := d.blamed(c.Call, c.Stack, c.Blame)
+	stack.Cut = plain.Text(c.StackCut)
+	return []stackData{stack}
+}
+
+func (d *pageData) common(prefix string, c *report.Cause) entryData {
+	f := entryData{
+		ID: prefix + plain.Text(c.ID), Class: c.Class, Kind: plain.Text(c.Kind), Summary: plain.Text(cmp.Or(c.Summary, c.Kind)),
+		Fix: plain.Text(c.Fix), Baseline: plain.Text(c.Baseline), Fails: c.Fails, Amount: c.Amount,
+		Fingerprint: plain.Text(c.Fingerprint),
 	}
-	stack := d.stack(from.Call, from.Stack)
-	stack.Cut = plain.Text(from.StackCut)
-	f.section(stackTitle, true, []stackData{stack})
-	if from.Was != nil {
-		f.fact("Baseline had", from.Was.Words("object"))
+	if c.Was != nil {
+		f.fact("Baseline had", c.Was.Words("object"))
 	}
-	if len(d.report.Processes) > 1 && len(from.Shares) > 0 {
-		shares := make([]string, len(from.Shares))
-		for i, s := range from.Shares {
+	if len(d.report.Processes) > 1 && len(c.Shares) > 0 {
+		shares := make([]string, len(c.Shares))
+		for i, s := range c.Shares {
 			shares[i] = fmt.Sprintf("pid %d: %s", s.PID, s.Words("object"))
 		}
 		f.fact("Processes", strings.Join(shares, "; "))
@@ -113,36 +122,35 @@ func (d *pageData) common(class, stackTitle string, from *report.Finding, amount
 	return f
 }
 
-func (d *pageData) leak(class string, l *report.Finding) findingData {
+func (d *pageData) leak(f *entryData, c *report.Cause) {
 	// A sub-buffer owns no bytes, so it is listed by those that it keeps alive.
-	f := d.common(class, "Created", l, report.Amount{Count: l.Count, Bytes: max(l.Bytes, l.Frees)})
-	// The retain comes first, because the line to edit is there and not at the creation.
-	created := f.Sections
-	f.Sections = nil
+	f.Class, f.Bytes = c.Rule(), max(c.Bytes, c.Frees)
+	// The retains come first, because the line to edit is in the first of them and not at the creation.
 	var retains []stackData
-	for _, retain := range l.Unbalanced {
-		retains = append(retains, d.references(retain)...)
-		if lead, isWrapped := frames.Retainer(retain.Stack); isWrapped {
-			retains[len(retains)-1].leadWith(retain.Stack, slices.Index(retain.Stack, lead))
+	for i, retain := range c.Unbalanced {
+		blame := c.Blame
+		if i > 0 {
+			blame = frames.BlameRetain(retain.Stack, 0)
 		}
+		retains = append(retains, d.blamed(captionOf(retain), retain.Stack, blame))
 	}
 	f.section("Retained and never released", true, retains)
-	f.Sections = append(f.Sections, created...)
-	f.section("Or it may be one of these", true, d.references(l.Candidates...))
-	f.section("Keeps alive, though released", true, d.holds(l.Holds))
-	f.section("Every retain and release", false, d.references(l.History...))
+	f.section("Created", true, d.own(c))
+	f.section("Or it may be one of these", true, d.references(c.Candidates...))
+	f.section("Keeps alive, though released", true, d.holds(c.Holds))
+	f.section("Every retain and release", false, d.references(c.History...))
 
 	f.fact("At this site", fmt.Sprintf("%s made, %s released, %s owed",
-		plain.Number(l.Made), plain.Number(l.Released), plain.Count(l.References, "reference")))
+		plain.Number(c.Made), plain.Number(c.Released), plain.Count(c.References, "reference")))
 	for _, part := range []struct {
 		name  string
 		bytes uint64
-	}{{"Owns", l.Bytes}, {"A fix frees", l.Frees}, {"Host memory", l.HostBytes}, {"Imported", l.ImportedBytes}} {
+	}{{"Owns", c.Bytes}, {"A fix frees", c.Frees}, {"Host memory", c.HostBytes}, {"Imported", c.ImportedBytes}} {
 		if part.bytes > 0 {
 			f.fact(part.name, plain.Bytes(part.bytes))
 		}
 	}
-	for _, o := range l.Objects {
+	for _, o := range c.Objects {
 		var details []string
 		if o.Name != "" {
 			details = append(details, `"`+o.Name+`"`)
@@ -154,7 +162,6 @@ func (d *pageData) leak(class string, l *report.Finding) findingData {
 			cellsOf(o.Handle, fmt.Sprintf("%d / %d", o.PID, o.Thread), secondsText(o.AgeSeconds),
 				plain.Number(o.References), plain.Bytes(o.Bytes), strings.Join(details, ", ")))
 	}
-	return f
 }
 
 func (d *pageData) holds(holds []report.Hold) []stackData {
@@ -169,44 +176,39 @@ func (d *pageData) holds(holds []report.Hold) []stackData {
 	return stacks
 }
 
-func (d *pageData) references(references ...report.Reference) []stackData {
-	var stacks []stackData
+func (d *pageData) references(references ...report.Reference) (stacks []stackData) {
 	for _, r := range references {
-		if r.Call == "" && len(r.Stack) == 0 {
-			continue
+		if r.Call != "" || len(r.Stack) > 0 {
+			stacks = append(stacks, d.stack(captionOf(r), r.Stack))
 		}
-		if r.Count > 1 {
-			r.Call += " × " + plain.Number(r.Count)
-		}
-		stacks = append(stacks, d.stack(r.Call, r.Stack))
 	}
 	return stacks
 }
 
-func (d *pageData) misuse(e *report.Finding) findingData {
-	f := d.common("error", "Offending call", e, report.Amount{Count: e.Count})
-	f.fact("Type", e.Type)
+func captionOf(r report.Reference) string {
+	if r.Count > 1 {
+		return r.Call + " × " + plain.Number(r.Count)
+	}
+	return r.Call
+}
+
+func (d *pageData) misuse(f *entryData, c *report.Cause) {
+	f.section("Offending call", true, d.own(c))
+	f.fact("Type", c.Type)
 	var earlier []stackData
-	for _, call := range e.EarlierCalls() {
+	for _, call := range c.EarlierCalls() {
 		earlier = append(earlier, d.stack(call.Title, call.Frames))
 	}
 	f.section("Earlier calls", true, earlier)
-	if e.Earlier != nil {
-		f.section("The handle may be that of an earlier "+e.Earlier.Kind+" at the same address", true,
-			d.references(e.Earlier.Created, e.Earlier.Released))
+	if life := c.Earlier; life != nil {
+		f.section("The handle may be that of an earlier "+life.Kind+" at the same address", true,
+			d.references(life.Created, life.Released))
 	}
-	return f
 }
 
-func (d *pageData) growth(g *report.Finding) findingData {
-	f := d.common("growth", "Created", g, g.Amount)
-	f.growthFacts(g)
-	return f
-}
-
-func (f *findingData) growthFacts(g *report.Finding) {
-	if rates := g.Rates(); rates != "" {
+func (f *entryData) growthFacts(c *report.Cause) {
+	if rates := c.Rates(); rates != "" {
 		f.fact("Grows by", rates)
 	}
-	f.fact("Highest level", g.Words("object"))
+	f.fact("Highest level", c.Words("object"))
 }

@@ -28,7 +28,7 @@ function rowWords(finding) {
   return {
     class: finding.class, summary: finding.summary, growing: finding.growing ? "growing" : "",
     change: isFixed ? "" : finding.baseline ?? "", passes: finding.fails || isFixed ? "" : "does not fail the gate",
-    size: finding.bytes > 0 ? bytes(finding.bytes) : "", place: frame?.place ?? "", line: frame?.source ?? frame?.name ?? "",
+    size: finding.bytes > 0 ? bytes(finding.bytes) : "", place: frame?.title ?? "", line: frame?.source ?? frame?.name ?? "",
   };
 }
 
@@ -70,7 +70,7 @@ const orders = {
   worst: (a, b) => Boolean(b.fails) - Boolean(a.fails), // otherwise in the report's order
   bytes: (a, b) => b.bytes - a.bytes,
   count: (a, b) => b.count - a.count,
-  place: (a, b) => collator.compare(findingFrame(a)?.place ?? "", findingFrame(b)?.place ?? ""),
+  place: (a, b) => collator.compare(findingFrame(a)?.title ?? "", findingFrame(b)?.title ?? ""),
 };
 const facets = ["class", "kind", "baseline"];
 

@@ -3,7 +3,7 @@ package web
 
 import (
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -14,30 +14,25 @@ import (
 	"cltrace/report"
 )
 
-var (
-	//go:embed page.html
-	pageTemplate string
-	//go:embed page.css
-	pageStyle string
-	//go:embed dom.js
-	domScript string
-	//go:embed findings.js
-	findingsScript string
-	//go:embed timeline.js
-	timelineScript string
-	//go:embed address.js
-	addressScript string
-	//go:embed page.js
-	pageScript string
-)
+//go:embed page.html page.css *.js
+var files embed.FS
+
+// joined is the text of some of those files.
+func joined(names ...string) (text string) {
+	for _, name := range names {
+		content, _ := files.ReadFile(name) // they are part of the binary
+		text += string(content)
+	}
+	return text
+}
 
 // Write writes r as one page that needs no other file and no network.
 func Write(w io.Writer, r *report.Report) error {
-	page, err := template.New("page").Funcs(template.FuncMap{"text": plain.Text}).Parse(pageTemplate)
+	page, err := template.New("page").Funcs(template.FuncMap{"text": plain.Text}).Parse(joined("page.html"))
 	if err != nil {
 		return err
 	}
-	script := domScript + findingsScript + timelineScript + addressScript + pageScript
+	style, script := joined("page.css"), joined("dom.js", "findings.js", "timeline.js", "address.js", "page.js")
 	live, rest := r.SplitLive()
 	entries, command := append(rest, live...), ""
 	if len(r.Processes) > 0 {
@@ -52,8 +47,8 @@ func Write(w io.Writer, r *report.Report) error {
 		"Badge":    badgeOf(r),
 		"Headline": headline(r, entries),
 		"Policy": fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s",
-			policyHash(pageStyle), policyHash(script)),
-		"Style":  template.CSS(pageStyle),
+			policyHash(style), policyHash(script)),
+		"Style":  template.CSS(style),
 		"Script": template.JS(script),
 		"Data":   newPageData(r, entries),
 	})

@@ -93,6 +93,6 @@ func excerpt(
 	r := steps.Run(found)
 	r.Verdict, r.Reason, r.Doubts, r.Notes, r.Suppressed = report.Findings, lastLine, nil, nil, nil
 	var written bytes.Buffer
-	_ = text.Write(&written, r, text.Style{Folder: folder}) // a buffer takes anything
+	_ = text.Write(&written, r, text.Style{}) // a buffer takes anything
 	return r.Judged(), written.Bytes()
 }

@@ -63,7 +63,7 @@ func Propose(r *report.Report, folder, output string) {
 			p.work = maxWork
 		}
 		if c.Patch = p.patch(c); output != "" && c.Patch.Note() != "" {
-			c.Remarks = append(c.Remarks, report.Remark{Text: c.Patch.Note()})
+			c.Remarks = append(c.Remarks, report.Remark{Text: c.Patch.Note(), EvenIfFolded: true})
 		}
 		if i < len(r.Listed) {
 			r.Patches.Tried++
