@@ -33,9 +33,8 @@ type traced struct {
 	standing standing
 	ctest    string // the name of the CTest test that the whole process belongs to
 
-	levels     []timeline.Level           // a buffer
-	usesBySite []snapshot.LastUse         // nil until a site grows
-	repeating  map[snapshot.CallSite]bool // nil until repeats is asked
+	levels    []timeline.Level           // a buffer
+	repeating map[snapshot.CallSite]bool // nil until repeats is asked
 }
 
 // Snapshots finds what some processes leak, misuse and pile up.

@@ -30,10 +30,10 @@ func listedCauses(r *report.Report) causeList {
 
 // of returns the position of the cause in which a site's leak or growth is listed. The site may be nil.
 func (list causeList) of(p *traced, s *site) (position int, found bool) {
-	if s != nil && s.leaks[p.standing] != nil {
-		position, found = list[s.leaks[p.standing].Finding]
+	if s == nil {
+		return 0, false
 	}
-	if s != nil && !found {
+	if position, found = list[s.leaks[p.standing]]; !found {
 		position, found = list[s.growth]
 	}
 	return position, found

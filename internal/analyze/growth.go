@@ -3,10 +3,12 @@ package analyze
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/internal/table/growth"
+	"cltrace/internal/table/snapshot"
 	"cltrace/report"
 )
 
@@ -14,6 +16,7 @@ import (
 type growingGroup struct {
 	growth.Growth
 	process *traced
+	uses    []snapshot.LastUse // of all the process's sites
 	objects uint64
 	shared  int  // how many of their innermost frames they have in common, not counting the interpreter's
 	isHeld  bool // by variables that are known
@@ -53,8 +56,9 @@ func (a *Analysis) judge(rule growthRule, appliesTo func(*traced) bool) [][]grow
 		if !appliesTo(p) {
 			continue
 		}
+		uses := sync.OnceValue(p.usesBySite)
 		for _, g := range a.judgeGroups(p, rule) {
-			group := &growingGroup{Growth: g, process: p, shared: len(p.sharedFrames(g.Sites))}
+			group := &growingGroup{Growth: g, process: p, uses: uses(), shared: len(p.sharedFrames(g.Sites))}
 			for _, number := range g.Sites {
 				group.objects += growth.Amount(&p.Table, number).Count
 				all = append(all, growingSite{group, a.site(p, number), number})
@@ -76,9 +80,8 @@ func (a *Analysis) addGrowth(found [][]growingSite) {
 			}
 		}
 		// Where released contexts pile up, the one that is still owned is not among them.
-		if l := s.leaks[cutShort]; l != nil && f.Keeper == nil {
-			l.grewAmidWork = slices.ContainsFunc(parts, func(g growingSite) bool { return g.AmidWork && g.process.out.CutShort })
-		}
+		s.grewUntilCutShort = f.Keeper == nil &&
+			slices.ContainsFunc(parts, func(g growingSite) bool { return g.AmidWork && g.process.out.CutShort })
 	}
 	finishGrowth(a.Report.Growth)
 }
@@ -111,7 +114,7 @@ func (a *Analysis) newGrowth(parts []growingSite) (f *report.Finding, isSpread b
 				f.Keeper = &report.Keeper{Kind: p.Sites[in.Object].Kind.String(), Use: p.Creation(in.Object).Use()}
 			}
 		}
-		uses.add(p, p.usesAt(g.number))
+		uses.add(p, usesOf(g.uses, g.number))
 		if kept := p.Keeping.Sites[g.number]; kept != nil && p.Keeping.Tests > 0 {
 			scopes.add(p, kept.ByTest, report.Amount(amount))
 		}

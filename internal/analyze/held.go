@@ -12,7 +12,7 @@ import (
 // addHeld gives the report the released objects that leaks keep alive, and each leak its claims on them.
 func (a *Analysis) addHeld() {
 	type claim struct {
-		*leak
+		*report.Finding
 		*report.Held
 	}
 	positions := map[claim]int{} // in the leak's Holds
@@ -49,13 +49,13 @@ func (a *Analysis) addHeld() {
 
 // leaksHolding finds the leaks that keep some objects alive. IsShared says that no one fix would free those, as when an
 // intended leak holds them too.
-func (a *Analysis) leaksHolding(p *traced, group snapshot.Held) (leaks map[*leak]bool, isShared bool) {
-	leaks = map[*leak]bool{}
+func (a *Analysis) leaksHolding(p *traced, group snapshot.Held) (leaks map[*report.Finding]bool, isShared bool) {
+	leaks = map[*report.Finding]bool{}
 	for _, i := range group.Holders {
 		if holder := &p.Leaks[i]; holder.Intended {
 			isShared = true
 		} else {
-			leaks[a.leakAt(p, holder.Site)] = true
+			leaks[a.sites[p.SiteIDs[holder.Site]].leaks[p.standing]] = true
 		}
 	}
 	return leaks, isShared || len(leaks) > 1

@@ -35,12 +35,10 @@ func standingOf(p *snapshot.Process) standing {
 	return ranToItsEnd
 }
 
-// leak is a finding, and what later steps need to know of it.
+// leak is a finding, and what the steps up to FindSiblings need to know of it.
 type leak struct {
 	*report.Finding
-	site         *site
-	grewAmidWork bool // in a process that was cut short
-
+	site *site
 	// Siblings are looked for in the first process that has the leak.
 	process     *traced
 	madeThere   uint64 // by the site
@@ -94,7 +92,7 @@ func (a *Analysis) addLeaks(found [][]leakGroup) {
 	var all []*report.Finding
 	for _, groups := range found {
 		l := a.newLeak(groups)
-		l.site.leaks[l.process.standing] = l
+		l.site.leaks[l.process.standing] = l.Finding
 		a.leaks, all = append(a.leaks, l), append(all, l.Finding)
 	}
 	a.addSiteTotals()

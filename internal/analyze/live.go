@@ -12,7 +12,7 @@ import (
 func (a *Analysis) MarkLive() {
 	isLeak := map[cause.Key]bool{}
 	for _, l := range a.leaks {
-		if l.grewAmidWork {
+		if l.site.grewUntilCutShort && l.process.standing == cutShort {
 			isLeak[cause.KeyOf(l.Finding, a.stacks.Numbers)] = true
 		}
 	}

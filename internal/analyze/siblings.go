@@ -51,7 +51,8 @@ func (a *Analysis) symbolizeReleases() {
 
 // FindSiblings finds where the objects that are most like each leak's were released. The leaks must have been placed.
 func (a *Analysis) FindSiblings() {
-	leaks := slices.DeleteFunc(slices.Clone(a.leaks), func(l *leak) bool { return len(l.Unbalanced) > 0 })
+	leaks := slices.DeleteFunc(a.leaks, func(l *leak) bool { return len(l.Unbalanced) > 0 })
+	a.leaks = nil // no later step needs them
 	if len(leaks) == 0 {
 		return
 	}

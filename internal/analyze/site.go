@@ -9,13 +9,15 @@ import (
 // site is the tracker's sites that have the same lines, in whichever process.
 type site struct {
 	stacks.Call
-	kind        calls.Kind
-	hasFinding  bool
-	tidyFrames  int  // see Finding.TidyFrames
-	recursionAt *int // see Finding.RecursionAt
+	kind       calls.Kind
+	hasFinding bool
+	// grewUntilCutShort says that it kept growing while a process that was then cut short went on working.
+	grewUntilCutShort bool
+	tidyFrames        int  // see Finding.TidyFrames
+	recursionAt       *int // see Finding.RecursionAt
 
 	// These are nil until the site has a finding of that sort.
-	leaks  [standings]*leak
+	leaks  [standings]*report.Finding
 	growth *report.Finding
 	held   *report.Held
 }
@@ -27,14 +29,6 @@ func (a *Analysis) site(p *traced, number uint32) *site {
 		a.sites[id] = &site{Call: call, kind: id.Kind}
 	}
 	return a.sites[id]
-}
-
-// leakAt returns the finding for what a process owns at a site, or nil.
-func (a *Analysis) leakAt(p *traced, number uint32) *leak {
-	if s := a.sites[p.SiteIDs[number]]; s != nil {
-		return s.leaks[p.standing]
-	}
-	return nil
 }
 
 func newFinding(class string, kind calls.Kind, at stacks.Call) *report.Finding {

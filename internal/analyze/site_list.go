@@ -38,7 +38,7 @@ func (a *Analysis) appendSites(sites []report.Site, p *traced, listed causeList)
 			row.Made.Add(p.Sites[id].Made, p.Sites[id].MadeBytes)
 		}
 		if live[s] != nil {
-			row.Leak = s.leaks[p.standing].Finding
+			row.Leak = s.leaks[p.standing]
 			if position, found := listed.of(p, s); found {
 				row.Cause = a.Report.Listed[position]
 				row.Growing = row.Growing || row.Leak.Rising

@@ -42,14 +42,14 @@ func usesOf(list []snapshot.LastUse, group uint32) []snapshot.LastUse {
 	return list[start:end]
 }
 
-// usesAt lists the last uses of the objects of one of the tracker's sites that are still owned, or were for long.
-func (p *traced) usesAt(number uint32) []snapshot.LastUse {
-	if p.usesBySite == nil {
-		p.usesBySite = slices.Concat(p.ReleasedUses, p.LeakUses)
-		for i, use := range p.LeakUses {
-			p.usesBySite[len(p.ReleasedUses)+i].Group = p.Leaks[use.Group].Site
-		}
-		slices.SortStableFunc(p.usesBySite, func(a, b snapshot.LastUse) int { return cmp.Compare(a.Group, b.Group) })
+// usesBySite lists the last uses of the objects that are still owned, or were for long. Its groups are the tracker's
+// sites.
+func (p *traced) usesBySite() []snapshot.LastUse {
+	uses := slices.Clone(p.ReleasedUses)
+	for _, use := range p.LeakUses {
+		use.Group = p.Leaks[use.Group].Site
+		uses = append(uses, use)
 	}
-	return usesOf(p.usesBySite, number)
+	slices.SortStableFunc(uses, func(a, b snapshot.LastUse) int { return cmp.Compare(a.Group, b.Group) })
+	return uses
 }

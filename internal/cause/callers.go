@@ -34,13 +34,21 @@ func callersOf(members []*report.Finding, numbers *frames.Numbers) []report.Call
 func stepOutwards(
 	members []*report.Finding, positions []int, numbers *frames.Numbers,
 ) (callers []report.Caller, allHaveOne bool) {
-	var all []report.Caller
+	allHaveOne = true
+	found := map[uint32]int{}
 	for i, member := range members {
-		if positions[i] = frames.CallerIndex(member.Blame.Stack, positions[i]); positions[i] >= 0 {
-			all = append(all, report.Caller{Frame: member.Blame.Stack[positions[i]], Count: member.Count})
+		positions[i] = frames.CallerIndex(member.Blame.Stack, positions[i])
+		if positions[i] < 0 {
+			allHaveOne = false
+			continue
 		}
+		caller := member.Blame.Stack[positions[i]]
+		at, known := found[numbers.Of(caller)]
+		if !known {
+			at, callers = len(callers), append(callers, report.Caller{Frame: caller})
+			found[numbers.Of(caller)] = at
+		}
+		callers[at].Count += member.Count
 	}
-	callers = sumBy(all, func(c report.Caller) uint32 { return numbers.Of(c.Frame) },
-		func(sum *report.Caller, c report.Caller) { sum.Count += c.Count })
-	return callers, len(all) == len(members)
+	return callers, allHaveOne
 }

@@ -23,13 +23,17 @@ func merge(members []*report.Finding) *report.Finding {
 		sum.Add(other.Count, other.Bytes)
 		sum.Fails = sum.Fails || other.Fails
 	}
-	sum.Shares = sumBy(joined(members, func(f *report.Finding) []report.Share { return f.Shares }),
+	sum.Shares = sumBy(members, func(f *report.Finding) []report.Share { return f.Shares },
 		func(s report.Share) int { return s.Process },
 		func(sum *report.Share, s report.Share) { sum.Add(s.Count, s.Bytes) })
 	slices.SortFunc(sum.Shares, func(a, b report.Share) int { return cmp.Compare(a.Process, b.Process) })
 	sum.NewIn = mergeNames(members, func(f *report.Finding) []report.NameCount { return f.NewIn })
 	sum.Scopes = mergeNames(members, func(f *report.Finding) []report.NameCount { return f.Scopes })
-	sum.Holders = report.MergeHolders(joined(members, func(f *report.Finding) []report.Holder { return f.Holders }))
+	sum.Holders = nil
+	for _, member := range members {
+		sum.Holders = append(sum.Holders, member.Holders...)
+	}
+	sum.Holders = report.MergeHolders(sum.Holders)
 	switch sum.Class {
 	case report.ClassLeak:
 		sum.Leak = mergeLeaks(members)
@@ -134,7 +138,7 @@ func mergeLost(members []*report.Finding) *uint64 {
 
 // mergeHolds counts a released object once, however many members hold it: 30 leaked events keep one queue alive.
 func mergeHolds(members []*report.Finding) []report.Hold {
-	return sumBy(joined(members, func(f *report.Finding) []report.Hold { return f.Holds }),
+	return sumBy(members, func(f *report.Finding) []report.Hold { return f.Holds },
 		func(h report.Hold) *report.Held { return h.Of },
 		func(sum *report.Hold, h report.Hold) {
 			sum.Count, sum.Bytes = min(sum.Count+h.Count, h.Of.Count), min(sum.Bytes+h.Bytes, h.Of.Bytes)
@@ -143,7 +147,7 @@ func mergeHolds(members []*report.Finding) []report.Hold {
 }
 
 func mergeNames(members []*report.Finding, names func(*report.Finding) []report.NameCount) []report.NameCount {
-	all := sumBy(joined(members, names), func(n report.NameCount) string { return n.Name },
+	all := sumBy(members, names, func(n report.NameCount) string { return n.Name },
 		func(sum *report.NameCount, n report.NameCount) { sum.Count += n.Count })
 	slices.SortStableFunc(all, func(a, b report.NameCount) int { return cmp.Compare(b.Count, a.Count) })
 	return all
@@ -152,32 +156,29 @@ func mergeNames(members []*report.Finding, names func(*report.Finding) []report.
 // mergeRetains adds up the unbalanced retains of each retainer, and keeps one stack of each.
 func mergeRetains(members []*report.Finding) []report.Reference {
 	if len(members[0].Unbalanced) == 0 {
-		return nil // the place is the creation's
+		return nil
 	}
 	retainer := func(r report.Reference) report.Frame {
 		lead, _ := frames.Retainer(r.Stack)
 		return frames.Identity(lead)
 	}
-	return sumBy(joined(members, (*report.Finding).Retains), retainer,
+	return sumBy(members, (*report.Finding).Retains, retainer,
 		func(sum *report.Reference, r report.Reference) { sum.Count += r.Count })
 }
 
-// joined has a list of each member in one.
-func joined[T any](members []*report.Finding, list func(*report.Finding) []T) (all []T) {
-	for _, member := range members {
-		all = append(all, list(member)...)
-	}
-	return all
-}
-
-// sumBy adds up the items that have the same key.
-func sumBy[T any, K comparable](items []T, key func(T) K, add func(sum *T, item T)) (sums []T) {
+// sumBy joins a list of each member into one, in which the items with the same key are added up.
+func sumBy[T any, K comparable](
+	members []*report.Finding, list func(*report.Finding) []T, key func(T) K, add func(sum *T, item T),
+) []T {
+	var sums []T
 	positions := map[K]int{}
-	for _, item := range items {
-		if at, known := positions[key(item)]; known {
-			add(&sums[at], item)
-		} else {
-			positions[key(item)], sums = len(sums), append(sums, item)
+	for _, member := range members {
+		for _, item := range list(member) {
+			if at, known := positions[key(item)]; known {
+				add(&sums[at], item)
+			} else {
+				positions[key(item)], sums = len(sums), append(sums, item)
+			}
 		}
 	}
 	return sums

@@ -87,7 +87,7 @@ func (p *Plan) resolve(name string) string {
 // Judge makes the report of some processes. Doubts are further reasons not to call it clean.
 func (p *Plan) Judge(processes []*snapshot.Process, doubts []string) *report.Report {
 	// Nearly all that a report allocates stays in use, so Go's default, a heap of twice that, would only waste memory.
-	const percentOfGarbage = 20
+	const percentOfGarbage = 10
 	debug.SetGCPercent(percentOfGarbage)
 
 	resolver := symbols.New(p.options.DebugDirs).WithDownloads(p.setting.Download)

@@ -108,12 +108,12 @@ type StableNames map[*report.Frame]string
 
 // Hash is that of some words and a stack.
 func (known StableNames) Hash(words []string, stack report.Stack) string {
-	names := make([]string, len(stack))
-	for i, f := range stack {
+	names := make([]string, 0, 64)
+	for _, f := range stack {
 		if known[f] == "" {
 			known[f] = StableName(f)
 		}
-		names[i] = known[f]
+		names = append(names, known[f])
 	}
 	return Hash(words, names)
 }

@@ -66,7 +66,7 @@ func Number[N int | uint64](n N) string {
 func Count[N int | uint64](n N, noun string) string {
 	switch {
 	case n == 1:
-	case strings.HasSuffix(noun, "s"):
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
 		noun += "es"
 	default:
 		noun += "s"

@@ -18,8 +18,8 @@ type filled[K comparable] struct {
 
 const fewKeys = 8
 
-// Position is where a key is among Keys, or -1.
-func (t *Of[K]) Position(key K) int {
+// position is where a key is among Keys, or -1.
+func (t *Of[K]) position(key K) int {
 	if t.filled == nil || t.filled.positions == nil {
 		return slices.Index(t.Keys(), key)
 	}
@@ -31,7 +31,7 @@ func (t *Of[K]) Position(key K) int {
 
 // Add raises a key's count. A count of 0 adds no key.
 func (t *Of[K]) Add(key K, count uint64) {
-	if at := t.Position(key); at >= 0 {
+	if at := t.position(key); at >= 0 {
 		t.filled.counts[at] += count
 	} else if count > 0 {
 		t.filled = cmp.Or(t.filled, &filled[K]{})
@@ -62,7 +62,7 @@ func (t *Of[K]) Keys() []K {
 
 // Count is 0 for a key that never came.
 func (t *Of[K]) Count(key K) uint64 {
-	if at := t.Position(key); at >= 0 {
+	if at := t.position(key); at >= 0 {
 		return t.filled.counts[at]
 	}
 	return 0
@@ -70,7 +70,7 @@ func (t *Of[K]) Count(key K) uint64 {
 
 // LargestFirst lists the keys by their counts.
 func (t *Of[K]) LargestFirst() []K {
-	return slices.SortedStableFunc(slices.Values(t.Keys()), func(a, b K) int {
-		return cmp.Compare(t.Count(b), t.Count(a))
-	})
+	keys := slices.Clone(t.Keys())
+	slices.SortStableFunc(keys, func(a, b K) int { return cmp.Compare(t.Count(b), t.Count(a)) })
+	return keys
 }
