@@ -85,7 +85,9 @@ func run(o *options.Options, command []string) error {
 	}
 	stop := showProgress("reading symbols")
 	plan.CommandStatus = result.Status
-	judged := plan.Judge(result.Processes, result.Doubts)
+	processes := result.Processes
+	result.Processes = nil // a large report needs their memory
+	judged := plan.Judge(processes, result.Doubts)
 	stop()
 	status := plan.Status(judged)
 	if err = write(plan, judged, result.PID); err != nil {

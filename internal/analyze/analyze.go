@@ -31,7 +31,8 @@ type traced struct {
 	index    int
 	out      *report.Process
 	standing standing
-	ctest    string // the name of the CTest test that the whole process belongs to
+	ctest    string       // the name of the CTest test that the whole process belongs to
+	owned    []ownedGroup // stands for Leaks, once those have been made findings
 
 	levels    []timeline.Level           // a buffer
 	repeating map[snapshot.CallSite]bool // nil until repeats is asked
@@ -46,7 +47,7 @@ func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analy
 		paths: callPaths{map[pathStep]int32{}, map[*stacks.Stack][]int32{}},
 	}
 	for i, p := range symbolized {
-		a.processes = append(a.processes, &traced{Process: p, index: i, out: &r.Processes[i], standing: standingOf(p.Process)})
+		a.processes = append(a.processes, &traced{Process: p, index: i, out: &r.Processes[i], standing: standingOf(&p.Process)})
 		a.describeProcess(a.processes[i])
 	}
 	a.nameTests()
@@ -56,6 +57,7 @@ func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analy
 	leaking, growing := a.findLeaks(), a.findGrowth()
 	a.compareWithTidySites()
 	a.addLeaks(leaking)
+	a.dropLeakGroups()
 	a.addGrowth(growing)
 	a.addErrors()
 	for _, p := range a.processes {

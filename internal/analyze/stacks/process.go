@@ -8,9 +8,9 @@ import (
 	"cltrace/report"
 )
 
-// Process is a snapshot, with the way from its numbers to stacks.
+// Process is a copy of a snapshot, with the way from its numbers to stacks.
 type Process struct {
-	*snapshot.Process
+	snapshot.Process
 	SiteIDs []SiteID // by the tracker's numbers
 
 	set    *Set
@@ -29,7 +29,7 @@ type SiteID struct {
 }
 
 func newProcess(set *Set, process *snapshot.Process) *Process {
-	p := &Process{Process: process, SiteIDs: make([]SiteID, len(process.Sites)), set: set, ofWord: map[uint64]report.Stack{}}
+	p := &Process{Process: *process, SiteIDs: make([]SiteID, len(process.Sites)), set: set, ofWord: map[uint64]report.Stack{}}
 	for i, raw := range p.Sites {
 		p.SiteIDs[i] = SiteID{set.Hash(p.Peek(raw.Stack())), raw.Kind, raw.Call()}
 	}
