@@ -56,7 +56,8 @@ func libraryRetain(s *subject) string {
 	switch {
 	case hasPythonOwner(retain.Stack):
 		return fmt.Sprintf("drop the Python object that the call at %s gives; if it is gone, the binding lacks a %s "+
-			"for its %s, and only the binding can mend that%s", retainer.Where(), s.release(), retain.Call, s.andTheCreation())
+			"for its %s, and only the binding can mend that%s",
+			retainer.Where(), s.release(), retain.Call, s.andTheCreation())
 	case library != "":
 		return fmt.Sprintf("%s made the %s for the call at %s: call the library's own clean-up, or it lacks a %s%s",
 			library, retain.Call, retainer.Where(), s.release(), s.andTheCreation())

@@ -40,14 +40,15 @@ type traced struct {
 
 // Snapshots finds what some processes leak, misuse and pile up.
 func Snapshots(processes []*snapshot.Process, resolver *symbols.Resolver) *Analysis {
-	r := &report.Report{Schema: report.Schema, Version: version.String(), Processes: make([]report.Process, len(processes))}
+	r := &report.Report{Schema: report.Schema, Version: version.String()}
+	r.Processes = make([]report.Process, len(processes))
 	set, symbolized := stacks.Symbolize(processes, resolver)
 	a := &Analysis{
 		Report: r, stacks: set, sites: map[stacks.SiteID]*site{},
 		paths: callPaths{map[pathStep]int32{}, map[*stacks.Stack][]int32{}},
 	}
 	for i, p := range symbolized {
-		a.processes = append(a.processes, &traced{Process: p, index: i, out: &r.Processes[i], standing: standingOf(&p.Process)})
+		a.processes = append(a.processes, &traced{Process: p, index: i, out: &r.Processes[i], standing: standingOf(p)})
 		a.describeProcess(a.processes[i])
 	}
 	a.nameTests()

@@ -32,7 +32,8 @@ func (l *leak) addFate(groups []leakGroup) {
 			default:
 				call := p.Call(use.CallSite)
 				lastUses.Add(call, use.Count)
-				isRepeated[call] = isRepeated[call] || p.hasRepeated(id, call) || p.Sites[g.Site].Made == 1 && p.repeats(use.CallSite)
+				isRepeated[call] = isRepeated[call] || p.hasRepeated(id, call) ||
+					p.Sites[g.Site].Made == 1 && p.repeats(use.CallSite)
 				latest = max(latest, p.Trails.Last(id).Latest)
 			}
 		}

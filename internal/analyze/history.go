@@ -20,7 +20,8 @@ func (a *Analysis) addHistory(l *leak, groups []leakGroup) {
 		for _, step := range g.History {
 			call := g.process.Call(step.CallSite)
 			moves = append(moves, move{
-				Call: call, path: a.paths.of(call.Stack), isRelease: step.IsRelease(), left: step.Count, reach: int(step.Reach) + 1,
+				Call: call, path: a.paths.of(call.Stack), isRelease: step.IsRelease(),
+				left: step.Count, reach: int(step.Reach) + 1,
 			})
 			history.Add(call, step.Count*g.Count)
 		}

@@ -35,7 +35,8 @@ func (a *Analysis) named(p *traced, holdings snapshot.Holdings) []report.Holder 
 	for _, index := range slices.Sorted(maps.Keys(holdings)) {
 		holder := p.Holders.All[index]
 		all = append(all, report.Holder{
-			Path: a.holderName(holder), Amount: report.Amount(holdings[index]), IsGarbage: holder.Root == snapshot.GarbageRoot,
+			Path: a.holderName(holder), Amount: report.Amount(holdings[index]),
+			IsGarbage: holder.Root == snapshot.GarbageRoot,
 		})
 	}
 	return report.MergeHolders(all)

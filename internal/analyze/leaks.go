@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"cltrace/internal/analyze/describe"
 	"cltrace/internal/analyze/stacks"
@@ -25,7 +24,7 @@ const (
 	standings
 )
 
-func standingOf(p *snapshot.Process) standing {
+func standingOf(p *stacks.Process) standing {
 	switch {
 	case p.Incomplete != "" || p.Outlived && !p.Running:
 		return lostFromSight
@@ -244,5 +243,5 @@ func compareLeaks(a, b *report.Finding) int {
 	if order != 0 {
 		return order
 	}
-	return cmp.Or(frames.CompareStacks(a.Stack, b.Stack), strings.Compare(a.Kind, b.Kind))
+	return cmp.Or(frames.CompareStacks(a.Stack, b.Stack), cmp.Compare(a.Kind, b.Kind))
 }

@@ -66,7 +66,8 @@ func (d depths) recursionAt(s *site) *int {
 	key, recursive := d.keyOf(s.kind, s.Frames)
 	tidy := d.tidy[key]
 	isNewLine := func(f *report.Frame) bool { return !f.Interpreter && !tidy.lines[d.Numbers.Of(f)] }
-	if tidy == nil || max(recursive, tidy.recursive) < 0 || tidy.recursive >= 0 && slices.ContainsFunc(s.Frames, isNewLine) {
+	if tidy == nil || max(recursive, tidy.recursive) < 0 ||
+		tidy.recursive >= 0 && slices.ContainsFunc(s.Frames, isNewLine) {
 		return nil
 	}
 	return new(max(recursive, tidy.recursive))

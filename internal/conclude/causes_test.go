@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"cltrace/internal/table/snapshot"
+	"cltrace/internal/table/timeline"
 	"cltrace/internal/trace/calls"
 	"cltrace/report"
 	"cltrace/report/reporttest"
@@ -249,4 +250,16 @@ func TestProcessesWithAboutAsMuchAreAlike(t *testing.T) {
 	fleet[4].Command = []string{"./other"}
 	textHas(t, buildSketches(fleet...), "   300 in ./worker (pid 2)\n"+
 		"   4 to 6 in each of 3 processes like ./worker (pid 1)\n   5 in ./other (pid 4)\n")
+}
+
+func TestAShortageNamesThePlacesOfTheCauses(t *testing.T) {
+	s := newSketch()
+	s.site("main:1 helper:9")
+	leak := s.leak("main:2 helper:9", 1, 8)
+	live := timeline.Level{Count: 1, Bytes: 8}
+	s.Shortages = []snapshot.Shortage{{
+		CallSite: s.callSite("clCreateBuffer", "main:3"), Count: 1,
+		State: timeline.State{Live: live, Largest: []timeline.SiteLevel{{Site: leak.Site, Level: live}}},
+	}}
+	textHas(t, buildSketches(s), "app:2: error: leak", "1 buffer (8 B) made at app:2\n")
 }

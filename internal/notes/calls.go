@@ -111,7 +111,8 @@ func (p *process) badHandle(f snapshot.FailedCall) {
 	var createdAt report.Stack
 	for _, other := range p.FailedCalls {
 		made := calls.Table[other.Call()]
-		if bad.Is == calls.None && other.CallSite != f.CallSite && made.Kind.Family() == bad.Wanted && made.Operation.Makes() {
+		if bad.Is == calls.None && other.CallSite != f.CallSite &&
+			made.Kind.Family() == bad.Wanted && made.Operation.Makes() {
 			creation, createdAt = &other, p.Call(other.CallSite).Frames
 		}
 	}

@@ -53,8 +53,9 @@ func (p *process) climb(pool timeline.Pool, climb timeline.Climb) {
 	case answer.Where == blame.InsideCalls:
 		for _, call := range answer.Calls {
 			p.note(report.NoteDriverMemory, p.Call(call.CallSite).Frames, func(at string) string {
-				return fmt.Sprintf("%s. It climbs inside %s at %s, by %s each time (%s measured)\n%s", text, call.CallSite.Call(),
-					at, plain.Bytes(call.Bytes), plain.Count(uint64(call.Times), "call"), adviceOnCall(climb, call.Bytes))
+				return fmt.Sprintf("%s. It climbs inside %s at %s, by %s each time (%s measured)\n%s", text,
+					call.Call(), at, plain.Bytes(call.Bytes), plain.Count(uint64(call.Times), "call"),
+					adviceOnCall(climb, call.Bytes))
 			})
 		}
 	case answer.Where == blame.OtherThread:

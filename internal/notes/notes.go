@@ -40,7 +40,8 @@ func Of(traced *stacks.Process, out *report.Process, part Part) []report.Note {
 // OfSymbols tells what is wrong with the binaries.
 func OfSymbols(warnings []symbols.Warning) (notes []report.Note) {
 	for _, w := range warnings {
-		notes = append(notes, report.Note{Type: report.NoteSymbols, Message: w.String(), Module: w.Module, Problem: w.Problem})
+		notes = append(notes,
+			report.Note{Type: report.NoteSymbols, Message: w.String(), Module: w.Module, Problem: w.Problem})
 	}
 	return notes
 }

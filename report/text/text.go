@@ -64,7 +64,9 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 		heldShown: map[*report.Held]bool{},
 	}
 	// Built-in rules are not the reader's to prune.
-	unusedRules := slices.DeleteFunc(slices.Clone(r.UnusedRules), func(s report.Suppression) bool { return builtin.Is(s.File) })
+	unusedRules := slices.DeleteFunc(slices.Clone(r.UnusedRules), func(s report.Suppression) bool {
+		return builtin.Is(s.File)
+	})
 	findings := len(r.Listed) + len(r.ListedUnconfirmed)
 	others := len(r.Fixed) + len(r.OtherNotes()) + len(r.Suppressed) + len(unusedRules)
 	if r.Sequel == "" {

@@ -107,7 +107,8 @@ func (d *pageData) blamed(caption string, stack report.Stack, blame report.Blame
 		lead = frames.LeadIndex(stack)
 	}
 	s := stackData{
-		Caption: plain.Text(caption), Frames: make([]int, len(stack)), Lead: lead, StartUp: frames.StartUpIndex(stack, lead),
+		Caption: plain.Text(caption), Frames: make([]int, len(stack)),
+		Lead: lead, StartUp: frames.StartUpIndex(stack, lead),
 	}
 	for i, f := range stack {
 		index, known := d.frameIndex[f]

@@ -105,9 +105,9 @@ func (d *pageData) own(c *report.Cause) []stackData {
 
 func (d *pageData) common(prefix string, c *report.Cause) entryData {
 	f := entryData{
-		ID: prefix + plain.Text(c.ID), Class: c.Class, Kind: plain.Text(c.Kind), Summary: plain.Text(cmp.Or(c.Summary, c.Kind)),
-		Fix: plain.Text(c.Fix), Baseline: plain.Text(c.Baseline), Fails: c.Fails, Amount: c.Amount,
-		Fingerprint: plain.Text(c.Fingerprint),
+		ID: prefix + plain.Text(c.ID), Class: c.Class, Kind: plain.Text(c.Kind), Amount: c.Amount,
+		Summary: plain.Text(cmp.Or(c.Summary, c.Kind)), Fix: plain.Text(c.Fix),
+		Baseline: plain.Text(c.Baseline), Fails: c.Fails, Fingerprint: plain.Text(c.Fingerprint),
 	}
 	if c.Was != nil {
 		f.fact("Baseline had", c.Was.Words("object"))

@@ -29,7 +29,8 @@ type SiteID struct {
 }
 
 func newProcess(set *Set, process *snapshot.Process) *Process {
-	p := &Process{Process: *process, SiteIDs: make([]SiteID, len(process.Sites)), set: set, ofWord: map[uint64]report.Stack{}}
+	p := &Process{Process: *process, set: set, ofWord: map[uint64]report.Stack{}}
+	p.SiteIDs = make([]SiteID, len(p.Sites))
 	for i, raw := range p.Sites {
 		p.SiteIDs[i] = SiteID{set.Hash(p.Peek(raw.Stack())), raw.Kind, raw.Call()}
 	}

@@ -19,6 +19,7 @@ func TestWording(t *testing.T) {
 		{Number(1234567), "1,234,567"},
 		{Number(uint64(math.MaxUint64)), "18,446,744,073,709,551,615"},
 		{Count(0, "leak"), "0 leaks"},
+		{Count(2, "launch"), "2 launches"},
 		{Count(1, "process"), "1 process"},
 		{Count(2000, "process"), "2,000 processes"},
 		{Command(nil), "an unnamed program"},
