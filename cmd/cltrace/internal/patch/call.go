@@ -11,12 +11,6 @@ import (
 // maxDepth is how many calls deep a handle is followed.
 const maxDepth = 8
 
-var (
-	exits     = strings.Fields("exit _exit _Exit quick_exit")
-	aborts    = strings.Fields("abort __builtin_trap __builtin_unreachable")
-	onlyPrint = strings.Fields("printf fprintf sprintf snprintf puts fputs perror fflush free")
-)
-
 // call evaluates the arguments, but leaves it to the callee to read them: a reference may only be written.
 func (t *tracker) call(f *frame, n *node, s state) []outcome {
 	var from func(arguments []value, s state) []outcome
@@ -38,23 +32,8 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 	if call, isOpenCL := openCL(n); isOpenCL {
 		return t.callOpenCL(call, arguments, s)
 	}
-	name, isMember := n.callee()
-	switch {
-	case isMember:
-	case slices.Contains(exits, name) && len(arguments) == 1 && !t.known(arguments[0], s).isNonzero():
-		s.ending = exited
-		return only(value{}, s)
-	case slices.Contains(exits, name), slices.Contains(aborts, name):
-		// The process fails, and nothing is left to release. A fault on the way there still counts.
-		if s.ending, s.held = exited, released; s.fault != noFault {
-			return only(value{}, s)
-		}
-		return nil
-	case slices.Contains(onlyPrint, name):
-		for _, v := range arguments {
-			s = t.readThrough(v, s)
-		}
-		return only(value{}, s)
+	if name := t.unitOf(f.body.function.file).standardName(n); name != "" {
+		return t.callStandard(name, arguments, s)
 	}
 	how := "is passed to " + strings.ReplaceAll(n.child("function").text(), " ", "")
 	bodies, err := t.toFollow(n, f.body.function, arguments, s)
@@ -86,7 +65,7 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 func (t *tracker) toFollow(call *node, from *function, arguments []value, s state) (bodies []*body, err error) {
 	matters := func(v value) bool {
 		isKernel := func(b borrower) bool { return b.isKernel && b.variable == v.variable && v.variable != nil }
-		return t.isOurs(v, s) || t.known(v, s).isFact || t.borrowing(isKernel)&s.stale != 0
+		return t.isOurs(v) || t.known(v, s).isFact || t.borrowing(isKernel)&s.stale != 0
 	}
 	hasExit := func(fn *function) bool { return mentions(fn.file.tokensIn(fn.block), exits...) }
 	name, _ := call.callee()
@@ -112,16 +91,16 @@ func (t *tracker) toFollow(call *node, from *function, arguments []value, s stat
 // enter binds a callee's parameters.
 func (t *tracker) enter(b *body, arguments []value, s state, how string) (*frame, state) {
 	f := &frame{body: b, bound: map[*variable]value{}}
-	first := slices.IndexFunc(arguments, t.isTracked)
-	isPassedTwice := slices.ContainsFunc(arguments[first+1:], t.isTracked)
+	first := slices.IndexFunc(arguments, t.isOurs)
+	isPassedTwice := slices.ContainsFunc(arguments[first+1:], t.isOurs)
 	for i, v := range arguments {
 		var param *variable
 		if i < len(b.params) {
 			param = b.params[i]
 		}
-		mayDiffer := isPassedTwice && t.isTracked(v) || t.known(v, s).isFact && !t.isOurs(v, s)
+		mayDiffer := isPassedTwice && t.isOurs(v) || t.known(v, s).isFact && !t.isOurs(v)
 		switch {
-		case param == nil, mentions(b.function.initializers, param.name), t.isOurs(v, s) && !param.holdsHandles():
+		case param == nil, mentions(b.function.initializers, param.name), t.isOurs(v) && !param.holdsHandles():
 			s = t.escape(v, s, how)
 		case param.isReference:
 			f.bound[param] = v
@@ -202,9 +181,8 @@ func (p *prover) result(b *body, n *node, kind calls.Kind) factory {
 		return factory{}
 	}
 	t := p.track(b, lvalue{v, 0}, kind)
-	returned := t.explore(nil).returned
 	all := factory{t.refusal == nil, failed}
-	for _, s := range returned {
+	for _, s := range t.unedited.returned {
 		isAlone := s.mappings == 0 && t.borrowing(func(b borrower) bool { return b.isKernel })&s.lent == 0
 		all = all.and(factory{isAlone && s.held >= null && s.held <= owned, min(s.held, failed)})
 	}

@@ -43,7 +43,7 @@ var containerMethods = strings.Fields(`assign emplace emplace_back fill insert p
 // callees returns every function that a call may reach. Types are not known, so those are all that have its name.
 func (p *program) callees(call *node, from *function) (found []*function) {
 	name, isMember := call.callee()
-	if name == "" || isMember && slices.Contains(containerMethods, name) {
+	if name == "" || isMember && slices.Contains(containerMethods, name) || call.tokens[0].text == "std" {
 		return nil
 	}
 	if _, known := p.defining[name]; !known {

@@ -3,6 +3,8 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"cltrace/internal/trace/calls"
 )
 
 // eval evaluates an expression and reads its value.
@@ -155,7 +157,7 @@ func (t *tracker) combine(operator string, a, b value, s state) (value, state) {
 		return failure, s
 	case operator == "|" && x.isZero() && y.isZero():
 		return truth(false, x.isFact || y.isFact), s
-	case operator == "<<" && !t.isOurs(b, s):
+	case operator == "<<" && !t.isOurs(b):
 		return value{}, t.escape(a, s, "is an operand of <<") // printing a status leaves it as it is
 	}
 	return value{}, t.escape(a, t.escape(b, s, "is an operand of "+operator), "is an operand of "+operator)
@@ -251,11 +253,17 @@ func (t *tracker) assign(f *frame, target value, source *node, s state) []outcom
 			return only(target, t.store(target, v, s))
 		}
 		var status value
-		if _, isOpenCL := openCL(source.bare()); isOpenCL && v.kind == address {
+		call, isOpenCL := openCL(source.bare())
+		if isOpenCL && v.kind == address {
 			status, status.kind = v, content // see callOpenCL
 		}
-		good := t.store(status, success, t.overwrite(owned, s))
-		bad := t.store(status, failure, t.overwrite(maker.otherwise, s))
-		return []outcome{{target, good}, {target, bad}}
+		ends := func(held holding, with value) outcome {
+			return outcome{target, t.store(status, with, t.overwrite(held, s))}
+		}
+		outcomes := []outcome{ends(owned, success), ends(maker.otherwise, failure)}
+		if call.is(calls.OpLink) {
+			outcomes = append(outcomes, ends(owned, failure)) // it returns a program for the sake of the log
+		}
+		return outcomes
 	})
 }

@@ -138,3 +138,32 @@ func TestAnUnaskedReportReadsLittle(t *testing.T) {
 		}
 	}
 }
+
+func TestTheEditsOfTwoCausesNest(t *testing.T) {
+	folder, text := t.TempDir(), `void f(cl_context c, cl_command_queue q) {
+    cl_event e;
+    if (clEnqueueMarker(q, &e)) exit(1);
+    cl_mem b = clCreateBuffer(c, 0, 8, NULL, NULL); // leaks buffer
+    while (more()) {
+«        cl_event previous_e = e;
+»        if (clEnqueueMarkerWithWaitList(q, 1, &e, &e))« {» // leaks event
+«            clReleaseMemObject(b);
+»            return;
+«        }
+        if (previous_e != e) clReleaseEvent(previous_e);
+»    }
+    clReleaseEvent(e);
+    clReleaseMemObject(b);
+}
+`
+	before := inserted.ReplaceAllString(text, "")
+	path := write(t, filepath.Join(folder, "main.c"), before)
+	r := leakIn(path, before)
+	event, buffer := r.Causes[0].Finding, &report.Finding{Leak: &report.Leak{}}
+	buffer.Kind, buffer.Stack = "buffer", event.Stack[1:]
+	r.Causes[0].Members = append(r.Causes[0].Members, buffer)
+	Propose(r, folder, "fix.diff")
+	if got := edited(t, before, r.Causes[0].Patch.Edits); got != inserted.ReplaceAllString(text, "$1") {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -28,10 +28,8 @@ func (t *tracker) copiesIn(v value) uint64 {
 	return t.borrowing(func(b borrower) bool { return v.variable != nil && b.variable == v.variable && !b.isKernel })
 }
 
-// isOurs reports whether a value leads to the tracked variable or to its object.
-func (t *tracker) isOurs(v value, s state) bool {
-	return t.isTracked(v) || t.copiesIn(v)&(s.lent|s.stale) != 0
-}
+// isOurs reports whether a value leads to the tracked variable, or to one that has a copy of it at some time.
+func (t *tracker) isOurs(v value) bool { return t.isTracked(v) || t.copiesIn(v) != 0 }
 
 // hasObject reports whether a value may be, or point to, a handle of the object that the variable owns.
 func (t *tracker) hasObject(v value, s state) bool {
@@ -54,9 +52,11 @@ func (t *tracker) readThrough(v value, s state) state {
 	return s
 }
 
-// escape hands a value to something that may keep it, release it or write through it.
+// escape hands a value to something that may keep it or release it. With an address, or a reference in C++, that can
+// also read and write the variable at any later time.
 func (t *tracker) escape(v value, s state, how string) state {
-	if t.hasObject(v, s) || v.kind == address && t.isTracked(v) {
+	mayBeReference := !v.isCopy && !isC(t.active[len(t.active)-1].file.path)
+	if t.hasObject(v, s) || t.isOurs(v) && (v.kind == address || mayBeReference) {
 		t.refuse("%s", how)
 	}
 	s.forget(func(known *variable) bool { return known == v.variable })
@@ -80,7 +80,7 @@ func (t *tracker) store(target, v value, s state) state {
 	case target.kind != content:
 		s.forget(func(v *variable) bool { return !v.isLocal })
 		return t.escapeIfOurs(v, s, "is stored elsewhere")
-	case target.isCopy && t.isOurs(target, s):
+	case target.isCopy && t.isOurs(target):
 		t.refuse("is passed to a function that changes its copy")
 	case t.isTracked(target) && target.index == anyIndex:
 		t.refuse("may be overwritten through an index that is not a constant")
@@ -89,31 +89,32 @@ func (t *tracker) store(target, v value, s state) state {
 	case t.isTracked(target):
 		return t.overwrite(foreign, t.escapeIfOurs(v, s, "is assigned to itself"))
 	}
-	canBorrow := to.isLocal && !to.isExposed && to.holdsHandles() && to != t.variable
-	isLending := canBorrow && v.kind == content && t.hasObject(v, s)
-	if !isLending {
+	isFollowed := v.kind == content && to.isLocal && !to.isExposed && to.holdsHandles() && to != t.variable
+	isLending := isFollowed && t.hasObject(v, s)
+	if !isFollowed {
 		s = t.escapeIfOurs(v, s, "is stored in "+to.name)
 	}
 	// What was in the lvalue is gone. A kernel that others know lives on without this name.
 	replaced := func(b borrower) bool { return b.variable == to && (b.isKernel || b.index == target.index) }
-	if public := t.borrowing(func(b borrower) bool { return replaced(b) && t.isPublic(b) }); public&(s.lent|s.stale) != 0 {
-		s = t.pass(s, public, borrower{})
-	}
+	s = t.loseSight(s, t.borrowing(func(b borrower) bool { return replaced(b) && t.isPublic(b) }))
 	s = t.unlend(s, func(b borrower) bool { return replaced(b) && b.index == target.index && b.index != anyIndex })
 	if isLending {
 		s = t.lend(s, borrower{lvalue: target.lvalue})
 	}
 	s.forget(func(old *variable) bool { return old == to })
-	isWideEnough := known.kind != negative || slices.Contains([]string{"", "int", "cl_int", "long", "auto"}, to.typeName)
-	if known.isFact && isWideEnough && !target.isCopy && !to.isExposed && !to.isArray && !isLending {
+	keepsSign := known.kind != negative || slices.Contains(signedTypes, to.typeName)
+	if known.isFact && keepsSign && !target.isCopy && !to.isExposed && !to.isArray && !isLending {
 		s.learn(to, known)
 	}
 	return s
 }
 
+// signedTypes can hold a failure. The type of a name from outside the function is not known, and is taken to.
+var signedTypes = []string{"", "int", "cl_int", "long", "pid_t", "auto"}
+
 // escapeIfOurs is escape for a value that is only copied, so that a status stays known.
 func (t *tracker) escapeIfOurs(v value, s state, how string) state {
-	if v.kind == content && !t.isOurs(v, s) {
+	if v.kind == content && !t.isOurs(v) {
 		return s
 	}
 	return t.escape(v, s, how)
@@ -141,13 +142,13 @@ func (t *tracker) unlend(s state, matches func(borrower) bool) state {
 	return s
 }
 
-// pass gives a borrower what some others have.
-func (t *tracker) pass(s state, from uint64, to borrower) state {
-	if s.stale&from != 0 {
-		s.stale |= t.bit(to)
+// loseSight gives the arguments of some kernels to anyKernel.
+func (t *tracker) loseSight(s state, kernels uint64) state {
+	if s.stale&kernels != 0 {
+		s.stale |= t.bit(anyKernel)
 	}
-	if s.lent&from != 0 {
-		s.lent |= t.bit(to)
+	if s.lent&kernels != 0 {
+		s.lent |= t.bit(anyKernel)
 	}
 	return s
 }
@@ -165,8 +166,7 @@ func (p *prover) isPrivateKernel(kernel lvalue) bool {
 	}
 	if _, known := p.private[kernel]; !known {
 		t := p.track(v.body, kernel, calls.Kernel)
-		found := t.explore(nil)
-		p.private[kernel] = t.refusal == nil && !found.isShared && len(found.returned) == 0
+		p.private[kernel] = t.refusal == nil && !t.unedited.isShared && len(t.unedited.returned) == 0
 	}
 	return p.private[kernel]
 }

@@ -15,9 +15,10 @@ const maxSearched = 50_000
 
 // unit is a file with all that it includes.
 type unit struct {
-	files   []*file
-	macros  macros
-	missing string // a header of the user's that was not found
+	files      []*file
+	macros     macros
+	missing    string   // a header of the user's that was not found
+	redeclared []string // names of the C library's that may mean functions of its own, in C++
 }
 
 // unitOf gives a header the macros of the sources in the stacks that include it, too.
@@ -38,7 +39,9 @@ func (p *program) unitOf(f *file) *unit {
 		}
 	}
 	for _, included := range u.files {
-		u.macros.learnFunctions(included.tokens)
+		if u.macros.learnFunctions(included.tokens); !isC(f.path) {
+			u.redeclared = append(u.redeclared, redeclared(included)...)
+		}
 	}
 	return u
 }

@@ -50,7 +50,9 @@ type apiCall struct {
 var apiCalls = sync.OnceValue(func() map[string]apiCall {
 	byName := map[string]apiCall{}
 	for id, call := range calls.Table {
-		byName[call.Name] = apiCall{call, calls.ID(id)}
+		if strings.HasPrefix(call.Name, "cl") { // the table also has free and its like
+			byName[call.Name] = apiCall{call, calls.ID(id)}
+		}
 	}
 	return byName
 })
@@ -99,7 +101,7 @@ func (c apiCall) callsBack(arguments []value) bool {
 func (t *tracker) callOpenCL(c apiCall, arguments []value, s state) []outcome {
 	event, last := c.eventIndex(len(arguments)), arguments[len(arguments)-1]
 	for i, v := range arguments {
-		if i != event && t.isOurs(v, s) {
+		if i != event && t.isOurs(v) {
 			s = t.passToOpenCL(c, arguments, i, s)
 		} else if v.kind == address {
 			s.forget(func(known *variable) bool { return known == v.variable })
@@ -172,7 +174,7 @@ func (t *tracker) isQueried() bool {
 // useKernel is the effect of a call on kernels' arguments. Those hold no reference, and each launch reads them.
 func (t *tracker) useKernel(c apiCall, arguments []value, s state) state {
 	if c.is(calls.OpSetArgument) && len(arguments) == 4 {
-		to := borrower{isKernel: true, argument: anyIndex}
+		to := anyKernel
 		if kernel := arguments[0]; kernel.kind == content && kernel.index != anyIndex {
 			if to.lvalue = kernel.lvalue; arguments[1].kind == number {
 				to.argument = arguments[1].number
@@ -187,7 +189,7 @@ func (t *tracker) useKernel(c apiCall, arguments []value, s state) state {
 	for _, parameter := range calls.Handles[c.id] {
 		if i := int(parameter.Position) - 1; i < len(arguments) && (parameter.Launched || c.is(calls.OpClone)) {
 			if s = t.mayLaunch(arguments[i].variable, s); c.is(calls.OpClone, calls.OpRecord) {
-				s = t.pass(s, t.borrowing(func(b borrower) bool { return b.isKernel }), borrower{})
+				s = t.loseSight(s, t.borrowing(func(b borrower) bool { return b.isKernel }))
 			}
 			return s
 		}

@@ -26,6 +26,7 @@ type tracker struct {
 	lvalue
 	kind      calls.Kind
 	borrowers []borrower
+	unedited  *paths
 	vertices  map[visit]*vertex
 	round     int         // counts the explorations
 	active    []*function // the calls that are being followed
@@ -45,6 +46,9 @@ type borrower struct {
 	argument int // anyIndex if it is not a constant
 }
 
+// anyKernel stands for the kernels that have no name to follow.
+var anyKernel = borrower{isKernel: true, argument: anyIndex}
+
 // frame is a call that is being followed. Its parameters stand for the caller's lvalues.
 type frame struct {
 	body  *body
@@ -62,10 +66,15 @@ type move struct {
 	outcome
 }
 
+// track explores a function as it is. What happened to a variable before it took a copy matters too, so that is done
+// again until no more borrowers turn up.
 func (p *prover) track(b *body, at lvalue, kind calls.Kind) *tracker {
-	return &tracker{
-		prover: p, body: b, lvalue: at, kind: kind, vertices: map[visit]*vertex{}, active: []*function{b.function},
+	t := &tracker{prover: p, body: b, lvalue: at, kind: kind, active: []*function{b.function}}
+	for known := -1; known < len(t.borrowers); {
+		known, t.vertices = len(t.borrowers), map[visit]*vertex{}
+		t.unedited = t.explore(nil)
 	}
+	return t
 }
 
 // name is the lvalue as the source writes it.
@@ -155,9 +164,11 @@ func (t *tracker) follow(f *frame, s state) (ends []outcome) {
 				pending = append(pending, visit{m.to, m.state})
 				continue
 			}
-			if !t.isOurs(m.value, m.state) {
+			if !t.isOurs(m.value) {
 				m.value = t.known(m.value, m.state)
 				m.isFact = m.kind != unknown
+			} else if fn := f.body.function; m.kind == content && !isC(fn.file.path) && !t.returnsHandle(fn, t.kind) {
+				m.state = t.escape(m.value, m.state, "is returned by "+fn.name+", perhaps in a class")
 			}
 			m.forget(func(v *variable) bool { return v.body == f.body })
 			ends = append(ends, m.outcome)

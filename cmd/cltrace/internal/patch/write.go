@@ -10,9 +10,10 @@ import (
 // insertion is text to put into a file. No edit removes anything, so those of different causes always combine.
 type insertion struct {
 	offset int
-	gap    int // its offset. With part it orders the insertions at one offset
-	part   int
-	text   string
+	// nesting and then part order the insertions at one offset. What ends a statement comes first, from the inside out,
+	// so it has minus the statement's offset. Anything else has its gap's.
+	nesting, part int
+	text          string
 }
 
 // The parts of what goes into a gap. The releases are ordered by their kind's rank, which is added.
@@ -20,7 +21,7 @@ const (
 	partOpen = 100 * iota
 	partRelease
 	partCopy
-	partLateRelease
+	partLateRelease // this and the next go after the gap's statement
 	partClose
 )
 
@@ -28,7 +29,7 @@ const (
 func insertInto(text string, insertions []insertion) string {
 	insertions = slices.Clone(insertions)
 	slices.SortFunc(insertions, func(a, b insertion) int {
-		return cmp.Or(a.offset-b.offset, a.gap-b.gap, a.part-b.part, strings.Compare(a.text, b.text))
+		return cmp.Or(a.offset-b.offset, a.nesting-b.nesting, a.part-b.part, strings.Compare(a.text, b.text))
 	})
 	var out strings.Builder
 	done := 0
@@ -128,7 +129,13 @@ func (f *file) nextLine(offset int) int {
 func (f *file) endBefore(offset int) int { return f.tokens[f.index(offset)-1].end }
 
 func (w *writer) add(g *gap, offset, part int, text string) {
-	w.insertions = append(w.insertions, insertion{offset, g.offset, part, text})
+	nesting := g.offset
+	if g.form == noElse {
+		nesting = -g.model - 1 // an else is inside its if
+	} else if part >= partLateRelease {
+		nesting = -g.offset
+	}
+	w.insertions = append(w.insertions, insertion{offset, nesting, part, text})
 }
 
 // initialize makes a variable NULL from its declaration on.
