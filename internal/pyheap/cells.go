@@ -16,18 +16,13 @@ func (h *heap) cells() map[string]snapshot.Cell {
 	const methodSelf = 24
 	shell := h.field(h.global("__main__", "get_ipython"), methodSelf)
 	numbers := h.attribute(h.attribute(shell, "compile"), "_filename_map")
-	if !h.is(numbers, dictShape) {
-		return nil
-	}
 	cells := map[string]snapshot.Cell{}
 	for file, number := range h.entries(numbers) {
 		cells[h.text(file)] = snapshot.Cell{Number: h.number(number)}
 	}
-	if cache := h.global("linecache", "cache"); h.is(cache, dictShape) {
-		for file, entry := range h.entries(cache) {
-			if cell, isCell := cells[h.text(file)]; isCell && h.is(entry, tupleShape) {
-				cells[h.text(file)] = snapshot.Cell{Number: cell.Number, Lines: h.linesOf(entry)}
-			}
+	for file, entry := range h.entries(h.global("linecache", "cache")) {
+		if cell, isCell := cells[h.text(file)]; isCell {
+			cells[h.text(file)] = snapshot.Cell{Number: cell.Number, Lines: h.linesOf(entry)}
 		}
 	}
 	return cells
@@ -37,7 +32,7 @@ func (h *heap) cells() map[string]snapshot.Cell {
 func (h *heap) linesOf(entry uint64) (lines []string) {
 	const mostLines = 10_000
 	for _, field := range h.items(entry, tupleShape) {
-		if h.is(field, listShape) && h.length(field, listShape) <= mostLines {
+		if h.length(field, listShape) <= mostLines {
 			for _, line := range h.items(field, listShape) {
 				lines = append(lines, h.text(line))
 			}

@@ -17,15 +17,19 @@ func (h *heap) length(object uint64, s shape) uint64 {
 	return h.field(object, objectSize)
 }
 
-// items yields the indexes and the items of a list, a tuple, a set or a deque.
+func nothing(func(uint64, uint64) bool) {}
+
+// items yields the indexes and the items of a list, a tuple, a set or a deque, if the object is that.
 func (h *heap) items(object uint64, s shape) pairs {
 	const listItems, setMask, setTable, setEntry = 24, 32, 40, 16
-	switch s {
-	case listShape:
+	switch {
+	case !h.is(object, s):
+		return nothing
+	case s == listShape:
 		return h.array(h.field(object, listItems), h.length(object, s), wordBytes)
-	case setShape:
+	case s == setShape:
 		return h.array(h.field(object, setTable), h.field(object, setMask)+1, setEntry)
-	case dequeShape:
+	case s == dequeShape:
 		return h.dequeItems(object)
 	}
 	return h.array(object+h.shift+h.tupleItems, h.length(object, s), wordBytes)
@@ -55,9 +59,12 @@ func (h *heap) dequeItems(deque uint64) pairs {
 	}
 }
 
-// entries yields a dict's keys and values.
+// entries yields the keys and values of an object that is a dict.
 func (h *heap) entries(dict uint64) pairs {
 	const keys, values = 32, 40
+	if !h.is(dict, dictShape) {
+		return nothing
+	}
 	return h.table(h.field(dict, keys), h.field(dict, values))
 }
 
@@ -104,12 +111,7 @@ func (h *heap) keyArray(keys uint64) (start, count, stride uint64) {
 }
 
 // lookUp returns the value of a key that is a str, or 0.
-func (h *heap) lookUp(dict uint64, name string) uint64 {
-	if !h.is(dict, dictShape) {
-		return 0
-	}
-	return h.valueNamed(h.entries(dict), name)
-}
+func (h *heap) lookUp(dict uint64, name string) uint64 { return h.valueNamed(h.entries(dict), name) }
 
 func (h *heap) valueNamed(entries pairs, name string) uint64 {
 	for key, value := range entries {

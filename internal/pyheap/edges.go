@@ -46,7 +46,7 @@ func (h *heap) edges(object uint64, c *class, visit visitor) {
 	case functionShape:
 		h.functionEdges(object, visit)
 	case frameShape:
-		h.frameObjectEdges(object, visit)
+		h.frameObjectEdges(object, c, visit)
 	case generatorShape:
 		if frame := h.generatorFrame(object); h.minor == 10 {
 			visit(frame, step{})
@@ -104,7 +104,7 @@ func (h *heap) functionEdges(function uint64, visit visitor) {
 
 // frameObjectEdges is for a frame that a traceback or a 3.10 generator has. From 3.11 such an object only points to
 // the real frame, which moves into it when the function returns. Until then the thread or the generator owns that.
-func (h *heap) frameObjectEdges(object uint64, visit visitor) {
+func (h *heap) frameObjectEdges(object uint64, c *class, visit visitor) {
 	const back, real, state310, suspended310 = 16, 24, 108, -1
 	if h.minor == 10 {
 		visit(h.word(object+h.frame.previous), step{})
@@ -112,7 +112,7 @@ func (h *heap) frameObjectEdges(object uint64, visit visitor) {
 		return
 	}
 	visit(h.field(object, back), step{})
-	if frame := h.field(object, real); frame-object <= h.classOf(object).basicSize {
+	if frame := h.field(object, real); frame-object <= c.basicSize {
 		h.frameEdges(frame, false, visit)
 	}
 }

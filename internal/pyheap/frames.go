@@ -75,10 +75,8 @@ func (h *heap) variables(code uint64) (names []uint64) {
 		tuples = []uint64{varNames, cellVars, freeVars}
 	}
 	for _, offset := range tuples {
-		if tuple := h.field(code, offset); h.is(tuple, tupleShape) {
-			for _, name := range h.items(tuple, tupleShape) {
-				names = append(names, name)
-			}
+		for _, name := range h.items(h.field(code, offset), tupleShape) {
+			names = append(names, name)
 		}
 	}
 	return names

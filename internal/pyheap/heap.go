@@ -23,10 +23,6 @@ type module struct {
 	object, attributes uint64
 }
 
-func newHeap(m *memory, l layout, state uint64) *heap {
-	return &heap{memory: m, layout: l, state: state, types: map[uint64]*class{}, isLibrary: map[string]bool{}}
-}
-
 // field reads a word of an object, at its offset in the default build.
 func (h *heap) field(object, offset uint64) uint64 { return h.word(object + h.shift + offset) }
 
@@ -113,7 +109,7 @@ func (h *heap) stateWords() iter.Seq[uint64] {
 // findModules looks for sys.modules, which is the dict in which "sys" is a module.
 func (h *heap) findModules() bool {
 	for at := range h.stateWords() {
-		if dict := h.word(at); h.is(dict, dictShape) && h.is(h.lookUp(dict, "sys"), moduleShape) {
+		if dict := h.word(at); h.is(h.lookUp(dict, "sys"), moduleShape) {
 			for key, object := range h.entries(dict) {
 				h.addModule(h.text(key), object)
 			}

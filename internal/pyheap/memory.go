@@ -22,10 +22,6 @@ type memory struct {
 
 var noPage [pageBytes]byte
 
-func newMemory(process io.ReaderAt) *memory {
-	return &memory{process: process, pages: map[uint64]*[pageBytes]byte{}, latest: &noPage}
-}
-
 // from returns the bytes from an address to the end of its page.
 func (m *memory) from(address uint64) []byte {
 	if number := address / pageBytes; number != m.latestPage {

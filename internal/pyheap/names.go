@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"cltrace/internal/base/plain"
 	"cltrace/internal/table/snapshot"
@@ -36,16 +35,16 @@ type row struct {
 	top  *branch
 }
 
-// name takes the node of each handle, and the cycles of those that are garbage.
-func (w *walk) name(nodes map[uint64]int32, cycles map[uint64]string) map[uint64]snapshot.Holder {
-	holders := make(map[uint64]snapshot.Holder, len(nodes))
-	for handle, n := range nodes {
-		if classes, isGarbage := cycles[w.nodes[n].object]; isGarbage {
+// name takes where each handle was seen, and the cycles of those that are garbage.
+func (w *walk) name(found map[uint64]sighting, cycles map[uint64]string) map[uint64]snapshot.Holder {
+	holders := make(map[uint64]snapshot.Holder, len(found))
+	for handle, s := range found {
+		if classes, isGarbage := cycles[w.nodes[s.node].object]; isGarbage {
 			holders[handle] = snapshot.Holder{Root: snapshot.GarbageRoot, Path: "garbage in a cycle of " + classes}
-			delete(nodes, handle)
+			delete(found, handle)
 		}
 	}
-	branches, roots := w.tree(nodes)
+	branches, roots := w.tree(found)
 	var rows []row
 	for _, n := range roots {
 		rows = w.cut(rows, branches[n], w.rootPath(n))
@@ -62,13 +61,13 @@ func (w *walk) name(nodes map[uint64]int32, cycles map[uint64]string) map[uint64
 	return holders
 }
 
-func (w *walk) tree(nodes map[uint64]int32) (branches map[int32]*branch, roots []int32) {
+func (w *walk) tree(found map[uint64]sighting) (branches map[int32]*branch, roots []int32) {
 	branches = map[int32]*branch{}
-	for handle, n := range nodes {
-		for at := n; at != noParent && branches[at] == nil; at = w.nodes[at].parent {
+	for handle, s := range found {
+		for at := s.node; at != noParent && branches[at] == nil; at = w.nodes[at].parent {
 			branches[at] = &branch{node: w.nodes[at]}
 		}
-		branches[n].handles = append(branches[n].handles, handle)
+		branches[s.node].handles = append(branches[s.node].handles, handle)
 	}
 	for n := range int32(len(w.nodes)) {
 		if b := branches[n]; b != nil && b.parent == noParent {
@@ -179,74 +178,6 @@ func (w *walk) cacheLength(b *branch) uint64 {
 		}
 	}
 	return 0
-}
-
-func (w *walk) rootPath(n int32) string {
-	if name, isModule := w.rootNames[n]; isModule && w.nodes[n].step.kind == attributesStep {
-		return name
-	}
-	return w.extend("", nil, w.nodes[n].step)
-}
-
-// extend adds a step from a branch to that branch's path.
-func (w *walk) extend(path string, from *branch, how step) string {
-	switch how.kind {
-	case attributeStep:
-		return strings.TrimPrefix(path+"."+w.text(how.name), ".")
-	case memberStep:
-		if name := w.cString(how.name); name != "tb_frame" && name != "tb_next" {
-			return path + "." + name
-		}
-	case localStep:
-		if path == "" {
-			return w.functionName(how.code) + "() → " + w.text(how.name)
-		}
-		return path + " → " + w.functionName(how.code) + " → " + w.text(how.name)
-	case indexStep:
-		if from.step.kind == closureStep {
-			return path + " → " + w.closureName(from, how.name)
-		}
-		return fmt.Sprintf("%s[%d]", path, how.name)
-	case valueStep:
-		return path + "[" + w.keyText(how.name) + "]"
-	case memberOfStep:
-		return path + "[…]"
-	case defaultsStep:
-		return path + ".__defaults__"
-	case classStep:
-		return path + ".__class__"
-	case globalsStep:
-		if path != "" {
-			return path + ".__globals__"
-		}
-	}
-	return path
-}
-
-// closureName names a cell of a closure, whose variables are the last of its function's.
-func (w *walk) closureName(closure *branch, index uint64) string {
-	names := w.variables(closure.step.code)
-	if at := uint64(len(names)) - w.length(closure.object, tupleShape) + index; at < uint64(len(names)) {
-		return w.text(names[at])
-	}
-	return "closure"
-}
-
-// keyText shows a key that is a small number or looks like a name. Others may be the user's data, and stay out of
-// reports.
-func (w *walk) keyText(key uint64) string {
-	const longest = 32
-	if w.is(key, intShape) && w.number(key) != 0 && w.number(key) < 1<<30 {
-		return fmt.Sprint(w.number(key))
-	}
-	if text := w.text(key); text != "" && len(text) <= longest && !strings.ContainsFunc(text, isOutsideNames) {
-		return "'" + text + "'"
-	}
-	return "…"
-}
-
-func isOutsideNames(r rune) bool {
-	return r != '_' && r != '-' && r != '.' && (r < '0' || r > '9') && (r|' ' < 'a' || r|' ' > 'z')
 }
 
 // alsoHeld finds the objects that a collection holds like its others, but that had a cheaper path: after

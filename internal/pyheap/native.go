@@ -106,7 +106,7 @@ func (f *finder) search(object uint64, c *class, n int32) {
 	}
 	s := &c.native
 	var blocks []block
-	var seen map[uint64]bool
+	seen := map[uint64]bool{}
 	look := func(word uint64, depth int, r route) {
 		if !mayBePointer(word) {
 			return
@@ -122,9 +122,6 @@ func (f *finder) search(object uint64, c *class, n int32) {
 			}
 		} else if depth < s.depth && len(blocks) < s.blocks && s.wasted < mostWasted && !seen[word] {
 			if size := f.blockSize(word, depth); size > 0 {
-				if seen == nil {
-					seen = map[uint64]bool{}
-				}
 				blocks, seen[word] = append(blocks, block{word, size, depth + 1, r}), true
 			}
 		}
@@ -192,8 +189,8 @@ func (f *finder) isMissingSome() bool {
 	return false
 }
 
-// best returns the node that holds each handle.
-func (f *finder) best() map[uint64]int32 {
+// best returns the sighting of each handle that shows its holder.
+func (f *finder) best() map[uint64]sighting {
 	type pair struct {
 		route  route
 		handle uint64
@@ -212,9 +209,5 @@ func (f *finder) best() map[uint64]int32 {
 			chosen[s.handle] = s
 		}
 	}
-	nodes := make(map[uint64]int32, len(chosen))
-	for handle, s := range chosen {
-		nodes[handle] = s.node
-	}
-	return nodes
+	return chosen
 }

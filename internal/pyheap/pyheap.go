@@ -3,7 +3,8 @@
 //
 // The walk starts at the modules and the running functions, and reaches each object by the path that reads best
 // (walk.go). Objects that are not Python's own are searched for the handles (native.go). What is still missing is
-// looked for among the collector's objects (garbage.go). Last, the paths are cut and merged (names.go).
+// looked for among the collector's objects (garbage.go). Last, the paths are cut and merged (names.go), and spelled
+// (paths.go).
 package pyheap
 
 import (
@@ -44,11 +45,11 @@ func Find(process io.ReaderAt, python Interpreter, handles []snapshot.Handle, li
 	if !isKnown {
 		return Result{}, fmt.Errorf("the objects of Python 3.%d are not known to this cltrace", python.Minor)
 	}
-	memory := newMemory(process)
+	memory := &memory{process: process, pages: map[uint64]*[pageBytes]byte{}, latest: &noPage}
 	for _, l := range []layout{known, known.freeThreaded()} {
-		h := newHeap(memory, l, python.State)
+		h := &heap{memory: memory, layout: l, state: python.State, types: map[uint64]*class{}, isLibrary: map[string]bool{}}
 		if h.findModules() {
-			return newWalk(h, handles, limits).run(), nil
+			return h.walk(handles, limits), nil
 		}
 	}
 	return Result{}, errors.New("the interpreter's modules were not found in the process's memory")

@@ -61,14 +61,11 @@ type walk struct {
 	unfinished string
 }
 
-func newWalk(h *heap, handles []snapshot.Handle, limits Limits) *walk {
-	return &walk{
+func (h *heap) walk(handles []snapshot.Handle, limits Limits) Result {
+	w := &walk{
 		heap: h, index: map[uint64]int32{}, rootNames: map[int32]string{}, finder: newFinder(h, handles),
 		limits: limits, deadline: time.Now().Add(limits.Time),
 	}
-}
-
-func (w *walk) run() Result {
 	var cycles map[uint64]string
 	w.withinLimits(func() {
 		w.addModules()
@@ -136,19 +133,19 @@ func (w *walk) addRunningFunctions() {
 		if w.isLibraryCode(w.codeOf(frame)) {
 			cost += libraryCost
 		}
-		w.frameEdges(frame, false, func(target uint64, how step) {
-			w.reach(target, noParent, how, cost+w.costOf(how))
-		})
+		w.frameEdges(frame, false, func(target uint64, how step) { w.reach(target, noParent, how, cost) })
 	}
 }
 
-// reach offers a path to an object. It returns the object's node if that is its cheapest so far, or else noParent.
+// reach offers a path to an object, with the cost before its last step. It returns the object's node if that is its
+// cheapest so far, or else noParent.
 func (w *walk) reach(object uint64, parent int32, how step, cost int32) int32 {
 	w.checkLimits(len(w.nodes))
 	c := w.classOf(object)
 	if !w.mayHold(object, c) {
 		return noParent
 	}
+	cost += w.costOf(how)
 	n, isKnown := w.index[object]
 	if !isKnown {
 		n = int32(len(w.nodes))
@@ -207,11 +204,7 @@ func (w *walk) open(n int32) {
 		if how.kind == valueStep && from.isNamespace() {
 			how.kind = attributeStep
 		}
-		if w.mayHold(target, w.classOf(target)) { // before the cost, which reads a name
-			w.reach(target, n, how, from.cost+w.costOf(how))
-		} else {
-			w.checkLimits(len(w.nodes))
-		}
+		w.reach(target, n, how, from.cost)
 	})
 }
 

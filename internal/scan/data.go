@@ -3,7 +3,6 @@ package scan
 import (
 	"errors"
 	"io"
-	"sort"
 	"strings"
 )
 
@@ -24,8 +23,7 @@ var errNoData = errors.New("the address has none of the program's data")
 
 func (d *data) ReadAt(into []byte, offset int64) (int, error) {
 	address := uint64(offset)
-	i := sort.Search(len(d.mappings), func(i int) bool { return d.mappings[i].high > address })
-	if i == len(d.mappings) || !d.mappings[i].has(address) || !d.mappings[i].mayBeRead() {
+	if !d.mappings.at(address).mayBeRead() {
 		return 0, errNoData
 	}
 	if n := d.process.read(address, into); n < len(into) {

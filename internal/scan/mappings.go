@@ -1,52 +1,12 @@
 package scan
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
+	"sort"
 	"strings"
 
 	"cltrace/internal/proc"
 )
-
-// span is the addresses from low up to, and without, high.
-type span struct{ low, high uint64 }
-
-func (s span) has(address uint64) bool { return s.low <= address && address < s.high }
-
-func (s span) size() uint64 { return max(s.high, s.low) - s.low }
-
-func (s span) within(other span) span { return span{max(s.low, other.low), min(s.high, other.high)} }
-
-// aligned shrinks a span to whole words.
-func (s span) aligned() span { return span{roundUp(s.low, wordBytes), s.high &^ (wordBytes - 1)} }
-
-// pages widens a span to whole pages.
-func (s span) pages() span { return span{s.low &^ (pageBytes - 1), roundUp(s.high, pageBytes)} }
-
-// without returns what is left of a span around some holes, which must be in order.
-func (s span) without(holes []span) []span {
-	var parts []span
-	for _, hole := range holes {
-		if hole.within(s).size() == 0 {
-			continue
-		}
-		if hole.low > s.low {
-			parts = append(parts, span{s.low, hole.low})
-		}
-		s.low = hole.high
-	}
-	if s.size() > 0 {
-		parts = append(parts, s)
-	}
-	return parts
-}
-
-func sortSpans(spans []span) {
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.low, b.low) })
-}
-
-func roundUp(n, unit uint64) uint64 { return (n + unit - 1) &^ (unit - 1) }
 
 // mapping is a line of /proc/PID/maps.
 type mapping struct {
@@ -71,7 +31,8 @@ func (p *Process) mappings() (mappings, error) {
 
 // at returns the mapping that has an address, or an empty one.
 func (all mappings) at(address uint64) mapping {
-	if i := slices.IndexFunc(all, func(m mapping) bool { return m.has(address) }); i >= 0 {
+	i := sort.Search(len(all), func(i int) bool { return all[i].high > address })
+	if i < len(all) && all[i].has(address) {
 		return all[i]
 	}
 	return mapping{}

@@ -87,10 +87,6 @@ func (m *module) identify(p *Process, all mappings) {
 
 func (m *module) is(trait int) bool { return m.facts.Traits&(1<<trait) != 0 }
 
-func anyHas(spans []span, address uint64) bool {
-	return slices.ContainsFunc(spans, func(s span) bool { return s.has(address) })
-}
-
 func (all modules) first(wanted func(*module) bool) *module {
 	if i := slices.IndexFunc(all, wanted); i >= 0 {
 		return all[i]

@@ -56,11 +56,9 @@ func Open(pid int) (*Process, error) {
 
 // Close closes the files.
 func (p *Process) Close() {
-	for _, file := range []*os.File{p.mem, p.maps, p.pagemap} {
-		if file != nil {
-			file.Close()
-		}
-	}
+	p.mem.Close()
+	p.maps.Close()
+	p.pagemap.Close() // this may be nil
 }
 
 // explain adds the likely cause to a refusal.

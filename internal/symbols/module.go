@@ -68,11 +68,10 @@ func (m *module) openBinary() (problem string) {
 		return ""
 	}
 	o, err := openObject(m.localPaths(m.Path)[0])
-	var pathError *fs.PathError
-	switch {
+	switch pathError, isUnreadable := errors.AsType[*fs.PathError](err); {
 	case errors.Is(err, fs.ErrNotExist):
 		return "is missing"
-	case errors.As(err, &pathError):
+	case isUnreadable:
 		return fmt.Sprintf("cannot be read (%v)", pathError.Err)
 	case err != nil:
 		return fmt.Sprintf("is damaged (%v)", err)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"syscall"
 )
 
@@ -149,10 +150,5 @@ func (o *object) close() { o.file.Close() }
 type codeRanges [][2]uint64
 
 func (c codeRanges) contain(address uint64) bool {
-	for _, r := range c {
-		if r[0] <= address && address < r[1] {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
 }

@@ -84,8 +84,7 @@ func (l *rangeList) readEntries(list value) {
 	c := l.rnglists.at(list.n)
 	if list.class == rangesIndex {
 		base := l.tableBase(attrRnglistsBase, 8)
-		c = l.rnglists.at(base + list.n*l.offsetSize)
-		c = l.rnglists.at(base + c.uint(l.offsetSize))
+		c = l.rnglists.at(base + l.rnglists.uintAt(base+list.n*l.offsetSize, l.offsetSize))
 	}
 	indexed := func() uint64 { return l.address(value{addressIndex, c.uleb()}) }
 	for {

@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -71,12 +72,9 @@ func (s source) line(number int) string {
 	}
 	text, _, _ := strings.Cut(s.text[s.starts[number-1]:], "\n")
 	text = strings.TrimSpace(text)
-	runes := 0
-	for i := range text {
-		runes++
-		if runes > maxLineRunes {
-			return text[:i] + "…"
-		}
+	start := fmt.Sprintf("%.*s", maxLineRunes, text) // a copy, which does not pin the whole file
+	if start != text {
+		return start + "…"
 	}
-	return strings.Clone(text) // so as not to pin the whole file
+	return start
 }

@@ -169,8 +169,7 @@ func (u *unit) text(v value) string {
 			return u.alt.str.stringAt(v.n)
 		}
 	case stringIndex:
-		c := u.strOffsets.at(u.tableBase(attrStrOffsetsBase, 4) + v.n*u.offsetSize)
-		return u.str.stringAt(c.uint(u.offsetSize))
+		return u.str.stringAt(u.strOffsets.uintAt(u.tableBase(attrStrOffsetsBase, 4)+v.n*u.offsetSize, u.offsetSize))
 	}
 	return ""
 }
@@ -189,8 +188,7 @@ func (u *unit) address(v value) uint64 {
 		return v.n
 	}
 	u = u.linked()
-	c := u.addr.at(u.root().values[attrAddrBase].n + v.n*addressSize)
-	return c.uint(addressSize)
+	return u.addr.uintAt(u.root().values[attrAddrBase].n+v.n*addressSize, addressSize)
 }
 
 // follow returns the entry that v refers to; the unit is nil if there is none.
