@@ -47,7 +47,9 @@ func Find(process io.ReaderAt, python Interpreter, handles []snapshot.Handle, li
 	}
 	memory := &memory{process: process, pages: map[uint64]*[pageBytes]byte{}, latest: &noPage}
 	for _, l := range []layout{known, known.freeThreaded()} {
-		h := &heap{memory: memory, layout: l, state: python.State, types: map[uint64]*class{}, isLibrary: map[string]bool{}}
+		h := &heap{
+			memory: memory, layout: l, state: python.State, types: map[uint64]*class{}, isLibrary: map[string]bool{},
+		}
 		if h.findModules() {
 			return h.walk(handles, limits), nil
 		}

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ func (p *program) bodies(fn *function) ([]*body, error) {
 }
 
 func (p *program) parseBodies(fn *function) (bodies []*body, err error) {
+	if mentions(fn.initializers, "try") {
+		return nil, errors.New("its handlers stand outside its braces")
+	}
 	f := fn.file
 	tokens := slices.Concat([]token{{text: "void"}, {text: "f"}}, f.tokensIn(fn.params), f.tokensIn(fn.block))
 	all, err := builds(tokens, p.unitOf(f).macros.before(f, fn.block.start))

@@ -1,11 +1,8 @@
 package patch
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-
-	"cltrace/internal/trace/calls"
 )
 
 // maxDepth is how many calls deep a handle is followed.
@@ -22,10 +19,8 @@ func (t *tracker) call(f *frame, n *node, s state) []outcome {
 			return from(append(slices.Clip(arguments), v), s)
 		})
 	}
-	if called := n.child("function"); !called.is("identifier", "qualified_identifier", "template_function") {
-		return then(t.eval(f, called, s), func(_ value, s state) []outcome { return from(nil, s) })
-	}
-	return from(nil, s)
+	// Even what looks like a name may do something: the grammar takes `x < f(b) && y > (z)` for a call of a template.
+	return then(t.eval(f, n.child("function"), s), func(_ value, s state) []outcome { return from(nil, s) })
 }
 
 func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcome {
@@ -63,10 +58,7 @@ func (t *tracker) invoke(f *frame, n *node, arguments []value, s state) []outcom
 
 // toFollow returns the bodies that a call may reach, if it matters what they do and all of them can be read.
 func (t *tracker) toFollow(call *node, from *function, arguments []value, s state) (bodies []*body, err error) {
-	matters := func(v value) bool {
-		isKernel := func(b borrower) bool { return b.isKernel && b.variable == v.variable && v.variable != nil }
-		return t.isOurs(v) || t.known(v, s).isFact || t.borrowing(isKernel)&s.stale != 0
-	}
+	matters := func(v value) bool { return t.isOurs(v) || t.known(v, s).isFact || t.named(v)&s.stale != 0 }
 	hasExit := func(fn *function) bool { return mentions(fn.file.tokensIn(fn.block), exits...) }
 	name, _ := call.callee()
 	mayExit := len(t.active) == 1 && slices.ContainsFunc(definitions(name, t.unitOf(from.file).files), hasExit)
@@ -113,78 +105,4 @@ func (t *tracker) enter(b *body, arguments []value, s state, how string) (*frame
 		}
 	}
 	return f, s
-}
-
-type factoryKey struct {
-	function *function
-	kind     calls.Kind
-}
-
-// factory says whether a call makes a new reference, which its caller alone then owns.
-type factory struct {
-	makes     bool
-	otherwise holding // what the caller gets if not: failed, or null if the source says so
-}
-
-// creation returns what an expression makes. It is a call of OpenCL's, or of functions that pass such a result on.
-func (p *prover) creation(n *node, in *function, kind calls.Kind) factory {
-	if call, isOpenCL := openCL(n.bare()); isOpenCL {
-		return factory{call.creates() && call.Kind.Family() == kind, failed}
-	}
-	callees := p.callees(n.bare(), in)
-	all := factory{len(callees) > 0, failed}
-	for _, fn := range callees {
-		key := factoryKey{fn, kind}
-		if _, known := p.factories[key]; !known {
-			p.factories[key] = factory{} // for a call of itself
-			p.factories[key] = p.factory(fn, kind)
-		}
-		all = all.and(p.factories[key])
-	}
-	return all
-}
-
-func (f factory) and(other factory) factory {
-	return factory{f.makes && other.makes, min(f.otherwise, other.otherwise)}
-}
-
-func (p *prover) factory(fn *function, kind calls.Kind) factory {
-	bodies, _ := p.bodies(fn)
-	all := factory{len(bodies) > 0 && p.returnsHandle(fn, kind), failed}
-	for _, b := range bodies {
-		for _, at := range b.steps {
-			if at.kind == returning && at.expression != nil && all.makes {
-				all = all.and(p.result(b, at.expression.bare(), kind))
-			}
-		}
-	}
-	return all
-}
-
-// returnsHandle tells a function whose result is a plain handle from one that returns it in a class.
-func (p *prover) returnsHandle(fn *function, kind calls.Kind) bool {
-	all, _ := builds(slices.Concat(fn.heading, fn.initializers), p.unitOf(fn.file).macros)
-	plain := regexp.MustCompile(`\b` + families[rank(kind)].typeName + `($| \w)`)
-	return len(all) > 0 && !slices.ContainsFunc(all, func(b build) bool { return !plain.MatchString(spell(b.tokens)) })
-}
-
-// result returns what one return statement gives the caller.
-func (p *prover) result(b *body, n *node, kind calls.Kind) factory {
-	if number, isConstant := n.constant(); isConstant {
-		return factory{number == 0, null}
-	}
-	v := n.variable
-	if v == nil {
-		return p.creation(n, b.function, kind)
-	}
-	if !v.isLocal || v.isReference || v.isArray || !v.holdsHandles() {
-		return factory{}
-	}
-	t := p.track(b, lvalue{v, 0}, kind)
-	all := factory{t.refusal == nil, failed}
-	for _, s := range t.unedited.returned {
-		isAlone := s.mappings == 0 && t.borrowing(func(b borrower) bool { return b.isKernel })&s.lent == 0
-		all = all.and(factory{isAlone && s.held >= null && s.held <= owned, min(s.held, failed)})
-	}
-	return all
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,20 +27,15 @@ func diff(folder string, insertions map[*file][]insertion) string {
 	return out.String()
 }
 
+var needsEscape = regexp.MustCompile(`[\x00-\x1f"\\\x7f]`)
+
 // label quotes a path that git and patch would otherwise misread.
 func label(path string) string {
-	var quoted strings.Builder
-	for _, c := range []byte(path) {
-		if c <= ' ' || c == '"' || c == '\\' || c == 0x7f {
-			fmt.Fprintf(&quoted, `\%03o`, c)
-		} else {
-			quoted.WriteByte(c)
-		}
-	}
-	if quoted.Len() == len(path) {
+	escaped := needsEscape.ReplaceAllStringFunc(path, func(c string) string { return fmt.Sprintf(`\%03o`, c[0]) })
+	if escaped == path && !strings.Contains(path, " ") {
 		return path
 	}
-	return `"` + strings.ReplaceAll(quoted.String(), `\040`, " ") + `"`
+	return `"` + escaped + `"`
 }
 
 // lineEdits returns insertions as the lines that they change.

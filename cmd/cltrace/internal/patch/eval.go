@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func (t *tracker) locate(f *frame, n *node, s state) []outcome {
 		return only(value{kind: number, number: constant}, s)
 	}
 	switch n.kind {
-	case "identifier":
+	case "identifier", "this":
 		if bound, isBound := f.bound[n.variable]; isBound {
 			return only(bound, s)
 		} else if n.variable.isArray {
@@ -36,11 +37,11 @@ func (t *tracker) locate(f *frame, n *node, s state) []outcome {
 	case "pointer_expression":
 		return then(t.locate(f, n.child("argument"), s), func(v value, s state) []outcome {
 			if n.operator() == "*" {
-				return only(t.element(v, value{kind: number}, s))
+				return only(t.element(v, zero, s))
 			} else if v.kind == content {
 				v.kind = address
 			} else if v.kind != address {
-				v = value{kind: pointer}
+				v = pointer
 			}
 			return only(v, s)
 		})
@@ -48,7 +49,7 @@ func (t *tracker) locate(f *frame, n *node, s state) []outcome {
 		return t.both(f, n.child("argument"), n.child("indices").last(), s, t.element)
 	case "field_expression":
 		return then(t.eval(f, n.child("argument"), s), func(v value, s state) []outcome {
-			return only(value{}, t.escape(v, s, "is used as an object"))
+			return only(value{}, t.unfollowed(f, n.child("field"), t.escape(v, s, "is used as an object")))
 		})
 	case "comma_expression":
 		return then(t.eval(f, n.child("left"), s), func(_ value, s state) []outcome {
@@ -66,7 +67,7 @@ func (t *tracker) locate(f *frame, n *node, s state) []outcome {
 			break
 		}
 		return then(t.test(f, n.child("argument"), s), func(v value, s state) []outcome {
-			return only(compare("==", v, value{kind: number}), s)
+			return only(compare("==", v, zero), s)
 		})
 	case "binary_expression":
 		return t.binary(f, n, s)
@@ -129,7 +130,7 @@ func (t *tracker) either(f *frame, condition *node, s state, yes, no func(value,
 func (t *tracker) binary(f *frame, n *node, s state) []outcome {
 	right := func(_ value, s state) []outcome {
 		return then(t.test(f, n.child("right"), s), func(v value, s state) []outcome {
-			return only(compare("!=", v, value{kind: number}), s)
+			return only(compare("!=", v, zero), s)
 		})
 	}
 	switch operator := n.operator(); operator {
@@ -147,13 +148,13 @@ func (t *tracker) binary(f *frame, n *node, s state) []outcome {
 func (t *tracker) combine(operator string, a, b value, s state) (value, state) {
 	x, y := t.known(a, s), t.known(b, s)
 	switch {
-	case slices.Contains([]string{"==", "!=", "<", ">", "<=", ">="}, operator):
+	case comparisons[operator] != nil:
 		return compare(operator, x, y), s
 	case operator == "+" && a.kind == address:
 		element, s := t.element(a, b, s)
 		element.kind = address
 		return element, s
-	case operator == "|" && (x.kind == negative || y.kind == negative):
+	case operator == "|" && (x.isFailure() || y.isFailure()):
 		return failure, s
 	case operator == "|" && x.isZero() && y.isZero():
 		return truth(false, x.isFact || y.isFact), s
@@ -163,16 +164,15 @@ func (t *tracker) combine(operator string, a, b value, s state) (value, state) {
 	return value{}, t.escape(a, t.escape(b, s, "is an operand of "+operator), "is an operand of "+operator)
 }
 
-// compare knows the result for two numbers, and for zero against a failure or a pointer.
+// comparisons has the results of cmp.Compare for which each operator is true.
+var comparisons = map[string][]int{"==": {0}, "!=": {-1, 1}, "<": {-1}, ">": {1}, "<=": {-1, 0}, ">=": {0, 1}}
+
+// compare knows the result for two numbers, and for zero against a sign.
 func compare(operator string, a, b value) value {
-	isFact := a.isFact || b.isFact
-	if !(a.kind == number && b.kind == number) && !(a.isZero() && b.isNonzero()) && !(a.isNonzero() && b.isZero()) {
-		return value{}
+	if a.kind == number && b.kind == number || a.isZero() && b.kind == sign || a.kind == sign && b.isZero() {
+		return truth(slices.Contains(comparisons[operator], cmp.Compare(a.number, b.number)), a.isFact || b.isFact)
 	}
-	standIn := map[valueKind]int{negative: -1, pointer: 1}
-	x, y := a.number+standIn[a.kind], b.number+standIn[b.kind]
-	results := map[string]bool{"==": x == y, "!=": x != y, "<": x < y, ">": x > y, "<=": x <= y, ">=": x >= y}
-	return truth(results[operator], isFact)
+	return value{}
 }
 
 // element returns what base[index] names.
@@ -197,11 +197,11 @@ func (t *tracker) element(base, index value, s state) (value, state) {
 func (t *tracker) known(v value, s state) value {
 	switch {
 	case v.kind == address:
-		return value{kind: pointer}
+		return pointer
 	case v.kind != content:
 		return v
 	case v.lvalue == t.lvalue && s.held == owned:
-		return value{kind: pointer, isFact: true}
+		return created
 	case v.lvalue == t.lvalue && (s.held == null || s.held == failed):
 		return truth(false, true)
 	}

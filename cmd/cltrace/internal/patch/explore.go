@@ -26,14 +26,13 @@ func (set holdings) has(some ...holding) bool {
 
 // paths is what happens on all the paths of a function.
 type paths struct {
-	fault    fault
-	faultAt  *step
-	losses   map[loss]bool     // true for those on the way out after an error
-	holdings map[spot]holdings // on arrival at each gap
-	made     []*step           // where the variable gets a new reference
-	returned []state           // in which the function returns the handle
-	// isShared says that the variable may also have an object from elsewhere, or that a local copy of it is made.
-	isShared bool
+	fault      fault
+	faultAt    *step
+	losses     map[loss]bool     // true for those on the way out after an error
+	holdings   map[spot]holdings // on arrival at each gap
+	made       []*step           // where the variable gets a new reference
+	returned   []state           // in which the function returns the handle
+	hasForeign bool              // the variable may also have an object from elsewhere
 }
 
 func newPaths() *paths { return &paths{losses: map[loss]bool{}, holdings: map[spot]holdings{}} }
@@ -79,7 +78,7 @@ func (t *tracker) explore(edits []edit) *paths {
 		if v.edges == nil {
 			v.edges = t.edges(v.visit)
 		}
-		p.isShared = p.isShared || v.held == foreign
+		p.hasForeign = p.hasForeign || v.held == foreign
 		for _, e := range v.edges {
 			if p.note(t.body, v.step, e); p.fault != noFault {
 				return p
@@ -89,7 +88,6 @@ func (t *tracker) explore(edits []edit) *paths {
 			}
 		}
 	}
-	p.isShared = p.isShared || slices.ContainsFunc(t.borrowers, func(b borrower) bool { return b.variable != nil })
 	return p
 }
 
@@ -143,7 +141,7 @@ func (t *tracker) edges(from visit) []edge {
 			} else {
 				s = t.escape(m.value, s, "is returned through a copy")
 			}
-			if t.body.function.name != "main" {
+			if !t.body.function.isMain() {
 				s = t.mayLaunch(nil, s)
 			}
 		}

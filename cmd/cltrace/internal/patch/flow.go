@@ -158,7 +158,7 @@ func (b *builder) statement(n *node) {
 		s := b.add(returning, n, n.last())
 		status, _ := n.last().constant()
 		s.onError = s.onError || status < 0 || n.last().text() == "EXIT_FAILURE" ||
-			status > 0 && b.body.function.name == "main"
+			status > 0 && b.body.function.isMain()
 		b.tail = nil
 	case "throw_statement":
 		b.add(throwing, n, n.last())
@@ -353,13 +353,19 @@ func (b *builder) declaration(n *node) {
 		if declarator.is("parenthesized_declarator") {
 			b.fail(n, "a declaration that may be a call")
 		}
+		for part := declarator; part != nil; part = part.child("declarator") {
+			if size := part.child("size"); size != nil {
+				b.add(evaluating, n, size)
+			}
+		}
 		v, initializer := b.declare(n, declarator), declarator.child("value")
 		if initializer == nil {
 			initializer = n.child("value") // in a condition
 		}
 		// Anything but a plain copy into a plain variable is a use that the graph cannot follow.
-		if v == nil || v.isReference || !v.isLocal || declarator.contains("function_declarator") && initializer == nil {
-			b.addUnfollowed(n, cmp.Or(initializer, declarator.child("parameters")))
+		arguments := declarator.find(func(n *node) bool { return n.is("parameter_list") }) // as in `Owner o(x);`
+		if v == nil || v.isReference || !v.isLocal || arguments != nil && initializer == nil {
+			b.addUnfollowed(n, cmp.Or(initializer, arguments))
 			if v != nil {
 				v.isLocal = false
 			}

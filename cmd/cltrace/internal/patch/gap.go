@@ -70,16 +70,6 @@ func (g *gap) endsWith(last *node, f *file) {
 	}
 }
 
-// checksStatus reports whether a statement starts by reading the status of an earlier call, to which it belongs.
-func (b *builder) checksStatus(statement *node) bool {
-	first := statement.find(func(n *node) bool {
-		_, isOpenCL := openCL(n)
-		return isOpenCL || n.is("identifier") && b.named(n.text()).isStatus
-	})
-	return first.is("identifier") && !(first.parent.is("assignment_expression") && first.field == "left") &&
-		!first.parent.is("pointer_expression") && !statement.is("return_statement")
-}
-
 // braceless returns the gap before the body of an if, an else or a loop, if that is one simple statement.
 func (b *builder) braceless(owner, statement *node) *gap {
 	if !b.isSimple(statement) {

@@ -24,9 +24,18 @@ func (t *tracker) borrowing(matches func(borrower) bool) (bits uint64) {
 	return bits
 }
 
-func (t *tracker) copiesIn(v value) uint64 {
-	return t.borrowing(func(b borrower) bool { return v.variable != nil && b.variable == v.variable && !b.isKernel })
+func (t *tracker) kernels() uint64 { return t.borrowing(func(b borrower) bool { return b.isKernel }) }
+
+func (t *tracker) copies() uint64 {
+	return t.borrowing(func(b borrower) bool { return b.variable != nil && !b.isKernel })
 }
+
+// named returns the bits of the borrowers that are in a value's variable.
+func (t *tracker) named(v value) uint64 {
+	return t.borrowing(func(b borrower) bool { return v.variable != nil && b.variable == v.variable })
+}
+
+func (t *tracker) copiesIn(v value) uint64 { return t.named(v) &^ t.kernels() }
 
 // isOurs reports whether a value leads to the tracked variable, or to one that has a copy of it at some time.
 func (t *tracker) isOurs(v value) bool { return t.isTracked(v) || t.copiesIn(v) != 0 }
@@ -52,15 +61,14 @@ func (t *tracker) readThrough(v value, s state) state {
 	return s
 }
 
-// escape hands a value to something that may keep it or release it. With an address, or a reference in C++, that can
-// also read and write the variable at any later time.
+// escape hands a value to something that may keep it or release it. What the variable has at that time does not matter:
+// through an address, or a reference in C++, it can be read and written at any later one.
 func (t *tracker) escape(v value, s state, how string) state {
-	mayBeReference := !v.isCopy && !isC(t.active[len(t.active)-1].file.path)
-	if t.hasObject(v, s) || t.isOurs(v) && (v.kind == address || mayBeReference) {
+	if t.isOurs(v) {
 		t.refuse("%s", how)
 	}
 	s.forget(func(known *variable) bool { return known == v.variable })
-	return t.readThrough(v, s)
+	return s
 }
 
 // overwrite replaces what the tracked variable has.
@@ -102,7 +110,7 @@ func (t *tracker) store(target, v value, s state) state {
 		s = t.lend(s, borrower{lvalue: target.lvalue})
 	}
 	s.forget(func(old *variable) bool { return old == to })
-	keepsSign := known.kind != negative || slices.Contains(signedTypes, to.typeName)
+	keepsSign := !known.isFailure() || slices.Contains(signedTypes, to.typeName)
 	if known.isFact && keepsSign && !target.isCopy && !to.isExposed && !to.isArray && !isLending {
 		s.learn(to, known)
 	}
@@ -166,7 +174,7 @@ func (p *prover) isPrivateKernel(kernel lvalue) bool {
 	}
 	if _, known := p.private[kernel]; !known {
 		t := p.track(v.body, kernel, calls.Kernel)
-		p.private[kernel] = t.refusal == nil && !t.unedited.isShared && len(t.unedited.returned) == 0
+		p.private[kernel] = t.refusal == nil && !t.unedited.hasForeign && t.copies() == 0 && len(t.unedited.returned) == 0
 	}
 	return p.private[kernel]
 }

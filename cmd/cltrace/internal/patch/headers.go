@@ -23,11 +23,11 @@ type unit struct {
 
 // unitOf gives a header the macros of the sources in the stacks that include it, too.
 func (p *program) unitOf(f *file) *unit {
-	if u := p.units[f]; u != nil {
-		return u
+	if f.unit != nil {
+		return f.unit
 	}
 	u := &unit{macros: macros{}}
-	p.units[f] = u
+	f.unit = u
 	u.macros.learn(builtIn)
 	p.include(u, f)
 	for _, path := range p.inStacks {

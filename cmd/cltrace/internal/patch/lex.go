@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -8,9 +9,9 @@ import (
 // token is a word or a sign of C or C++, or a whole directive of the preprocessor.
 type token struct {
 	text   string
-	span           // in the source. A token that a macro made has the span of that macro's whole use
-	words  []token // of a directive, whose own text is "#"
-	within *macroUse
+	span            // in the source. A token that a macro made has the span of that macro's whole use
+	words  []token  // of a directive, whose own text is "#"
+	within []string // the macros that made it. They do not expand it again
 }
 
 // span is a range of bytes.
@@ -84,54 +85,38 @@ func after(text string, at int, mark string) int {
 	return len(text)
 }
 
+// A literal that is not closed ends with its line, as an apostrophe under #if 0 may.
+var (
+	quoted    = regexp.MustCompile(`^(?s:"(?:\\\r\n|\\.|[^"\n])*"?|'(?:\\\r\n|\\.|[^'\n])*'?)`)
+	numeral   = regexp.MustCompile(`^\.?\d(?:[eEpP][+-]|[\w.'])*`)
+	encodings = []string{"", "L", "u", "U", "u8"} // that may stand before a quote
+)
+
 func tokenAt(text string, start int) token {
-	end := start + 1
-	switch c := text[start]; {
-	case c == '"':
-		return token{text: `""`, span: span{start, endOfQuote(text, start)}}
-	case c == '\'':
-		return token{text: "'c'", span: span{start, endOfQuote(text, start)}}
-	case isLetter(c):
-		for end < len(text) && (isLetter(text[end]) || isDigit(text[end])) {
-			end++
-		}
-		prefix, isRaw := strings.CutSuffix(text[start:end], "R")
-		if rest := text[end:]; slices.Contains([]string{"", "L", "u", "U", "u8"}, prefix) {
-			if delimiter, _, _ := strings.Cut(rest, "("); isRaw && strings.HasPrefix(delimiter, `"`) {
-				return token{text: `""`, span: span{start, after(text, end, ")"+delimiter[1:]+`"`)}}
-			} else if strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'") {
-				quoted := tokenAt(text, end)
-				quoted.start = start
-				return quoted
-			}
-		}
-	case isDigit(c), c == '.' && end < len(text) && isDigit(text[end]):
-		for end < len(text) && (isLetter(text[end]) || isDigit(text[end]) || text[end] == '.' || text[end] == '\'' ||
-			(text[end] == '+' || text[end] == '-') && strings.IndexByte("eEpP", text[end-1]) >= 0) {
-			end++
-		}
+	end := start
+	for end < len(text) && (isLetter(text[end]) || end > start && isDigit(text[end])) {
+		end++
+	}
+	encoding, isRaw := strings.CutSuffix(text[start:end], "R")
+	rest, mayBeLiteral := text[end:], slices.Contains(encodings, encoding)
+	switch {
+	case mayBeLiteral && isRaw && strings.HasPrefix(rest, `"`):
+		delimiter, _, _ := strings.Cut(rest[1:], "(")
+		return token{text: `""`, span: span{start, after(text, end, ")"+delimiter+`"`)}}
+	case mayBeLiteral && strings.HasPrefix(rest, `"`):
+		return token{text: `""`, span: span{start, end + len(quoted.FindString(rest))}}
+	case mayBeLiteral && strings.HasPrefix(rest, "'"):
+		return token{text: "'c'", span: span{start, end + len(quoted.FindString(rest))}}
+	case end > start: // a name
+	case isDigit(rest[0]) || rest[0] == '.' && numeral.MatchString(rest):
+		end += len(numeral.FindString(rest))
 	default:
-		if i := slices.IndexFunc(longSigns, func(s string) bool { return strings.HasPrefix(text[start:], s) }); i >= 0 {
+		end++
+		if i := slices.IndexFunc(longSigns, func(sign string) bool { return strings.HasPrefix(rest, sign) }); i >= 0 {
 			end = start + len(longSigns[i])
 		}
 	}
 	return token{text: text[start:end], span: span{start, end}}
-}
-
-// endOfQuote stops at the line's end if the quote is not closed, as an apostrophe under #if 0 may not be.
-func endOfQuote(text string, start int) int {
-	at := start + 1
-	for ; at < len(text) && text[at] != '\n'; at++ {
-		switch {
-		case text[at] == text[start]:
-			return at + 1
-		case strings.HasPrefix(text[at:], "\\\r\n"):
-			at += 2
-		case text[at] == '\\':
-			at++
-		}
-	}
-	return min(at, len(text))
 }
 
 // spell joins the tokens' texts with spaces.

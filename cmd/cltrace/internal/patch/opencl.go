@@ -122,9 +122,9 @@ func (t *tracker) callOpenCL(c apiCall, arguments []value, s state) []outcome {
 	if !c.givesStatusLast() {
 		return []outcome{{success, t.overwrite(owned, s)}, {failure, s}}
 	}
-	status, _ := t.element(last, value{kind: number}, s)
+	status, _ := t.element(last, zero, s)
 	return []outcome{
-		{value{kind: pointer, isFact: true}, t.store(status, success, t.overwrite(owned, s))},
+		{created, t.store(status, success, t.overwrite(owned, s))},
 		{truth(false, true), t.store(status, failure, s)},
 	}
 }
@@ -189,7 +189,7 @@ func (t *tracker) useKernel(c apiCall, arguments []value, s state) state {
 	for _, parameter := range calls.Handles[c.id] {
 		if i := int(parameter.Position) - 1; i < len(arguments) && (parameter.Launched || c.is(calls.OpClone)) {
 			if s = t.mayLaunch(arguments[i].variable, s); c.is(calls.OpClone, calls.OpRecord) {
-				s = t.loseSight(s, t.borrowing(func(b borrower) bool { return b.isKernel }))
+				s = t.loseSight(s, t.kernels())
 			}
 			return s
 		}

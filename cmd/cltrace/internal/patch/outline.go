@@ -3,6 +3,8 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"cltrace/internal/trace/calls"
 )
 
 // function is a definition in a source. It is only parsed if a proof needs it.
@@ -16,9 +18,12 @@ type function struct {
 	// initializers is what stands between the two, such as a constructor's list.
 	initializers []token
 
-	bodies  []*body // one for each way to preprocess it
-	failure error   // why there are none
+	bodies    []*body                // one for each way to preprocess it
+	failure   error                  // why there are none
+	factories map[calls.Kind]factory // what its result is, as far as that has been asked
 }
+
+func (fn *function) isMain() bool { return fn.name == "main" && !fn.isMethod }
 
 // outline finds the functions by their brackets alone. A parser could not, before the macros are expanded.
 func outline(f *file) []*function {
@@ -49,7 +54,7 @@ func outline(f *file) []*function {
 				continue // the braces of a member's initializer
 			}
 			if start = i + 1; fn != nil {
-				fn.file, fn.block = f, span{tokens[open].start, tokens[i].end}
+				fn.file, fn.block, fn.factories = f, span{tokens[open].start, tokens[i].end}, map[calls.Kind]factory{}
 				fn.isMethod = fn.isMethod || slices.Contains(isClass, true)
 				functions = append(functions, fn)
 			}
@@ -70,13 +75,13 @@ func headed(heading []token) *function {
 		if heading[i].text != "(" {
 			continue
 		}
-		name, end := heading[i-1].text, closer(heading, i)
+		at, end := nameBefore(heading, i), closer(heading, i)
 		if end == len(heading) {
 			return nil
 		}
-		if !slices.Contains(notFunctionNames, name) {
+		if name := heading[at].text; !slices.Contains(notFunctionNames, name) {
 			fn = &function{
-				name: name, isMethod: i > 1 && heading[i-2].text == "::", heading: heading[:i-1],
+				name: name, isMethod: at > 0 && heading[at-1].text == "::", heading: heading[:at],
 				params: span{heading[i].start, heading[end].end}, initializers: heading[end+1:],
 			}
 		}
@@ -86,6 +91,17 @@ func headed(heading []token) *function {
 		return nil // the parentheses were those of a macro that needs no semicolon
 	}
 	return fn
+}
+
+// nameBefore returns the index of the name before a parenthesis, past the <float> of a template's specialization.
+func nameBefore(heading []token, open int) int {
+	for i, depth := open-1, 0; i >= 0; i-- {
+		if depth == 0 && !strings.HasPrefix(heading[i].text, ">") {
+			return i
+		}
+		depth += strings.Count(heading[i].text, ">") - strings.Count(heading[i].text, "<")
+	}
+	return open - 1
 }
 
 // oneBracketing drops the directives, what is under #if 0, and any #else that would repeat a brace of its #if.

@@ -4,13 +4,16 @@
 // function, in every build that its #if and macros allow, the variable owns a reference where the release goes, and
 // nothing reads it afterwards. Whatever cannot be followed is a refusal.
 //
-//	sources, headers        finding files; callees finds functions in them
-//	lex, outline            their tokens and functions
-//	preprocess, bodies      a function's builds, as syntax trees
-//	flow, variables, gap    a build's flow graph, and where in it a statement could go
-//	tracker, eval, handle   what a step does to one variable's state; call and opencl add what calls do
-//	explore                 that state on every path, with some edits
-//	site, plan, write       which variable, which edits, and their text; siblings advises where there are none
+//	sources, headers, callees   finding files, and functions in them
+//	lex, outline, macros        their tokens, functions and definitions
+//	preprocess, bodies          a function's builds, as syntax trees
+//	flow, variables, status     a build's flow graph
+//	gap                         where in it a statement could go
+//	tracker, eval, handle       what a step does to one variable's state
+//	call, factory               what the program's own calls do; opencl and standard have the others
+//	explore                     that state on every path, with some edits
+//	site, climb                 which variable a stack leads to; siblings advises on a global
+//	plan, write, diff           which edits, and their text
 package patch
 
 import (
@@ -18,8 +21,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +45,9 @@ type patcher struct {
 	*prover
 	folder  string // without links
 	digests map[string]string
-	all     map[*file][]insertion
+	// solutions solves for each variable once, since several causes may share it.
+	solutions map[lvalue]func() (*plan, error)
+	all       map[*file][]insertion
 }
 
 // Propose gives the causes of leaks their patches, and the report their diff. Only files below folder are patched.
@@ -84,19 +87,16 @@ func newPatcher(r *report.Report, folder string) *patcher {
 			files[f.File], binaries[f.Module] = true, true
 		}
 	}
-	if real, err := filepath.EvalSymlinks(folder); err == nil {
-		folder = real
-	}
+	folder = withoutLinks(folder)
 	room := int64(maxSource)
 	if r.Patches.File == "" {
 		room = unaskedSource
 	}
 	return &patcher{
-		folder: folder, digests: r.Sources, all: map[*file][]insertion{},
+		folder: folder, digests: r.Sources, all: map[*file][]insertion{}, solutions: map[lvalue]func() (*plan, error){},
 		prover: &prover{
 			program: newProgram(folder, slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(binaries)), room),
-			work:    unaskedWork, plans: map[lvalue]solution{}, private: map[lvalue]bool{}, queried: map[calls.Kind]bool{},
-			factories: map[factoryKey]factory{},
+			work:    unaskedWork, private: map[lvalue]bool{}, queried: map[calls.Kind]bool{},
 		},
 	}
 }
@@ -157,55 +157,7 @@ func (p *patcher) plansFor(leak *report.Finding) (plans []*plan, err error) {
 	case leak.LateRelease != nil:
 		return nil, errors.New("the source has a release, which came too late")
 	}
-	var seen []*report.Frame
-	plans, err = p.climb(func(depth int) (site, error) {
-		seen = leak.Stack[:min(depth+1, len(leak.Stack))]
-		return p.site(leak.Stack.At(depth))
-	}, 0, kind, nil)
-	for _, one := range plans {
-		path := one.function.file.path
-		isLibrary := slices.ContainsFunc(seen, func(f *report.Frame) bool {
-			opened, _ := p.open(f.File)
-			return opened == one.function.file && frames.IsLibrary(f)
-		})
-		if below, _ := filepath.Rel(p.folder, path); isLibrary || !filepath.IsLocal(below) {
-			where := map[bool]string{true: "is a library's", false: "is not below the current folder"}[isLibrary]
-			return nil, &refusal{reason: fmt.Errorf("%s %s", path, where), name: one.name}
-		}
-	}
-	return plans, err
-}
-
-// site opens a frame's source, if that is still what ran.
-func (p *patcher) site(frame *report.Frame) (site, error) {
-	switch {
-	case frame.Language == "" && (frame.File == "" || frame.Line == 0):
-		return site{}, fmt.Errorf("it is made in %s, which has no line numbers", frame.Title())
-	case !isSource(frame):
-		return site{}, fmt.Errorf("%s is not C or C++", filepath.Base(frame.File))
-	}
-	f, err := p.open(frame.File)
-	if err != nil {
-		return site{}, err
-	}
-	if frame.Line < 1 || frame.Line >= len(f.lineStarts) || !p.isUnchanged(f, frame) {
-		return site{}, fmt.Errorf("%s has changed since the program was built", filepath.Base(f.path))
-	}
-	return site{f, frame.Line}, nil
-}
-
-func (p *patcher) isUnchanged(f *file, frame *report.Frame) bool {
-	// A frame has no text if its source was newer than its binary when the report was made.
-	if digest, known := p.digests[frame.File]; known || frame.Source == "" {
-		return frame.Source != "" && digest == report.SourceDigest([]byte(f.text))
-	}
-	// Version 0.1.0 stored no digests. JSON has replaced any invalid bytes, and a long line is cut.
-	line := string([]rune(strings.TrimSpace(f.text[f.lineStarts[frame.Line-1]:f.lineStarts[frame.Line]])))
-	start, isCut := strings.CutSuffix(frame.Source, "…")
-	source, _ := os.Stat(f.path)
-	binary, _ := os.Stat(frame.Module)
-	isNewer := source != nil && binary != nil && source.ModTime().After(binary.ModTime())
-	return !isNewer && (line == frame.Source || isCut && strings.HasPrefix(line, start))
+	return p.climb(leak.Stack, kind, nil)
 }
 
 // refused gives the reason, and advice if the source has shown more than the finding's own fix says.

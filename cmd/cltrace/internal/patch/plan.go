@@ -134,12 +134,6 @@ func (p *paths) lines() int {
 	return len(slices.CompactFunc(p.open(true), func(a, b loss) bool { return a.step.offset == b.step.offset }))
 }
 
-// solution is what came of solving for a variable. Several causes may share it.
-type solution struct {
-	plan *plan
-	err  error
-}
-
 // solve covers every overwrite and ordinary exit, and the exits after errors if that takes few more lines.
 // If there are only those, the run took one, and they must be covered.
 func (pl *planner) solve() (*plan, error) {

@@ -15,120 +15,31 @@ const (
 	maxTokens = 200_000 // of one function, while its macros are expanded
 )
 
-// macro is one #define. A nil *macro stands for a name that is left as it is.
-type macro struct {
-	takesArguments, variadic bool
-	params                   []string
-	body                     []token
-}
-
-// macros has the different definitions of each name.
-type macros map[string][]*macro
-
-// macroUse lists the macros that made a token. They do not expand it again.
-type macroUse struct {
-	name  string
-	outer *macroUse
-}
-
-func (u *macroUse) has(name string) bool { return u != nil && (u.name == name || u.outer.has(name)) }
-
-// builtIn has the macros of system headers that decide which way a function goes. NDEBUG may turn assert off.
-var builtIn = lex("#define assert(x) ((void)(NDEBUG || (x) || (abort(), 0)))")
-
-// learn takes in a file's definitions. A typedef for a handle counts as one.
-func (all macros) learn(tokens []token) {
-	for i, t := range tokens {
-		switch {
-		case t.directive() == "define" && len(t.words) > 1:
-			// A short value under #ifndef is only a default, and the compiler may have been given another.
-			m, name := defined(t.words[1:]), t.words[1].text
-			isGuarded := i > 0 && strings.HasPrefix(tokens[i-1].directive(), "if") && mentions(tokens[i-1].words, name)
-			if !isGuarded || m.takesArguments || len(m.body) > 3 {
-				all.add(name, m)
-			}
-		case t.text == "typedef" && i+3 < len(tokens) && tokens[i+3].text == ";" && isHandleType(tokens[i+1].text):
-			all.add(tokens[i+2].text, &macro{body: tokens[i+1 : i+2]})
-		}
-	}
-}
-
-// learnFunctions adds the option of leaving a name as it is, where some builds declare a function instead.
-func (all macros) learnFunctions(tokens []token) {
-	for i := 1; i+1 < len(tokens); i++ {
-		options, before := all[tokens[i].text], tokens[i-1]
-		if len(options) == 0 || tokens[i+1].text != "(" || tokens[i].text == strings.ToUpper(tokens[i].text) {
-			continue
-		}
-		followsType := before.isName() && all[before.text] == nil &&
-			!slices.Contains([]string{"return", "else", "do", "case", "throw"}, before.text)
-		if followsType && !slices.Contains(options, nil) {
-			all[tokens[i].text] = append(options, nil)
-		}
-	}
-}
-
-// before returns the macros without those that a file has undefined by the time it reaches an offset.
-func (all macros) before(f *file, offset int) macros {
-	undefined := map[string]bool{}
-	for _, t := range f.tokens[:f.index(offset)] {
-		if len(t.words) > 1 && (t.directive() == "undef" || t.directive() == "define") {
-			undefined[t.words[1].text] = t.directive() == "undef"
-		}
-	}
-	left := maps.Clone(all)
-	maps.DeleteFunc(left, func(name string, _ []*macro) bool { return undefined[name] })
-	return left
-}
-
-func (all macros) add(name string, m *macro) {
-	isSame := func(old *macro) bool {
-		return old != nil && old.takesArguments == m.takesArguments && slices.Equal(old.params, m.params) &&
-			spell(old.body) == spell(m.body)
-	}
-	if !slices.ContainsFunc(all[name], isSame) {
-		all[name] = append(all[name], m)
-	}
-}
-
-// defined reads a definition, from the macro's name on.
-func defined(words []token) *macro {
-	if len(words) < 3 || words[1].text != "(" || words[1].start != words[0].end {
-		return &macro{body: words[1:]}
-	}
-	end := min(closer(words, 1), len(words)-1)
-	m := &macro{takesArguments: true, body: words[end+1:]}
-	for i := 2; i < end; i++ {
-		m.variadic = words[i].text == "..."
-		if words[i].isName() {
-			m.params = append(m.params, words[i].text)
-		} else if m.variadic && !words[i-1].isName() {
-			m.params = append(m.params, "__VA_ARGS__")
-		}
-	}
-	return m
-}
-
 // build is one way to preprocess a function.
 type build struct {
 	tokens  []token
 	skipped []span // what its conditions leave out
 }
 
-// preprocessor makes one build. Where it has a choice it follows its script, and after that takes the first option.
+// choices has the option that a build takes for each question, such as a condition.
+type choices map[string]int
+
+// preprocessor makes one build. At a question that is still open it takes the first option.
 type preprocessor struct {
 	macros  macros
-	script  []int
-	options []int // how many there were at each choice
-	chosen  map[string]int
+	chosen  choices
+	untried []choices // the builds that are still to be made, the next one last
 	work    int
 }
 
 // builds preprocesses a function's tokens in every way.
-func builds(tokens []token, known macros) ([]build, error) {
-	var all []build
-	for script := []int{}; len(all) < maxBuilds; {
-		p := &preprocessor{macros: known, script: script, chosen: map[string]int{}}
+func builds(tokens []token, known macros) (all []build, err error) {
+	p := &preprocessor{macros: known, untried: []choices{{}}}
+	for last := 0; last >= 0; last = len(p.untried) - 1 {
+		if len(all) == maxBuilds {
+			return nil, fmt.Errorf("its #if and macros allow more than %d different builds", maxBuilds)
+		}
+		p.chosen, p.untried, p.work = p.untried[last], p.untried[:last], 0
 		b, err := p.conditionals(tokens)
 		if err != nil {
 			return nil, err
@@ -137,25 +48,18 @@ func builds(tokens []token, known macros) ([]build, error) {
 			return nil, errors.New("it is too large")
 		}
 		all = append(all, b)
-		// Count up, like an odometer.
-		for script = p.script; len(script) > 0 && script[len(script)-1]+1 == p.options[len(script)-1]; {
-			script = script[:len(script)-1]
-		}
-		if len(script) == 0 {
-			return all, nil
-		}
-		script[len(script)-1]++
 	}
-	return nil, fmt.Errorf("its #if and macros allow more than %d different builds", maxBuilds)
+	return all, nil
 }
 
 // choose answers the same question in the same way throughout a build.
 func (p *preprocessor) choose(question string, options int) int {
-	if _, asked := p.chosen[question]; !asked {
-		if len(p.options) == len(p.script) {
-			p.script = append(p.script, 0)
+	if _, isSettled := p.chosen[question]; !isSettled {
+		for option := options - 1; option > 0 && len(p.untried) < maxBuilds; option-- {
+			p.chosen[question] = option
+			p.untried = append(p.untried, maps.Clone(p.chosen))
 		}
-		p.chosen[question], p.options = p.script[len(p.options)], append(p.options, options)
+		p.chosen[question] = 0
 	}
 	return p.chosen[question]
 }
@@ -215,7 +119,7 @@ func (p *preprocessor) definition(t token) *macro {
 		return m == nil || m.takesArguments || len(m.body) == 0 || slices.ContainsFunc(m.body, token.isName)
 	}
 	switch {
-	case len(options) == 0 || t.within.has(t.text):
+	case len(options) == 0 || slices.Contains(t.within, t.text):
 		return nil
 	case len(options) == 1:
 		return options[0]
@@ -246,7 +150,7 @@ func (p *preprocessor) expand(tokens []token) []token {
 			out = append(out, t)
 			continue
 		}
-		made := p.substitute(m, arguments, &macroUse{t.text, t.within})
+		made := p.substitute(m, arguments, append(slices.Clip(t.within), t.text))
 		for _, word := range slices.Backward(made) {
 			word.span = use
 			pending = append(pending, word)
@@ -280,12 +184,12 @@ func (m *macro) arguments(pending []token) (arguments [][]token, taken int) {
 	return nil, 0
 }
 
-func (p *preprocessor) substitute(m *macro, arguments [][]token, use *macroUse) []token {
+func (p *preprocessor) substitute(m *macro, arguments [][]token, within []string) []token {
 	var out []token
 	var previous []token // what the last word became
 	is := func(i int, sign string) bool { return 0 <= i && i < len(m.body) && m.body[i].text == sign }
 	for i, word := range m.body {
-		word.within = use
+		word.within = within
 		made := []token{word}
 		switch param := slices.Index(m.params, word.text); {
 		case is(i, "#"), is(i, "##"):

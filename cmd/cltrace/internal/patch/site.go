@@ -3,11 +3,13 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"cltrace/internal/trace/calls"
+	"cltrace/report"
 )
 
 // site is a line of a creation's stack.
@@ -16,76 +18,37 @@ type site struct {
 	line int
 }
 
-// delivery is how a function gives its caller a new handle.
-type delivery struct {
-	function  string
-	parameter int // the index of a pointer or a reference; asResult otherwise
+// site opens a frame's source, if that is still what ran.
+func (p *patcher) site(frame *report.Frame) (site, error) {
+	switch {
+	case frame.Language == "" && (frame.File == "" || frame.Line == 0):
+		return site{}, fmt.Errorf("it is made in %s, which has no line numbers", frame.Title())
+	case !isSource(frame):
+		return site{}, fmt.Errorf("%s is not C or C++", filepath.Base(frame.File))
+	}
+	f, err := p.open(frame.File)
+	if err != nil {
+		return site{}, err
+	}
+	if frame.Line < 1 || frame.Line >= len(f.lineStarts) || !p.isUnchanged(f, frame) {
+		return site{}, fmt.Errorf("%s has changed since the program was built", filepath.Base(f.path))
+	}
+	return site{f, frame.Line}, nil
 }
 
-const asResult = -1
-
-// refusal is why a cause gets no edit, and what the reader could do.
-type refusal struct {
-	reason error
-	name   string // of what holds the handle, if that is known
-	advice string // if there is better than to release that after its last use
+func (p *patcher) isUnchanged(f *file, frame *report.Frame) bool {
+	// A frame has no text if its source was newer than its binary when the report was made.
+	if digest, known := p.digests[frame.File]; known || frame.Source == "" {
+		return frame.Source != "" && digest == report.SourceDigest([]byte(f.text))
+	}
+	// Version 0.1.0 stored no digests. JSON has replaced any invalid bytes, and a long line is cut.
+	line := string([]rune(strings.TrimSpace(f.text[f.lineStarts[frame.Line-1]:f.lineStarts[frame.Line]])))
+	start, isCut := strings.CutSuffix(frame.Source, "…")
+	source, _ := os.Stat(f.path)
+	binary, _ := os.Stat(frame.Module)
+	isNewer := source != nil && binary != nil && source.ModTime().After(binary.ModTime())
+	return !isNewer && (line == frame.Source || isCut && strings.HasPrefix(line, start))
 }
-
-func (r *refusal) Error() string { return r.reason.Error() }
-func (r *refusal) Unwrap() error { return r.reason }
-
-// climb returns the plans for the objects of one stack. It starts at the OpenCL call, and goes on to the caller for
-// as long as a function hands the handle over.
-func (p *prover) climb(
-	sites func(depth int) (site, error), depth int, kind calls.Kind, from *delivery,
-) ([]*plan, error) {
-	at, err := sites(depth)
-	if err != nil {
-		return nil, err
-	}
-	target, b, err := p.destination(at, kind, from)
-	if err != nil {
-		return nil, err
-	}
-	fn := b.function
-	if handed := handedOver(target, b); handed != nil {
-		return p.climb(sites, depth+1, kind, handed)
-	}
-	holder, err := p.holder(target, b, kind)
-	if err != nil {
-		return nil, err
-	}
-	pl, err := p.planFor(holder, kind)
-	if err == nil && !slices.ContainsFunc(pl.before.made, func(s *step) bool { return at.isIn(s.expression) }) {
-		err = fmt.Errorf("it cannot be proved that %s gets a reference of its own at %s", holder.name(), at)
-	}
-	if err != nil {
-		return nil, &refusal{reason: err, name: holder.name()}
-	}
-	var outer []*plan
-	if len(pl.before.returned) > 0 {
-		outer, err = p.climb(sites, depth+1, kind, &delivery{fn.name, asResult})
-		isCallersFault := !errors.Is(err, errNotLost)
-		if isCallersFault && (err != nil || len(pl.before.open(false)) == 0) {
-			return outer, err
-		}
-	}
-	if len(pl.before.losses) == 0 {
-		return nil, &refusal{reason: fmt.Errorf("%s %w", pl.name, errNotLost), advice: "Mend that failure first"}
-	}
-	key := pl.trackers[0].lvalue
-	solved, known := p.plans[key]
-	if !known {
-		solved.plan, solved.err = pl.solve()
-		p.plans[key] = solved
-	}
-	if solved.err != nil {
-		return nil, &refusal{reason: solved.err, name: pl.name}
-	}
-	return append(outer, solved.plan), nil
-}
-
-var errNotLost = errors.New("is released on every path but those of a failing exit or an exception")
 
 func (s site) String() string { return s.file.where(s.file.lineStarts[s.line-1]) }
 
@@ -181,60 +144,4 @@ func (p *prover) receiver(n *node, in *function, kind calls.Kind, from *delivery
 		return user
 	}
 	return n
-}
-
-// handedOver returns how a target passes the handle on to the caller, or nil if it does not.
-func handedOver(target *node, b *body) *delivery {
-	if target.is("return_statement") {
-		return &delivery{b.function.name, asResult}
-	}
-	if target.is("pointer_expression") {
-		target = target.child("argument").bare()
-	}
-	if v := target.variable; v != nil && (v.isPointer || v.isReference) && slices.Contains(b.params, v) {
-		return &delivery{b.function.name, slices.Index(b.params, v)}
-	}
-	return nil
-}
-
-// holder returns the lvalue that a target names, if that is a local variable or a constant element of a local array.
-func (p *prover) holder(target *node, b *body, kind calls.Kind) (lvalue, error) {
-	base, index, isConstant := target, 0, true
-	if target.is("subscript_expression") {
-		base = target.child("argument").bare()
-		index, isConstant = target.child("indices").last().constant()
-	} else if target.operator() == "+" {
-		base = target.child("left").bare()
-		index, isConstant = target.child("right").constant()
-	}
-	v, name := base.variable, written(target)
-	why := func(format string, arguments ...any) (lvalue, error) {
-		return lvalue{}, &refusal{reason: fmt.Errorf(format, arguments...), name: name}
-	}
-	switch {
-	case target.is("call_expression") && p.creation(target, b.function, kind).makes:
-		return lvalue{}, &refusal{
-			reason: errors.New("the handle is not kept in a variable"),
-			advice: "Keep it in one, and pass that to " + families[rank(kind)].release + " after its last use",
-		}
-	case v == nil || v.isPointer || v.isReference:
-		return why("%s is part of another object, which may be used elsewhere", name)
-	case !v.isLocal:
-		return lvalue{}, &refusal{
-			reason: fmt.Errorf("%s outlives %s, so other code may use it", name, b.function.name), name: name,
-			advice: p.besideSiblings(name, kind, b.function.file),
-		}
-	case !v.isPlainHandle(), v.typeName == "auto" && !p.creation(v.declared.parent.child("value"), b.function, kind).makes:
-		return why("%s is a %s and not a plain handle", name, v.typeName)
-	case !isConstant:
-		return why("the index of %s is not a constant", name)
-	}
-	return lvalue{v, index}, nil
-}
-
-var spaceAtSign = regexp.MustCompile(` ?([^\w ]) ?`)
-
-// written spells an expression as people do.
-func written(n *node) string {
-	return strings.ReplaceAll(spaceAtSign.ReplaceAllString(n.text(), "$1"), ",", ", ")
 }

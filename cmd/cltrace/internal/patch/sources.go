@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"debug/dwarf"
 	"debug/elf"
 	"errors"
@@ -23,6 +24,7 @@ type file struct {
 	tokens     []token
 	functions  []*function
 	lineStarts []int
+	unit       *unit // once it has been asked for
 }
 
 // line returns the number of the line that has an offset.
@@ -59,7 +61,6 @@ type program struct {
 	room     int64
 	texts    map[string]string
 	files    map[string]*file
-	units    map[*file]*unit
 	defining map[string][]*function
 	globals  map[string]*variable
 }
@@ -67,7 +68,7 @@ type program struct {
 func newProgram(folder string, inStacks, binaries []string, room int64) *program {
 	p := &program{
 		inStacks: inStacks, room: room, nearby: sync.OnceValue(func() []string { return headersBelow(folder) }),
-		texts: map[string]string{}, files: map[string]*file{}, units: map[*file]*unit{},
+		texts: map[string]string{}, files: map[string]*file{},
 		defining: map[string][]*function{}, globals: map[string]*variable{},
 	}
 	p.listed = sync.OnceValue(func() []string {
@@ -127,6 +128,11 @@ func sourcesOf(binary string) (paths []string) {
 	}
 }
 
+func withoutLinks(path string) string {
+	real, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(real, path)
+}
+
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
@@ -156,9 +162,7 @@ func (p *program) read(path string) (string, error) {
 
 // open returns the same file for every path that leads to it.
 func (p *program) open(path string) (*file, error) {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
+	path = withoutLinks(path)
 	if f := p.files[path]; f != nil {
 		return f, nil
 	}

@@ -19,7 +19,8 @@ func redeclared(f *file) (names []string) {
 	for i := 1; i < len(f.tokens); i++ {
 		name := f.tokens[i-1]
 		isInside := func(fn *function) bool { return fn.block.has(name.start) }
-		if f.tokens[i].text == "(" && slices.Contains(standard, name.text) && !slices.ContainsFunc(f.functions, isInside) {
+		isCallable := f.tokens[i].text == "(" && slices.Contains(standard, name.text)
+		if isCallable && !slices.ContainsFunc(f.functions, isInside) {
 			names = append(names, name.text)
 		}
 	}
@@ -39,6 +40,7 @@ func (u *unit) standardName(call *node) string {
 	return ""
 }
 
+// callStandard is the effect of a standard function.
 func (t *tracker) callStandard(name string, arguments []value, s state) []outcome {
 	switch {
 	case slices.Contains(onlyRead, name):
@@ -49,7 +51,7 @@ func (t *tracker) callStandard(name string, arguments []value, s state) []outcom
 		if s = t.unseenCode(s); s.held == owned {
 			child := s
 			child.held = released // the reference is its parent's
-			return []outcome{{value{kind: pointer, isFact: true}, s}, {failure, s}, {success, child}}
+			return []outcome{{created, s}, {failure, s}, {success, child}}
 		}
 	case slices.Contains(exits, name) && len(arguments) == 1 && !t.known(arguments[0], s).isNonzero():
 		s.ending = exited

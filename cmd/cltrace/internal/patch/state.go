@@ -75,10 +75,9 @@ type valueKind uint8
 const (
 	unknown valueKind = iota
 	number
-	negative // the status of a failed call
-	pointer  // not null, and not followed
-	content  // whatever an lvalue holds
-	address  // of an lvalue
+	sign    // only that is known, and the number is -1 or 1: the status of a failed call, or a pointer that is not null
+	content // whatever an lvalue holds
+	address // of an lvalue
 )
 
 // anyIndex is that of an element that may be any.
@@ -101,7 +100,10 @@ type value struct {
 
 var (
 	success = value{kind: number, isFact: true}
-	failure = value{kind: negative, isFact: true}
+	failure = value{kind: sign, number: -1, isFact: true}
+	created = value{kind: sign, number: 1, isFact: true} // the result of a call that made something
+	pointer = value{kind: sign, number: 1}
+	zero    = value{kind: number}
 )
 
 func truth(holds, isFact bool) value {
@@ -113,9 +115,9 @@ func truth(holds, isFact bool) value {
 
 func (v value) isZero() bool { return v.kind == number && v.number == 0 }
 
-func (v value) isNonzero() bool {
-	return v.kind == number && v.number != 0 || v.kind == negative || v.kind == pointer
-}
+func (v value) isNonzero() bool { return (v.kind == number || v.kind == sign) && v.number != 0 }
+
+func (v value) isFailure() bool { return v.kind == sign && v.number < 0 }
 
 // outcome is one way for an expression to end.
 type outcome struct {

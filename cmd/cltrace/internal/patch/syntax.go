@@ -2,6 +2,7 @@ package patch
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -146,4 +147,11 @@ func (n *node) constant() (int, bool) {
 		number, err := strconv.ParseInt(strings.TrimRight(text, "uUlL"), 0, 32)
 		return int(number), err == nil
 	}
+}
+
+var spaceAtSign = regexp.MustCompile(` ?([^\w ]) ?`)
+
+// written spells an expression as people do.
+func written(n *node) string {
+	return strings.ReplaceAll(spaceAtSign.ReplaceAllString(n.text(), "$1"), ",", ", ")
 }

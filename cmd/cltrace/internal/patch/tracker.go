@@ -11,11 +11,9 @@ import (
 // prover has what the proofs for one report share.
 type prover struct {
 	*program
-	work      int // how many more steps they may take
-	plans     map[lvalue]solution
-	private   map[lvalue]bool
-	queried   map[calls.Kind]bool
-	factories map[factoryKey]factory
+	work    int // how many more steps they may take
+	private map[lvalue]bool
+	queried map[calls.Kind]bool
 }
 
 // tracker follows one variable along every path of one build of its function, and into the functions that it is
@@ -66,15 +64,17 @@ type move struct {
 	outcome
 }
 
-// track explores a function as it is. What happened to a variable before it took a copy matters too, so that is done
-// again until no more borrowers turn up.
+// track explores a function as it is. What happened to a variable before it took a copy matters too, so that starts
+// afresh until no more such variables turn up.
 func (p *prover) track(b *body, at lvalue, kind calls.Kind) *tracker {
 	t := &tracker{prover: p, body: b, lvalue: at, kind: kind, active: []*function{b.function}}
-	for known := -1; known < len(t.borrowers); {
-		known, t.vertices = len(t.borrowers), map[visit]*vertex{}
-		t.unedited = t.explore(nil)
+	for {
+		copies := t.copies()
+		t.vertices = map[visit]*vertex{}
+		if t.unedited = t.explore(nil); t.copies() == copies {
+			return t
+		}
 	}
-	return t
 }
 
 // name is the lvalue as the source writes it.

@@ -1,9 +1,6 @@
 package patch
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // variable is a local variable, a parameter, or any other name.
 type variable struct {
@@ -107,8 +104,8 @@ func (b *builder) named(name string) *variable {
 // resolve gives each name in an expression its variable, and notes what is done with it.
 func (b *builder) resolve(expression *node) {
 	for n := range expression.all() {
-		// The grammar takes the x of `Owner o(x);` for a type.
-		if !n.is("identifier", "type_identifier") || n.variable != nil {
+		// The grammar takes the x of `Owner o(x);` for a type, and a variable called this in C for the keyword.
+		if !n.is("identifier", "type_identifier", "this") || n.variable != nil {
 			continue
 		}
 		if n.variable = b.named(n.text()); n.parent.is("qualified_identifier") {
@@ -153,53 +150,6 @@ func (v *variable) noteUse(name *node) {
 	case user.is("assignment_expression") && through.field == "left", user.is("update_expression"):
 		v.isAssigned, v.isStatus = true, v.isStatus || isStatus(user.child("right"))
 	}
-}
-
-// isStatus reports whether an expression is the status of an OpenCL call.
-func isStatus(n *node) bool {
-	n = n.bare()
-	if call, isOpenCL := openCL(n); isOpenCL {
-		return !call.givesStatusLast()
-	}
-	return n.is("identifier") && n.variable != nil && n.variable.isStatus ||
-		n.is("assignment_expression") && isStatus(n.child("right"))
-}
-
-// failingSide returns 1 if a condition holds when a call has failed, -1 if it then does not, and 0 if it is no such
-// check.
-func failingSide(n *node) int {
-	n = n.bare()
-	left, right := n.child("left"), n.child("right")
-	switch operator := n.operator(); {
-	case isStatus(n):
-		return 1
-	case n.is("assignment_expression"):
-		return failingSide(left)
-	case n.is("identifier") && n.variable != nil && (n.variable.isPointer || isHandleType(n.variable.typeName)):
-		return -1
-	case operator == "!":
-		return -failingSide(n.child("argument"))
-	case operator == "||" || operator == "&&":
-		if side := failingSide(left); side != 0 {
-			return side
-		}
-		return failingSide(right)
-	case slices.Contains([]string{"==", "!=", "<"}, operator):
-		if _, isConstant := left.constant(); isConstant {
-			left, right = right, left
-		}
-		side := failingSide(left)
-		if right.bare().text() == "CL_SUCCESS" {
-			side = 1
-		} else if number, isConstant := right.constant(); !isConstant || number != 0 {
-			return 0
-		}
-		if operator == "==" {
-			return -side
-		}
-		return side
-	}
-	return 0
 }
 
 // isPlainHandle reports whether a variable, or each of its elements, is a handle that ends with its block.

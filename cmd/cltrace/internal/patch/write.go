@@ -44,8 +44,8 @@ func insertInto(text string, insertions []insertion) string {
 func (p *plan) insertions() []insertion {
 	w := newWriter(p.function)
 	of := families[rank(p.kind)]
+	release := func(name string) string { return of.release + "(" + name + ");" }
 	slices.SortFunc(p.edits, func(a, b edit) int { return a.offset - b.offset })
-	old := ""
 	for _, e := range p.edits {
 		g, held := e.gap, p.after.holdings[e.spot]
 		if held.has(unset) {
@@ -53,17 +53,17 @@ func (p *plan) insertions() []insertion {
 		}
 		switch {
 		case e.keepsOld:
-			old = w.newName(p.name, old)
+			old := w.newName(p.name)
 			w.put(g, partCopy, "", fmt.Sprintf("%s %s = %s;", of.typeName, old, p.name))
 			guard := old + " != " + p.name
 			if held.has(unset, null, failed) {
 				guard = old + " && " + guard
 			}
-			w.putAfter(g, guard, fmt.Sprintf("%s(%s);", of.release, old))
+			w.putAfter(g, guard, release(old))
 		case held.has(unset, null):
-			w.put(g, partRelease+rank(p.kind), p.name, fmt.Sprintf("%s(%s);", of.release, p.name))
+			w.put(g, partRelease+rank(p.kind), p.name, release(p.name))
 		default:
-			w.put(g, partRelease+rank(p.kind), "", fmt.Sprintf("%s(%s);", of.release, p.name))
+			w.put(g, partRelease+rank(p.kind), "", release(p.name))
 		}
 	}
 	return w.insertions
@@ -75,6 +75,7 @@ type writer struct {
 	unit, lineEnd string
 	bracesAlone   bool // an opening brace has a line of its own
 	insertions    []insertion
+	names         []string // that they declare
 }
 
 func newWriter(fn *function) *writer {
@@ -147,15 +148,15 @@ func (w *writer) initialize(v *variable) {
 	w.insertions = append(w.insertions, insertion{offset: v.blank.span().end, text: text})
 }
 
-// newName returns a name for a handle's old value, that the file does not have and that comes after the last one.
-func (w *writer) newName(handle, last string) string {
+// newName returns a name for a handle's old value that is not in use.
+func (w *writer) newName(handle string) string {
 	base := "previous_" + strings.NewReplacer("[", "_", "]", "").Replace(handle)
-	for n, name, isPast := 2, base, last == ""; ; n++ {
-		if isPast && !strings.Contains(w.text, name) {
-			return name
-		}
-		name, isPast = fmt.Sprint(base, "_", n), isPast || name == last
+	name := base
+	for n := 2; strings.Contains(w.text, name) || slices.Contains(w.names, name); n++ {
+		name = fmt.Sprint(base, "_", n)
 	}
+	w.names = append(w.names, name)
+	return name
 }
 
 func (w *writer) asLine(indent, guard, statement string) string {
