@@ -22,3 +22,5 @@ func (a amount) fitsIn(b amount) bool { return a.beyond(b).isZero() }
 func (a amount) atMost(b amount) amount { return a.beyond(a.beyond(b)) }
 
 func (a amount) atLeast(b amount) amount { return a.plus(b.beyond(a)) }
+
+func (a amount) bytesEach() uint64 { return a.Bytes / max(a.Count, 1) }

@@ -25,33 +25,30 @@ const fileHeader = `# The known OpenCL leaks, for cltrace's --baseline. An entry
 `
 
 type file struct {
-	Version    int            `yaml:"cltrace_baseline"`
-	Incomplete bool           `yaml:"incomplete,omitempty"`
-	Tests      int            `yaml:"tests_run,omitempty"`
-	Commands   string         `yaml:"commands,omitempty"`
-	Symbols    byName[naming] `yaml:"symbols,omitempty"`
-	Known      []fileEntry    `yaml:"known"`
+	Version int         `yaml:"cltrace_baseline"`
+	Work    work        `yaml:",inline"`
+	Known   []fileEntry `yaml:"known"`
 }
 
 type fileEntry struct {
-	Finding     located           `yaml:"finding"`
-	Kind        string            `yaml:"kind"`
-	File        text              `yaml:"file,omitempty"`
-	Holder      text              `yaml:"holder,omitempty"`
-	Frames      *[]text           `yaml:"frames,omitempty"`
-	CalledFrom  text              `yaml:"called_from,omitempty"`
-	Allow       *allowance        `yaml:"allow,omitempty"`
-	EachProcess *allowance        `yaml:"each_process,omitempty"`
-	Programs    []text            `yaml:"programs,omitempty,flow"`
-	Tests       byName[allowance] `yaml:"tests,omitempty"`
+	Finding     located        `yaml:"finding"`
+	Kind        string         `yaml:"kind"`
+	File        text           `yaml:"file,omitempty"`
+	Holder      text           `yaml:"holder,omitempty"`
+	Frames      *[]text        `yaml:"frames,omitempty"`
+	CalledFrom  text           `yaml:"called_from,omitempty"`
+	Allow       *figure        `yaml:"allow,omitempty"`
+	EachProcess *figure        `yaml:"each_process,omitempty"`
+	Programs    []text         `yaml:"programs,omitempty,flow"`
+	Tests       byName[figure] `yaml:"tests,omitempty"`
 
 	// Only version 1 has these.
-	Via   []text     `yaml:"via,omitempty"`
-	Total *allowance `yaml:"total,omitempty"`
+	Via   []text  `yaml:"via,omitempty"`
+	Total *figure `yaml:"total,omitempty"`
 }
 
 func (b *Baseline) write(w io.Writer) error {
-	f := file{Version: fileVersion, Incomplete: b.incomplete, Tests: b.tests, Commands: b.commands, Symbols: b.symbols}
+	f := file{Version: fileVersion, Work: b.work}
 	for _, e := range b.entries {
 		f.Known = append(f.Known, e.inFile())
 	}
@@ -66,7 +63,7 @@ func (b *Baseline) write(w io.Writer) error {
 func (e *entry) inFile() fileEntry {
 	out := fileEntry{
 		Finding: located{value: e.rule}, Kind: e.kind, File: text(e.file), Holder: text(e.holder),
-		CalledFrom: text(e.calledFrom),
+		CalledFrom: text(e.calledFrom.String()),
 	}
 	if e.holder == "" {
 		out.Frames = &[]text{}
@@ -75,31 +72,28 @@ func (e *entry) inFile() fileEntry {
 		*out.Frames = append(*out.Frames, text(s.String()))
 	}
 	if e.limit != counted {
-		out.Allow = &allowance{limit: e.limit}
+		out.Allow = &figure{limit: e.limit}
 		return out
 	}
-	if !e.anyTest.isZero() && e.anyTest != e.impliedAllowance() {
-		out.Allow = &allowance{amount: e.anyTest}
+	if !e.anyTest.isZero() && e.anyTest != e.implied() {
+		out.Allow = &figure{amount: e.anyTest}
 	}
 	if !e.eachProcess.isZero() {
-		out.EachProcess = &allowance{amount: e.eachProcess, upTo: e.isCache}
+		out.EachProcess = &figure{amount: e.eachProcess, upTo: e.isCache}
 	}
-	for _, program := range e.programs {
-		out.Programs = append(out.Programs, text(program))
-	}
-	out.Tests = byName[allowance]{}
+	out.Programs, out.Tests = e.programs, byName[figure]{}
 	for test, part := range e.tests {
-		out.Tests[test] = allowance{amount: part}
+		out.Tests[test] = figure{amount: part}
 	}
 	return out
 }
 
-// impliedAllowance is what the file means by no allow: what one process may leak, several may leak between them.
-func (e *entry) impliedAllowance() amount {
-	if e.isCache || len(e.tests) > 0 {
+// implied is the anyTest of an entry with no allow: what one process may leak, several may leak between them.
+func (a *allowance) implied() amount {
+	if a.isCache || len(a.tests) > 0 {
 		return amount{}
 	}
-	return e.eachProcess
+	return a.eachProcess
 }
 
 var (
@@ -132,9 +126,7 @@ func read(content []byte) (*Baseline, error) {
 		return nil, fmt.Errorf("cltrace_baseline must be %d", fileVersion)
 	}
 
-	b := &Baseline{incomplete: f.Incomplete, symbols: f.Symbols, tests: f.Tests, commands: f.Commands}
-	b.version = f.Version
-	lines := map[string]int{}
+	b, lines := &Baseline{work: f.Work, version: f.Version}, map[string]int{}
 	for i, in := range f.Known {
 		e, err := in.entry(f.Version)
 		if err == nil && lines[e.key()] > 0 {
@@ -173,61 +165,58 @@ func (in fileEntry) entry(version int) (*entry, error) {
 	case version > 1 && (in.Via != nil || in.Total != nil):
 		return nil, errors.New("via and total are of version 1: use frames and allow")
 	}
-	frames := *cmp.Or(in.Frames, &[]text{})
 	e := &entry{
-		class: class{in.Finding.value, in.Kind}, place: max(len(frames)-1, 0), line: in.Finding.line,
-		holder: string(in.Holder), file: string(in.File), calledFrom: string(in.CalledFrom), tests: map[string]amount{},
+		class: class{in.Finding.value, in.Kind}, holder: string(in.Holder), file: string(in.File),
+		calledFrom: parseStep(in.CalledFrom), line: in.Finding.line,
 	}
-	for _, frame := range slices.Concat(frames, in.Via) {
-		name, source, _ := strings.Cut(string(frame), beforeSource)
-		e.frames = append(e.frames, step{name, source})
+	for _, frame := range *cmp.Or(in.Frames, &[]text{}) {
+		e.frames = append(e.frames, parseStep(frame))
 	}
-	if in.Allow != nil {
-		e.anyTest, e.limit = in.Allow.amount, in.Allow.limit
+	e.place = outermost(e.frames)
+	for _, frame := range in.Via {
+		e.frames = append(e.frames, parseStep(frame))
 	}
-	if in.EachProcess != nil {
-		e.eachProcess, e.isCache = in.EachProcess.amount, in.EachProcess.upTo
-		e.limit = max(e.limit, in.EachProcess.limit)
-	}
-	for _, program := range in.Programs {
-		e.programs = append(e.programs, string(program))
+	return e, e.allowance.read(in)
+}
+
+func (a *allowance) read(in fileEntry) error {
+	allow, each := cmp.Or(in.Allow, &figure{}), cmp.Or(in.EachProcess, &figure{})
+	*a = allowance{
+		limit: max(allow.limit, each.limit), tests: map[string]amount{}, anyTest: allow.amount,
+		eachProcess: each.amount, isCache: each.upTo, programs: in.Programs,
 	}
 	for test, part := range in.Tests {
 		if part.limit != counted {
-			return nil, fmt.Errorf("the test %.80q must have a number; only allow may be any", test)
+			return fmt.Errorf("the test %.80q must have a number; only allow may be any", test)
 		}
-		e.tests[test] = part.amount
+		a.tests[test] = part.amount
 	}
 	if in.Allow == nil {
-		e.anyTest = e.impliedAllowance()
+		a.anyTest = a.implied()
 	}
 	if in.Total != nil {
-		if err := e.migrateTotal(*in.Total); err != nil {
-			return nil, err
+		if err := a.migrateTotal(*in.Total); err != nil {
+			return err
 		}
 	}
-	if e.limit == counted && e.total().Count == 0 {
-		return nil, errors.New("it has no allow, tests or each_process; to allow nothing, delete the entry")
+	if a.limit == counted && a.total().Count == 0 {
+		return errors.New("it has no allow, tests or each_process; to allow nothing, delete the entry")
 	}
-	return e, nil
+	return nil
 }
 
 // migrateTotal reads the total of version 1, of which the tests were parts.
-func (e *entry) migrateTotal(total allowance) error {
-	var inTests amount
-	for _, part := range e.tests {
-		inTests = inTests.plus(part)
-	}
-	e.anyTest, e.limit = total.beyond(inTests), max(e.limit, total.limit)
+func (a *allowance) migrateTotal(total figure) error {
+	a.anyTest, a.limit = total.beyond(a.inTests()), max(a.limit, total.limit)
 	switch {
-	case e.limit == counted && !inTests.fitsIn(total.amount):
-		return fmt.Errorf("its tests add up to %s, which is more than its total", allowance{amount: inTests})
-	case !e.isCache || len(e.tests) == 0:
+	case a.limit == counted && !a.inTests().fitsIn(total.amount):
+		return fmt.Errorf("its tests add up to %s, which is more than its total", figure{amount: a.inTests()})
+	case !a.isCache || len(a.tests) == 0:
 	// Its tests' objects were in the cache, where now they would come on top of it. So only one of the two may stay.
-	case total.fitsIn(e.eachProcess):
-		e.tests, e.anyTest = map[string]amount{}, amount{}
+	case total.fitsIn(a.eachProcess):
+		a.tests, a.anyTest = map[string]amount{}, amount{}
 	default:
-		e.isCache = false
+		a.isCache = false
 	}
 	return nil
 }

@@ -83,7 +83,7 @@ func TestAnyNameSurvivesTheFile(t *testing.T) {
 		s[name] = []leak{careless, {functions: "make", tidy: 1}}
 	}
 	b := stored(t, s.runAll())
-	lose := slices.IndexFunc(b.entries, func(e *entry) bool { return e.frames[e.place].name == "lose" })
+	lose := slices.IndexFunc(b.entries, func(e *entry) bool { return e.place.name == "lose" })
 	reporttest.Expect(t, "tests", slices.Sorted(maps.Keys(b.entries[lose].tests)), s.names())
 	_, unknown := match(b.entries, sightingsOf(s.runAll(), s.runAll().Leaks))
 	reporttest.Expect(t, "functions that no longer match", len(unknown), 0)

@@ -12,19 +12,19 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// allowance is an amount as the file spells it: "3", "3 (192 bytes)", "up to 3" or "any".
-type allowance struct {
+// figure is an amount as the file spells it: "3", "3 (192 bytes)", "up to 3" or "any".
+type figure struct {
 	amount
 	upTo  bool
 	limit limit
 }
 
 var (
-	allowanceSyntax = regexp.MustCompile(`^(up to )?(\d{1,19})(?: ?\((\d{1,19}) ?bytes?\))?$`)
-	limitWords      = []string{unlimited: "any", unlimitedInLibrary: "any inside the library"}
+	figureSyntax = regexp.MustCompile(`^(up to )?(\d{1,19})(?: ?\((\d{1,19}) ?bytes?\))?$`)
+	limitWords   = []string{unlimited: "any", unlimitedInLibrary: "any inside the library"}
 )
 
-func (a allowance) String() string {
+func (a figure) String() string {
 	if a.limit != counted {
 		return limitWords[a.limit]
 	}
@@ -39,17 +39,17 @@ func (a allowance) String() string {
 }
 
 // MarshalYAML gives a node, because a string of digits would be quoted.
-func (a allowance) MarshalYAML() (any, error) {
+func (a figure) MarshalYAML() (any, error) {
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: a.String()}, nil
 }
 
-func (a *allowance) UnmarshalYAML(node *yaml.Node) error {
+func (a *figure) UnmarshalYAML(node *yaml.Node) error {
 	words := strings.Join(strings.Fields(strings.ToLower(node.Value)), " ")
 	if at := slices.Index(limitWords, words); at > 0 {
 		a.limit = limit(at)
 		return nil
 	}
-	parts := allowanceSyntax.FindStringSubmatch(words)
+	parts := figureSyntax.FindStringSubmatch(words)
 	if parts == nil {
 		return fmt.Errorf("line %d: %.40q is not an amount such as 3, 3 (4096 bytes) or any", node.Line, node.Value)
 	}

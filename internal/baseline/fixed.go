@@ -53,10 +53,9 @@ func (e *entry) asFindings() []*report.Finding {
 	if e.holder != "" {
 		f.Summary += " held by " + e.holder
 	}
-	if len(e.frames) > 0 {
-		place := e.frames[e.place]
-		f.Stack = report.Stack{{Function: place.name, File: e.file, Source: place.source}}
-		f.Summary += " in " + place.name
+	if e.place.name != "" {
+		f.Stack = report.Stack{{Function: e.place.name, File: e.file, Source: e.place.source}}
+		f.Summary += " in " + e.place.name
 	}
 	return []*report.Finding{f}
 }

@@ -1,8 +1,6 @@
 package baseline
 
 import (
-	"maps"
-	"path/filepath"
 	"slices"
 
 	"cltrace/report"
@@ -16,46 +14,56 @@ type learner struct {
 }
 
 func (l learner) entries(seen []*sighting) []*entry {
-	// What a library keeps for all its callers is made under whichever test comes first, so its entry must not have
-	// that test's frames.
-	isCache, libraryKey := map[string]bool{}, func(s *sighting) string { return s.kind + keyOf(s.inLibrary()) }
+	isLibraryCache, libraryKey := map[string]bool{}, func(s *sighting) string { return s.kind + keyOf(s.inLibrary()) }
 	for _, s := range seen {
-		if s.inLibrary() != nil && isAnyReused(s.shares) {
-			isCache[libraryKey(s)] = true
+		if isAnyReused(s.shares) {
+			isLibraryCache[libraryKey(s)] = true
 		}
 	}
 	byKey := map[string]*entry{}
-	add := func(e *entry) {
-		if other := byKey[e.key()]; other == nil || e.calledFrom < other.calledFrom { // the same in any order
-			byKey[e.key()] = e
-		}
-	}
 	for _, s := range seen {
-		if variables := s.holders(); variables != nil && l.mayLiftLimits {
-			for _, variable := range variables {
-				add(&entry{class: s.class, holder: variable, calledFrom: entryAt(s).placeText()})
+		for _, e := range l.entriesFor(s, isLibraryCache[libraryKey(s)]) {
+			// The choice of a caller must not depend on the order of the tests.
+			if other := byKey[e.key()]; other == nil || e.calledFrom.String() < other.calledFrom.String() {
+				byKey[e.key()] = e
 			}
-			continue
 		}
-		e := entryAt(s)
-		switch inLibrary := s.inLibrary(); {
-		case inLibrary == nil:
-		// A singleton needs no more than a count, which holds whatever the line of its first caller looks like.
-		case l.mayLiftLimits && s.isLibraryFault() && (!isCache[libraryKey(s)] || s.kind == "program" || s.isRetain):
-			e = libraryEntry(s, unlimitedInLibrary)
-		case isCache[libraryKey(s)] || slices.Contains([]string{"context", "queue", "program"}, s.kind) && !s.isRetain:
-			e = libraryEntry(s, counted)
-		}
-		add(e)
 	}
 	entries := sorted(byKey)
 	// Findings are counted where a comparison will count them, so that a run always passes its own baseline.
 	members, _ := match(entries, seen)
 	for e, its := range members {
-		l.allow(e, its)
-		e.remember(its)
+		if e.limit == counted {
+			e.allowance = l.allowanceFor(e, its)
+		}
+		e.remember(its...)
 	}
 	return slices.DeleteFunc(entries, func(e *entry) bool { return members[e] == nil })
+}
+
+// entriesFor says by what a sighting is known: by its holders, by its frames inside a library, or else by its place.
+func (l learner) entriesFor(s *sighting, isLibraryCache bool) (entries []*entry) {
+	e, inLibrary := entryAt(s), s.inLibrary()
+	if variables := s.holders(); variables != nil && l.mayLiftLimits {
+		for _, variable := range variables {
+			entries = append(entries, &entry{class: s.class, holder: variable, calledFrom: e.place})
+		}
+		return entries
+	}
+	ofLibrary := &entry{class: s.class, frames: inLibrary, place: outermost(inLibrary)}
+	if len(e.frames) > len(inLibrary) {
+		ofLibrary.calledFrom = e.place
+	}
+	switch {
+	case inLibrary == nil:
+	// A cache needs no more than a count, which holds whatever the line of its first caller looks like.
+	case l.mayLiftLimits && s.isLibraryFault() && (!isLibraryCache || s.kind == "program" || s.isRetain):
+		e, ofLibrary.limit = ofLibrary, unlimitedInLibrary
+	// What a library keeps for all its callers is made under whichever test comes first.
+	case isLibraryCache || slices.Contains([]string{"context", "queue", "program"}, s.kind) && !s.isRetain:
+		e = ofLibrary
+	}
+	return []*entry{e}
 }
 
 // entriesByStack has an entry for each whole stack, which allows the run as many objects as it had, and no more.
@@ -68,54 +76,13 @@ func entriesByStack(seen []*sighting) []*entry {
 			byKey[e.key()] = e
 		}
 		e = byKey[e.key()]
-		e.anyTest = e.anyTest.plus(amount(s.finding.Amount))
-		e.remember([]*sighting{s})
+		e.anyTest = e.anyTest.plus(s.size)
+		e.remember(s)
 	}
 	return sorted(byKey)
 }
 
-func sorted(byKey map[string]*entry) (entries []*entry) {
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		entries = append(entries, byKey[key])
-	}
-	return entries
-}
-
-// entryAt makes an entry for a sighting's place, which allows nothing yet.
-func entryAt(s *sighting) *entry {
-	frames := s.toPlace()
-	return &entry{
-		class: s.class, frames: frames, place: max(len(frames)-1, 0), file: fileName(s.blame.Place().File),
-		tests: map[string]amount{},
-	}
-}
-
-// libraryEntry makes an entry that has none of the user's frames.
-func libraryEntry(s *sighting, limit limit) *entry {
-	e := entryAt(s)
-	if len(e.frames) > len(s.inLibrary()) {
-		e.calledFrom = e.placeText()
-	}
-	e.frames, e.file, e.limit = s.inLibrary(), "", limit
-	e.place = max(len(e.frames)-1, 0)
-	return e
-}
-
-func (e *entry) placeText() string {
-	if len(e.frames) == 0 {
-		return ""
-	}
-	return e.frames[e.place].String()
-}
-
-func fileName(path string) string {
-	if path == "" {
-		return ""
-	}
-	return asInJSON(filepath.Base(path))
-}
-
-func (e *entry) remember(seen []*sighting) {
+func (e *entry) remember(seen ...*sighting) {
 	for _, s := range seen {
 		if s.isFirst {
 			e.findings = append(e.findings, s.finding)
@@ -123,66 +90,60 @@ func (e *entry) remember(seen []*sighting) {
 	}
 }
 
-// allow gives an entry the least allowance under which the same work passes in any order, and on any workers.
-func (l learner) allow(e *entry, seen []*sighting) {
-	shares, isInLibrary := allShares(seen), len(e.frames) <= len(seen[0].inLibrary())
-	processes := byProcess(shares)
+// allowanceFor is the least under which the work that an entry's sightings came from passes in any order, and on any
+// workers.
+func (l learner) allowanceFor(e *entry, seen []*sighting) allowance {
+	shares := allShares(seen)
 	var most amount // in any one process
-	isMadeOnce := true
-	for _, its := range processes {
+	for _, its := range byProcess(shares) {
 		most = most.atLeast(sum(its))
-		isMadeOnce = isMadeOnce && !slices.ContainsFunc(its, func(s share) bool { return s.test != its[0].test })
 	}
-	hasTests := slices.ContainsFunc(shares, func(s share) bool { return s.test != "" })
+	a := allowance{tests: map[string]amount{}}
+	for _, s := range shares {
+		if s.test == "" {
+			a.anyTest = a.anyTest.plus(s.amount)
+		} else {
+			a.tests[s.test] = a.tests[s.test].plus(s.amount)
+		}
+	}
 
-	switch {
-	case e.limit != counted:
+	switch isReused := isAnyReused(shares); {
 	case e.rule == report.ClassGrowth && l.mayLiftLimits:
-		e.limit = unlimited // its level depends on which tests run, and for how long
+		return allowance{limit: unlimited} // its level depends on which tests run, and for how long
 	case e.rule == report.ClassGrowth:
-		e.anyTest, e.eachProcess, e.isCache = sum(shares), most, true
-	case !hasTests: // more ranks or workers of the same programs
-		e.anyTest, e.eachProcess, e.programs = sum(shares), most, programsOf(shares)
-	case isAnyReused(shares) && most.Count == 1: // a singleton
-		e.count(shares)
-		e.eachProcess = most
-	case isAnyReused(shares) && isInLibrary: // a library's cache, whose parts need not all be used again
-		e.eachProcess, e.isCache = sum(shares), true
-	case isMadeOnce && l.isInEveryProcess(processes): // a singleton that each test, or each worker, made once
-		e.count(shares)
-		e.eachProcess, e.programs = most, programsOf(shares)
+		return allowance{anyTest: sum(shares), eachProcess: most, isCache: true}
+	case isReused && most.Count == 1: // a singleton
+		a.eachProcess = most
+	case isReused && len(e.frames) <= len(seen[0].inLibrary()): // a library's cache, of which a test uses only parts
+		return allowance{eachProcess: sum(shares), isCache: true}
+	case len(a.tests) == 0, l.isOncePerProcess(shares): // there may be more ranks or workers of the same programs
+		a.eachProcess, a.programs = most, programsOf(shares)
 	default:
 		// What a later test used, or what was made outside the tests, another test or worker may come to make.
+		a = allowance{tests: map[string]amount{}}
 		for _, s := range shares {
 			if s.isReused || s.test == "" {
-				e.eachProcess, e.isCache = e.eachProcess.plus(s.amount), true
+				a.eachProcess, a.isCache = a.eachProcess.plus(s.amount), true
 			} else {
-				e.count([]share{s})
+				a.tests[s.test] = a.tests[s.test].plus(s.amount)
 			}
 		}
 	}
+	return a
 }
 
-// count allows each test its own shares.
-func (e *entry) count(shares []share) {
-	for _, s := range shares {
-		if s.test == "" {
-			e.anyTest = e.anyTest.plus(s.amount)
-		} else {
-			e.tests[s.test] = e.tests[s.test].plus(s.amount)
-		}
-	}
-}
-
-// isInEveryProcess reports whether several processes have as many objects each, and no other process of the same
-// programs ran a test.
-func (l learner) isInEveryProcess(processes map[int][]share) bool {
-	counts, programs := map[uint64]bool{}, map[string]bool{}
+// isOncePerProcess reports whether several processes made as many objects each, in one test each, and no other
+// process of the same programs ran a test.
+func (l learner) isOncePerProcess(shares []share) bool {
+	processes, programs, counts := byProcess(shares), programsOf(shares), map[uint64]bool{}
 	for _, its := range processes {
-		counts[sum(its).Count], programs[its[0].program] = true, true
+		if slices.ContainsFunc(its, func(s share) bool { return s.test != its[0].test }) {
+			return false
+		}
+		counts[sum(its).Count] = true
 	}
 	for i, p := range l.r.Processes {
-		if processes[i] == nil && len(p.Tests) > 0 && programs[programOf(l.r, i)] {
+		if processes[i] == nil && len(p.Tests) > 0 && slices.Contains(programs, programOf(l.r, i)) {
 			return false
 		}
 	}
@@ -193,7 +154,7 @@ func isAnyReused(shares []share) bool {
 	return slices.ContainsFunc(shares, func(s share) bool { return s.isReused })
 }
 
-func programsOf(shares []share) (programs []string) {
+func programsOf(shares []share) (programs []text) {
 	for _, s := range shares {
 		programs = append(programs, s.program)
 	}

@@ -9,7 +9,6 @@ type node struct {
 	callers map[step]*node
 	// An entry that takes in only a library's faults may have the same frames as an ordinary one.
 	entry, ofLibrary *entry
-	byHolder         map[string]*entry // only at the root
 }
 
 func newTree(entries []*entry) tree {
@@ -20,8 +19,7 @@ func newTree(entries []*entry) tree {
 			at = child(at.callers, s.unspaced())
 		}
 		switch {
-		case e.holder != "":
-			at.byHolder[e.holder] = e
+		case e.holder != "": // it has no frames, and yet must not take in every stack
 		case e.limit == unlimitedInLibrary:
 			at.ofLibrary = e
 		default:
@@ -33,7 +31,7 @@ func newTree(entries []*entry) tree {
 
 func child[K comparable](nodes map[K]*node, key K) *node {
 	if nodes[key] == nil {
-		nodes[key] = &node{callers: map[step]*node{}, byHolder: map[string]*entry{}}
+		nodes[key] = &node{callers: map[step]*node{}}
 	}
 	return nodes[key]
 }
@@ -57,40 +55,33 @@ func (n *node) find(steps []step, isLibraryFault func() bool) *entry {
 	return n.entry
 }
 
-// ofHolders returns the entries of some variables, or nil if any of them has none.
-func (n *node) ofHolders(variables []string) (entries []*entry) {
-	for _, variable := range variables {
-		if n == nil || n.byHolder[variable] == nil {
-			return nil
-		}
-		entries = append(entries, n.byHolder[variable])
-	}
-	return entries
-}
-
-// match gives each sighting to the entries of its holders, or else to the entry whose frames it starts with. It
-// returns those of no entry too.
+// match gives each sighting to the entries of its holders, if each has one, or else to the entry whose frames it
+// starts with. It returns those of no entry too.
 func match(entries []*entry, seen []*sighting) (members map[*entry][]*sighting, unknown []*sighting) {
-	t, members := newTree(entries), map[*entry][]*sighting{}
+	byFrames, byHolder := newTree(entries), map[[2]string]*entry{}
+	for _, e := range entries {
+		byHolder[[2]string{e.kind, e.holder}] = e
+	}
+	members = map[*entry][]*sighting{}
 	for _, s := range seen {
-		if held := t[s.class].ofHolders(s.holders()); held != nil {
-			for _, e := range held {
-				members[e] = append(members[e], s)
-			}
-			continue
+		var its []*entry
+		for _, variable := range s.holders() {
+			its = append(its, byHolder[[2]string{s.kind, variable}])
 		}
-		e := t[s.class].find(s.steps, s.isLibraryFault)
-		for i := 0; e == nil && i < len(entries); i++ {
-			if other := entries[i]; other.class == s.class && other.canMove() && hasLostFrames(other.frames, s.steps) {
-				e = other
+		if its == nil || slices.Contains(its, nil) {
+			its = []*entry{byFrames[s.class].find(s.steps, s.isLibraryFault)}
+		}
+		for i := 0; its[0] == nil && i < len(entries); i++ {
+			if e := entries[i]; e.class == s.class && e.canMove() && hasLostFrames(e.frames, s.steps) {
+				its[0] = e
 			}
 		}
-		if e == nil {
-			unknown = append(unknown, s)
-		} else {
+		for _, e := range its {
 			members[e] = append(members[e], s)
 		}
 	}
+	unknown = members[nil]
+	delete(members, nil)
 	return members, unknown
 }
 

@@ -23,17 +23,12 @@ func (b *Baseline) activityIn(r *report.Report) activity {
 	if !a.isKnown {
 		return a
 	}
-	// anyLine has an entry without text for each group of entries that are in the same functions.
-	anyLine, groups := map[string]*entry{}, map[*entry][]*entry{}
-	var textless []*entry
-	for _, e := range slices.DeleteFunc(slices.Clone(b.entries), func(e *entry) bool { return !e.canMove() }) {
-		bare := &entry{class: e.class, frames: withoutText(e.frames)}
-		if anyLine[bare.key()] == nil {
-			anyLine[bare.key()], textless = bare, append(textless, bare)
-		}
-		groups[anyLine[bare.key()]] = append(groups[anyLine[bare.key()]], e)
+	movable := slices.DeleteFunc(slices.Clone(b.entries), func(e *entry) bool { return !e.canMove() })
+	var anyLine []*entry // the same with no text, so that each stands for every line of its functions
+	for _, e := range movable {
+		anyLine = append(anyLine, &entry{class: e.class, frames: withoutText(e.frames)})
 	}
-	byLine, byFunction, active := newTree(b.entries), newTree(textless), map[*entry]bool{}
+	byLine, byFunction, active := newTree(b.entries), newTree(anyLine), map[*entry]bool{}
 	always := func() bool { return true }
 	for _, site := range r.Sites() {
 		steps := stepsOf(site.Stack)
@@ -48,16 +43,11 @@ func (b *Baseline) activityIn(r *report.Report) activity {
 			}
 		}
 	}
-	for bare := range active {
-		for _, e := range groups[bare] {
-			a.functionRuns[e] = true
-		}
+	for _, e := range movable {
+		a.functionRuns[e] = active[byFunction[e.class].find(e.frames, always)]
 	}
 	return a
 }
-
-// canMove reports whether an entry has frames that an edit or an optimizer may change.
-func (e *entry) canMove() bool { return len(e.frames) > 0 && e.limit != unlimitedInLibrary }
 
 // likeness is the evidence that a sighting is an entry's leak after an edit. A higher one is better.
 type likeness int
@@ -70,24 +60,24 @@ const (
 	sameFunctions          // it was edited where it is
 )
 
-// followMoves gives the sightings of no entry to the missing entries that they are most like. It returns the rest.
-func (c *comparison) followMoves(unknown []*sighting) (rest []*sighting) {
+// followMoves gives the sightings of no entry to the missing entries that they are most like.
+func (c *comparison) followMoves() {
 	missing, room := map[class][]*entry{}, map[*entry]amount{}
 	var crowded []*entry
 	for _, e := range c.entries {
 		if !c.isFound(e) && e.canMove() {
 			missing[e.class], room[e] = append(missing[e.class], e), e.total()
-		} else if !c.weigh(e, c.members[e]).excess.isZero() {
+		} else if c.exceeds(e, c.members[e]) {
 			crowded = append(crowded, e)
 		}
 	}
 	move := func(s *sighting, mayTake func(*entry, likeness) bool) bool {
 		var best *entry
-		bestScore, size, likenessTo := 0, amount(s.finding.Amount), c.likenessOf(s)
+		bestScore, likenessTo := 0, c.likenessOf(s)
 		for _, e := range missing[s.class] {
 			like := likenessTo(e)
 			score := 2 * int(like)
-			if size.fitsIn(room[e]) {
+			if s.size.fitsIn(room[e]) {
 				score++ // of two entries that are as like, take the one that is not used up
 			}
 			if score > bestScore && mayTake(e, like) {
@@ -95,23 +85,21 @@ func (c *comparison) followMoves(unknown []*sighting) (rest []*sighting) {
 			}
 		}
 		if best != nil {
-			c.members[best], room[best] = append(c.members[best], s), room[best].beyond(size)
+			c.members[best], room[best], s.hasMoved = append(c.members[best], s), room[best].beyond(s.size), true
 		}
 		return best != nil
 	}
-	rest = slices.DeleteFunc(slices.Clone(unknown), func(s *sighting) bool {
+	c.unknown = slices.DeleteFunc(c.unknown, func(s *sighting) bool {
 		return move(s, func(_ *entry, like likeness) bool { return like > unlike })
 	})
 	// A stack that has gained a frame, as at a lower -O level, may start like another entry's and overfill that.
 	for _, from := range crowded {
 		c.members[from] = slices.DeleteFunc(c.members[from], func(s *sighting) bool {
 			return move(s, func(e *entry, like likeness) bool {
-				hasRoom := e.limit == counted && amount(s.finding.Amount).fitsIn(room[e])
-				return like == sameTextBelow && hasRoom && c.ranSomeOf(e)
+				return like == sameTextBelow && e.limit == counted && s.size.fitsIn(room[e]) && c.ranSomeOf(e)
 			})
 		})
 	}
-	return rest
 }
 
 func (c *comparison) likenessOf(s *sighting) func(*entry) likeness {
@@ -123,7 +111,7 @@ func (c *comparison) likenessOf(s *sighting) func(*entry) likeness {
 	sameName := func(a, b step) bool { return a.name == b.name }
 
 	return func(e *entry) likeness {
-		place, run := e.frames[e.place], c.activity()
+		place, run := e.place, c.activity()
 		isBelow, hasText := functions[place.name], place.source != "" && lines[place.body()]
 		switch {
 		case run.lineRuns[e], run.functions[place.name] && !isBelow:
@@ -138,9 +126,8 @@ func (c *comparison) likenessOf(s *sighting) func(*entry) likeness {
 			return unlike
 		}
 		// Size is the last evidence. Events and the like have none, so then there must be no text to contradict it.
-		total := e.total()
-		size := s.finding.Bytes / max(s.finding.Count, 1)
-		if size == total.Bytes/max(total.Count, 1) && (isBelow || c.ranSomeOf(e) && (size > 0 || place.source == "")) {
+		size := s.size.bytesEach()
+		if size == e.total().bytesEach() && (isBelow || c.ranSomeOf(e) && (size > 0 || place.source == "")) {
 			return sameSize
 		}
 		return unlike

@@ -26,7 +26,7 @@ func (c *comparison) addNotes(exceeded []*entry) {
 		add(noteHiddenBefore, "the baseline was written with suppressions that would hide "+
 			plain.Count(hidden, "new finding")+"; give the same --suppressions, or write it again without them")
 	}
-	if c.incomplete {
+	if c.Incomplete {
 		add(noteUnsureBaseline, "the baseline's run was not fully traced, so findings marked new or grown "+
 			"may be older; write it again from a complete run")
 	}

@@ -11,51 +11,52 @@ import (
 // that has only b, and fails when test c starts to do the same.
 type sighting struct {
 	class
+	size    amount // of the whole finding
 	finding *report.Finding
+	shares  []share
 	isFirst bool // of the finding's sightings; it has the stack by which the report groups the finding
-	blame   report.Blame
+
+	blame report.Blame
+	steps []step // of the whole stack
 	// isRetain says that the stack is a retain's, and tidyFrames is as in report.Finding.
 	isRetain   bool
 	tidyFrames int
-	steps      []step // of the whole stack
-	shares     []share
+	hasMoved   bool // its entry has other frames, from before an edit
 }
 
 // share is what one test made in one process. The test is "" for what was made outside any.
 type share struct {
 	amount
 	process  int
-	program  string
+	program  text
 	test     string
 	isReused bool // a later test used some of the objects
 }
 
 func sightingsOf(r *report.Report, findings []*report.Finding) (all []*sighting) {
 	for _, f := range findings {
-		shares, isFirst := sharesOf(r, f), true
-		add := func(blame report.Blame, tidyFrames int, isRetain bool) {
-			all = append(all, &sighting{
-				class: classOf(f), finding: f, isFirst: isFirst, blame: blame, isRetain: isRetain,
-				tidyFrames: tidyFrames, steps: stepsOf(blame.Stack), shares: shares,
-			})
-			isFirst = false
+		common := sighting{class: classOf(f), size: amount(f.Amount), finding: f, shares: sharesOf(r, f)}
+		add := func(blame report.Blame, isRetain bool) *sighting {
+			s := common
+			s.blame, s.steps, s.isRetain = blame, stepsOf(blame.Stack), isRetain
+			all = append(all, &s)
+			return &s
 		}
 		retains := f.Retains()
-		add(f.Blame, f.TidyFrames, len(retains) > 0)
+		first := add(f.Blame, len(retains) > 0)
+		first.isFirst, first.tidyFrames = true, f.TidyFrames
 		if len(retains) == 0 {
 			continue
 		}
 		for _, retain := range retains[1:] {
-			add(frames.BlameRetain(retain.Stack, 0), 0, true)
+			add(frames.BlameRetain(retain.Stack, 0), true)
 		}
 		if f.CreationsOwed() > 0 {
-			add(frames.Blame(f.Stack, 0), 0, false)
+			add(frames.Blame(f.Stack, 0), false)
 		}
 	}
 	return all
 }
-
-func classOf(f *report.Finding) class { return class{f.ClassOrType(), f.Kind} }
 
 func sharesOf(r *report.Report, f *report.Finding) (shares []share) {
 	inTests := map[int]amount{}
@@ -74,11 +75,6 @@ func sharesOf(r *report.Report, f *report.Finding) (shares []share) {
 		}
 	}
 	return shares
-}
-
-// toPlace is the steps from the OpenCL call to the line to edit.
-func (s *sighting) toPlace() []step {
-	return stepsOf(s.blame.Stack[:min(s.blame.At+1, len(s.blame.Stack))])
 }
 
 // holders lists the variables that hold what grows. Which test fills a cache varies with their order, and these do not.

@@ -36,7 +36,7 @@ func stepsOf(stack report.Stack) []step {
 		if owner == report.Own {
 			next.source = strings.Join(strings.Fields(asInJSON(f.Source)), " ")
 		}
-		if next.name != "" && (len(steps) == 0 || steps[len(steps)-1].name != next.name) {
+		if next.name != "" && next.name != outermost(steps).name {
 			steps = append(steps, next)
 		}
 	}
@@ -60,6 +60,20 @@ func asInJSON(text string) string { return string([]rune(text)) }
 const beforeSource = " | "
 
 func (s step) String() string { return strings.TrimSuffix(s.name+beforeSource+s.source, beforeSource) }
+
+// parseStep reads what String wrote.
+func parseStep(written text) step {
+	name, source, _ := strings.Cut(string(written), beforeSource)
+	return step{name, source}
+}
+
+// outermost is the last of some steps, or zero if there are none.
+func outermost(steps []step) step {
+	if len(steps) == 0 {
+		return step{}
+	}
+	return steps[len(steps)-1]
+}
 
 // unspaced is equal for steps whose lines differ only in their spacing.
 func (s step) unspaced() step { return step{s.name, strings.ReplaceAll(s.source, " ", "")} }

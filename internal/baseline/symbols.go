@@ -77,7 +77,7 @@ func (c *comparison) leaveUnnamedUndecided() {
 func (c *comparison) whyIncomparable(f *report.Finding) string {
 	for _, frame := range f.Stack {
 		name := fileName(frame.Module)
-		before, now := c.symbols[name], c.symbolsNow[name]
+		before, now := c.Symbols[name], c.symbolsNow[name]
 		if !frames.IsNative(frame) || before == 0 || before == now {
 			continue
 		}

@@ -24,6 +24,8 @@ type suspect struct {
 	share
 }
 
+func (c coverage) exceeds(e *entry, seen []*sighting) bool { return !c.weigh(e, seen).excess.isZero() }
+
 func (c coverage) weigh(e *entry, seen []*sighting) (o outcome) {
 	shares := allShares(seen)
 	if e.limit != counted || e.wasMadeByAnotherTest(shares) {
@@ -62,17 +64,16 @@ func (c coverage) weigh(e *entry, seen []*sighting) (o outcome) {
 	}
 	o.shrinkage = o.shrinkage.beyond(o.excess)
 
-	switch {
-	case e.eachProcess.isZero():
-		o.excess = o.excess.beyond(spare)
-	case e.isCache:
-		o.countByProcess(e, beyondOwn)
-		o.excess = o.excess.beyond(spare)
-	default:
-		// A singleton that two workers made is made once by one. That is no gain, and leaves nothing spare.
+	if e.isSingleton() {
+		// If two workers made it and now one does, the leak has not shrunk, and the other's allowance is not spare.
 		o.countByProcess(e, shares)
 		o.shrinkage = o.shrinkage.atMost(e.eachProcess.beyond(sum(shares)))
+		return o
 	}
+	if e.isCache {
+		o.countByProcess(e, beyondOwn)
+	}
+	o.excess = o.excess.beyond(spare)
 	return o
 }
 
@@ -126,7 +127,7 @@ func (c coverage) namesIn(e *entry, shares []share) map[string]string {
 		}
 	}
 	// The tests of a singleton's entry are only those that happened to come first.
-	if len(unlisted) == 0 || !e.eachProcess.isZero() && !e.isCache {
+	if len(unlisted) == 0 || e.isSingleton() {
 		return names
 	}
 	absent := map[string][]string{}

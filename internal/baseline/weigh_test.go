@@ -91,20 +91,22 @@ func TestOneProcessForEachTest(t *testing.T) {
 	expectBlamed(t, "what only some tests have", b, s.with("c", careless).run(apart...), "c")
 }
 
-func TestProgramsWithNoTests(t *testing.T) {
-	run := func(commands ...string) *report.Report {
-		r := reporttest.Leaking(reporttest.Leak("a", 0, 0, "make"))
-		for i, command := range commands {
-			r.Processes = append(r.Processes, report.Process{Command: words(command)})
-			r.Leaks[0].Shares = append(r.Leaks[0].Shares, report.Share{Process: i, Amount: report.Amount{Count: 1}})
-			r.Leaks[0].Count++
-		}
-		return reporttest.Placed(r)
+// runWithNoTests gives the report of some commands, each of which leaks one object at the same line.
+func runWithNoTests(commands ...string) *report.Report {
+	r := reporttest.Leaking(reporttest.Leak("a", 0, 0, "make"))
+	for i, command := range commands {
+		r.Processes = append(r.Processes, report.Process{Command: words(command)})
+		r.Leaks[0].Shares = append(r.Leaks[0].Shares, report.Share{Process: i, Amount: report.Amount{Count: 1}})
+		r.Leaks[0].Count++
 	}
-	b := stored(t, run("python3 old.py"))
-	expectBlamed(t, "more ranks", b, run("python3.11 -u ./old.py 1", "/usr/bin/python3 old.py 2"), "")
-	expectBlamed(t, "a new script", b, run("python3 old.py", "python3 new.py"), "?")
-	expectBlamed(t, "a renamed script", b, run("python3 new.py"), "")
+	return reporttest.Placed(r)
+}
+
+func TestProgramsWithNoTests(t *testing.T) {
+	b := stored(t, runWithNoTests("python3 old.py"))
+	expectBlamed(t, "more ranks", b, runWithNoTests("python3.11 -u ./old.py 1", "/usr/bin/python3 old.py 2"), "")
+	expectBlamed(t, "a new script", b, runWithNoTests("python3 old.py", "python3 new.py"), "?")
+	expectBlamed(t, "a renamed script", b, runWithNoTests("python3 new.py"), "")
 }
 
 func TestOtherNamesForTheSameTests(t *testing.T) {

@@ -11,13 +11,20 @@ import (
 
 // This file tells what work a run did: its tests, its programs, and whether that is all of the baseline's.
 
-// describe makes a baseline with no entries, which has the facts of a run.
-func describe(r *report.Report) *Baseline {
-	b := &Baseline{incomplete: isPartial(r), symbols: namings(r), tests: len(testsRun(r))}
-	if b.tests == 0 {
-		b.commands = hashCommands(r)
+// work describes the run that a baseline is of. It opens the YAML file.
+type work struct {
+	Incomplete bool           `yaml:"incomplete,omitempty"` // not fully traced, so the baseline may lack findings
+	Tests      int            `yaml:"tests_run,omitempty"`  // how many ran
+	Commands   string         `yaml:"commands,omitempty"`   // if none did; see hashCommands
+	Symbols    byName[naming] `yaml:"symbols,omitempty"`
+}
+
+func workOf(r *report.Report) work {
+	w := work{Incomplete: isPartial(r), Tests: len(testsRun(r)), Symbols: namings(r)}
+	if w.Tests == 0 {
+		w.Commands = hashCommands(r)
 	}
-	return b
+	return w
 }
 
 // isPartial reports whether a report may lack findings. That of a running process lacks none that it has so far.
@@ -45,12 +52,12 @@ type coverage struct {
 }
 
 func (b *Baseline) coverageBy(r *report.Report) coverage {
-	c := coverage{ran: testsRun(r), namesTests: b.tests > 0}
-	c.isShard = len(c.ran) > 0 && len(c.ran) < b.tests
+	c := coverage{ran: testsRun(r), namesTests: b.Tests > 0}
+	c.isShard = len(c.ran) > 0 && len(c.ran) < b.Tests
 	if c.namesTests {
-		c.isWhole = len(c.ran) >= b.tests
+		c.isWhole = len(c.ran) >= b.Tests
 	} else {
-		c.isWhole = b.SameWork || b.commands == hashCommands(r)
+		c.isWhole = b.SameWork || b.Commands == hashCommands(r)
 	}
 	return c
 }
@@ -104,7 +111,7 @@ func hashCommands(r *report.Report) string {
 var scriptEndings = map[string]string{"python": ".py", "node": ".js", "java": ".jar", "dotnet": ".dll"}
 
 // programOf is the file name of a process's binary, or of its script. pytest and its workers are all "python".
-func programOf(r *report.Report, process int) string {
+func programOf(r *report.Report, process int) text {
 	if process < 0 || process >= len(r.Processes) || len(r.Processes[process].Command) == 0 {
 		return ""
 	}
@@ -118,7 +125,7 @@ func programOf(r *report.Report, process int) string {
 			name = filepath.Base(command[first])
 		}
 	}
-	return asInJSON(name)
+	return text(asInJSON(name))
 }
 
 // testFunction is a test's name without its file and its parameters. Those vary with the folder in which pytest
