@@ -50,17 +50,26 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 			e.keepEachProcessOf(old.allowance)
 		}
 	}
+	addsNothing := len(rest) == 0
+	c.isShard = true // a test that did not run stays in the file, and so leaves nothing for others to use
 	for _, e := range kept {
 		entries[e.key()] = e
+		seen := members[e]
+		if seen == nil || e.limit != counted {
+			continue
+		}
+		now := l.allowanceFor(e, seen)
+		isLacking := e.isOfOtherPrograms(now) || c.exceeds(e, seen)
+		addsNothing = addsNothing && !isLacking
 		// A part of the suite may not show a singleton or a cache to be one, so it changes those only if it must.
-		if seen := members[e]; seen != nil && e.limit == counted && (e.eachProcess.isZero() || c.exceeds(e, seen)) {
-			e.add(l.allowanceFor(e, seen), func(test string) bool { return c.didRun(test) && !isPartial(r) })
+		if isLacking || e.eachProcess.isZero() {
+			e.add(now, func(test string) bool { return c.didRun(test) && !isPartial(r) })
 		}
 	}
 
 	updated := &Baseline{entries: sorted(entries), work: workOf(r)}
 	if isPart {
-		updated.standFor(b.work, absentTests, len(rest) == 0)
+		updated.standFor(b.work, absentTests, addsNothing)
 	}
 	return updated
 }
@@ -117,13 +126,18 @@ func (a *allowance) keepEachProcessOf(old allowance) {
 	}
 }
 
+// isOfOtherPrograms reports whether two allowances both name their programs, and have none in common.
+func (a *allowance) isOfOtherPrograms(b allowance) bool {
+	isShared := func(program text) bool { return slices.Contains(a.programs, program) }
+	return a.programs != nil && b.programs != nil && !slices.ContainsFunc(b.programs, isShared)
+}
+
 // add raises an allowance to that of a run of some of its work. A test that ran again has only its new figure.
 func (a *allowance) add(now allowance, ranAgain func(test string) bool) {
-	haveBothPrograms := a.programs != nil && now.programs != nil
-	if haveBothPrograms && !slices.ContainsFunc(now.programs, func(p text) bool { return slices.Contains(a.programs, p) }) {
+	if a.isOfOtherPrograms(now) {
 		now.anyTest = now.anyTest.plus(a.anyTest) // a whole run has the old programs and the new
 	}
-	if haveBothPrograms || a.eachProcess.isZero() {
+	if a.eachProcess.isZero() || a.programs != nil && now.programs != nil {
 		a.programs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.programs, now.programs))))
 	}
 	maps.DeleteFunc(a.tests, func(test string, _ amount) bool { return ranAgain(test) })

@@ -19,8 +19,8 @@ func TestASubsetLosesNothing(t *testing.T) {
 	for range 200 {
 		content, workers := fileAfter(t, "", mixed.runAll()), deal(random, mixed.names())
 		b := opened(t, fileAfter(t, content, mixed.run(workers...)))
-		if tests := blamed(b, mixed.runAll()); tests != "" || b.tests != len(mixed) {
-			t.Fatalf("after %v, the whole suite blames %q, and counts as %d tests", workers, tests, b.tests)
+		if tests := blamed(b, mixed.runAll()); tests != "" || b.Tests != len(mixed) {
+			t.Fatalf("after %v, the whole suite blames %q, and counts as %d tests", workers, tests, b.Tests)
 		}
 	}
 }
@@ -30,6 +30,25 @@ func TestShardsAddUp(t *testing.T) {
 	b := opened(t, fileAfter(t, fileAfter(t, "", s.run(words("a b"))), s.run(words("c d"))))
 	expectBlamed(t, "both", b, s.runAll(), "")
 	expectBlamed(t, "one more in a shard", b, s.with("a", careless).run(words("a b")), "a")
+}
+
+func TestProgramsAddUp(t *testing.T) {
+	content := ""
+	for _, program := range words("./load ./save ./load") {
+		content = fileAfter(t, content, runWithNoTests(program))
+	}
+	b := opened(t, content)
+	expectBlamed(t, "both, and more ranks", b, runWithNoTests("./load", "./save", "./save"), "")
+	expectBlamed(t, "both, renamed", b, runWithNoTests("./read", "./write"), "")
+	expectBlamed(t, "three new ones", b, runWithNoTests("./read", "./write", "./copy"), "?")
+}
+
+func TestARunPassesTheFileThatItUpdatedAfterATestIsRenamed(t *testing.T) {
+	table := leak{functions: "make", key: "table"}
+	before := suite{"a": {table}, "b": {table}, "old": {{functions: "make"}, {functions: "make"}}}
+	after := suite{"a": before["a"], "b": before["b"], "renamed": before["old"]}
+	b := opened(t, fileAfter(t, fileAfter(t, "", before.runAll()), after.runAll()))
+	expectBlamed(t, "that run", b, after.runAll(), "")
 }
 
 func TestAnEntryThatNamesNoTestGoesOnlyIfItsCodeRan(t *testing.T) {
