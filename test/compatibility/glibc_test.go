@@ -80,6 +80,12 @@ func TestOldestGlibcAndKernel(t *testing.T) {
 			expect("glibc 2.28, count 1\n", "LD_PRELOAD="+filepath.Join(unpacked, "lib", "libcltrace.so"))
 		}
 	})
+	t.Run("mcheck", func(t *testing.T) {
+		t.Setenv("PATH", tools+":"+os.Getenv("PATH"))
+		driver := harness.Compile(t, "../harmless/testdata/driver.c", "-shared", "-fPIC") // PoCL aborts under mcheck
+		harness.Must(t,
+			harness.Command(t, cli, "run", "--", harness.Compile(t, "testdata/hooked_malloc.c", "-lmcheck", driver)))
+	})
 	t.Run("cases", func(t *testing.T) {
 		runCases(t, []string{
 			"CLTEST_BUILD=" + unpacked, "CLTEST_ICD=" + icd, "PATH=" + tools + ":" + os.Getenv("PATH"),

@@ -75,6 +75,11 @@ func TestSaysWhenAnAllocatorIsAhead(t *testing.T) {
 	}
 }
 
+func TestAnAllocatorMayReturnPagesUnderItsLock(t *testing.T) {
+	t.Parallel()
+	inEachMode(t, 0, []string{withDriver(t, "own_allocator.c", "-fno-builtin")}, isClean)
+}
+
 func TestFreesBesideSignalsAndForks(t *testing.T) {
 	t.Parallel()
 	inEachMode(t, 0, []string{withDriver(t, "frees.c"), "storm"}, isClean)

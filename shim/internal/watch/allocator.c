@@ -20,9 +20,16 @@ static bool can_read_headers(void) {
 #endif
 }
 
-/* Only the module that frees a block can be trusted to measure it. */
+/* Before glibc 2.34 a hook, such as mcheck's, can put another allocator behind glibc's functions. */
+static bool is_hooked(void) {
+    void *const *hook = loaded_first("__free_hook");
+    return hook && *hook;
+}
+
+/* Only the code that frees a block can be trusted to measure it. */
 void allocator_study(void) {
-    if (!loaded_at((uintptr_t)allocator.free, &allocator.module)) return;
+    loaded_at((uintptr_t)loaded_first("free"), &allocator.first_module);
+    if (!loaded_at((uintptr_t)allocator.free, &allocator.module) || is_hooked()) return;
     allocator.has_glibc_headers = can_read_headers();
     allocator.owns = loaded_function(&allocator.module, "__sanitizer_get_ownership");
     PUBLISH(allocator.usable_size, loaded_function(&allocator.module, "malloc_usable_size"));

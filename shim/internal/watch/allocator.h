@@ -14,6 +14,7 @@ extern struct allocator {
 
     /* From allocator_study */
     struct loaded module;
+    struct loaded first_module; /* the same, unless another allocator is ahead of us */
     bool has_glibc_headers;
     size_t (*usable_size)(void *block);
     int (*owns)(const void *block); /* a sanitizer's */

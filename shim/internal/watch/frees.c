@@ -25,7 +25,9 @@ void frees_look(enum how_freed how, void *block, size_t bytes, const struct call
     if (!bytes) bytes = allocator_block_bytes(block);
     if (starts_distance(start) >= bytes || !starts_take(start, bytes)) return;
     /* An allocator that returns pages may hold its locks, and the program's own free was earlier. */
-    if (how == BY_MUNMAP && loaded_segment(&allocator.module, caller->pc)) return;
+    if (how == BY_MUNMAP &&
+        (loaded_segment(&allocator.module, caller->pc) || loaded_segment(&allocator.first_module, caller->pc)))
+        return;
     int saved = errno;
     on_freed(how, start, bytes, caller);
     errno = saved;
