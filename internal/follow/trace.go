@@ -132,7 +132,7 @@ func (t *Trace) Process(since uint64) *snapshot.Process {
 }
 
 // setRoot lets a process in a container be symbolized from its own files.
-// The root is remembered, so that a view keeps the symbols that it has read when the process ends.
+// The root is remembered, so that `top` and `serve` keep the symbols that they have read when the process ends.
 func (t *Trace) setRoot(p *snapshot.Process) {
 	if p.Running {
 		t.root = proc.Of(t.reader.LocalPID()).Root()
