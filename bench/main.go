@@ -37,8 +37,9 @@ func main() {
 	build := flag.String("build", "build", "the folder with bin/cltrace and lib/libcltrace.so")
 	rounds := flag.Int("rounds", 9, "the runs behind each median")
 	seconds := flag.Float64("seconds", 0.1, "how long each run of the calls section takes untraced")
-	names := flag.String("workloads", "retain,buffer,threads,mixed,spread,deep,fiber,launch,arguments,write,free,free16",
-		"those of bench/workloads/calls.c to run; threads is buffer on several threads")
+	names := flag.String("workloads",
+		"retain,buffer,threads,mixed,spread,deep,fiber,launch,arguments,write,free,free16,python",
+		"those of bench/workloads/calls.c to run; threads is buffer on several threads, and python is launch.py")
 	flag.Parse()
 	chosen := flag.Args()
 	if len(chosen) == 0 {

@@ -85,6 +85,9 @@ func (b *bench) callRow(workload string) row {
 		name = fmt.Sprintf("buffer, %d threads", threads)
 	}
 	words := func(iterations int) []string {
+		if workload == "python" {
+			return []string{"/usr/bin/python3", filepath.Join(b.scratch, "workloads", "launch.py"), strconv.Itoa(iterations)}
+		}
 		return []string{b.calls, workload, strconv.Itoa(iterations), strconv.Itoa(threads)}
 	}
 	each := printed(b.command(untraced, words(5000)...))
@@ -103,13 +106,7 @@ func (b *bench) programs() {
 	ffmpeg := strings.Fields(`ffmpeg -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi
 		-i testsrc=s=320x240:r=30:d=26 -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -`)
 	output(b.command(untraced, ffmpeg...)) // fills the driver's kernel cache
-	b.ratios([]row{
-		{"ffmpeg, with the report (s)", ffmpeg, wallSeconds},
-		{
-			"PyOpenCL launch (ns)",
-			[]string{"/usr/bin/python3", filepath.Join(b.scratch, "workloads", "launch.py"), "100000"}, printed,
-		},
-	}, nil, (b.rounds+1)/2) // these runs are long
+	b.ratios([]row{{"ffmpeg, with the report (s)", ffmpeg, wallSeconds}}, nil, (b.rounds+1)/2) // these runs are long
 }
 
 func (b *bench) startup() {
