@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"iter"
 	"regexp"
 	"slices"
@@ -88,6 +89,14 @@ func (n *node) wrapped() *node {
 		}
 	}
 	return nil
+}
+
+// castType returns the type that a cast gives, or nil for any other node.
+func (n *node) castType() *node {
+	if n.wrapped() == nil {
+		return nil
+	}
+	return cmp.Or(n.child("type"), n.child("function").find(func(n *node) bool { return n.is("type_descriptor") }))
 }
 
 // bare returns an expression without its parentheses and casts.

@@ -55,6 +55,9 @@ func (b *builder) declare(declaration, declarator *node) *variable {
 		body: b.body, typeName: declaration.child("type").text(), blank: declarator,
 		isLocal: !mentions(specifiers, "static", "extern", "thread_local", "__thread"),
 	}
+	if cast := declarator.child("value").castType(); v.typeName == "auto" && cast != nil {
+		v.typeName = cast.text()
+	}
 	if mentions(declaration.tokens, "__attribute__", "cleanup") {
 		v.typeName += " with an attribute"
 	}
