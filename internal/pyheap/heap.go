@@ -58,7 +58,7 @@ func (h *heap) text(object uint64) string {
 		return ""
 	}
 	bits := h.byte(object + h.shift + state)
-	if h.shift != 0 { // the first field takes a whole byte there
+	if h.shift != 0 && h.minor >= 14 { // the first field takes a whole byte there
 		bits = h.byte(object+h.shift+state+1) << widthShift
 	}
 	if bits&isCompact == 0 {
