@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cltrace/internal/base/plain"
+	"cltrace/internal/base/tally"
 	"cltrace/internal/frames"
 	"cltrace/report"
 )
@@ -142,17 +143,9 @@ func ending(p *report.Process, notes []*report.Note) *report.Ending {
 }
 
 // AlikeCalls gathers the threads that are in the same call.
-func AlikeCalls(all []report.Call) (groups [][]report.Call) {
-	for _, call := range all {
-		at := slices.IndexFunc(groups, func(group []report.Call) bool {
-			return group[0].Call == call.Call && slices.Equal(group[0].Stack, call.Stack)
-		})
-		if at < 0 {
-			at, groups = len(groups), append(groups, nil)
-		}
-		groups[at] = append(groups[at], call)
-	}
-	return groups
+func AlikeCalls(all []report.Call) [][]report.Call {
+	numbers := frames.NewNumbers()
+	return tally.Groups(all, func(c report.Call) [2]string { return [2]string{c.Call, numbers.Key(c.Stack)} })
 }
 
 // CallText is a call that some threads of a process are in: "in clFinish at blur.c:12, which has waited 4.1 s".

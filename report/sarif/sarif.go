@@ -32,37 +32,34 @@ type object = map[string]any
 func Write(w io.Writer, r *report.Report, root string) error {
 	s := &writer{Report: r, tree: newSourceTree(root), steps: map[*report.Frame]frameStep{}}
 	total := s.addResults()
-	for keep := len(s.results); ; keep /= 2 {
-		text := s.text(s.results[:keep], total-keep)
-		if keep <= 1 || fits(text) {
-			return text.writeTo(w)
-		}
+	keep := len(s.results)
+	for keep > 1 && !s.fits(keep, total) {
+		keep /= 2
 	}
+	return s.write(w, keep, total)
 }
 
-// text is the document in pieces, so that the results are not copied. Each result is a line.
-func (s *writer) text(results [][]byte, omitted int) textPieces {
+// write writes the document with the first results, each on a line of its own.
+func (s *writer) write(w io.Writer, keep, total int) error {
 	const marker = `"results":[`
-	head, tail, _ := bytes.Cut(compactJSON(s.document(omitted)), []byte(marker))
-	pieces := textPieces{head, []byte(marker)}
-	for i, result := range results {
-		separator := ",\n"
-		if i == 0 {
-			separator = "\n"
-		}
-		pieces = append(pieces, []byte(separator), result)
+	head, tail, _ := bytes.Cut(compactJSON(s.document(total-keep)), []byte(marker))
+	out, separator := bufio.NewWriter(w), ""
+	fmt.Fprintf(out, "%s%s", head, marker)
+	for _, result := range s.results[:keep] {
+		fmt.Fprintf(out, "%s\n%s", separator, result)
+		separator = ","
 	}
-	return append(pieces, []byte("\n"), tail, []byte("\n"))
+	fmt.Fprintf(out, "\n%s\n", tail)
+	return out.Flush()
 }
 
-type textPieces [][]byte
-
-func (pieces textPieces) writeTo(w io.Writer) error {
-	out := bufio.NewWriter(w)
-	for _, piece := range pieces {
-		out.Write(piece)
-	}
-	return out.Flush()
+// fits reports whether GitHub would take that document.
+func (s *writer) fits(keep, total int) bool {
+	var packed bytes.Buffer // writing to it cannot fail
+	packer := gzip.NewWriter(&packed)
+	_ = s.write(packer, keep, total)
+	_ = packer.Close()
+	return packed.Len() <= maxGzipBytes
 }
 
 // compactJSON takes only strings, whole numbers, and maps and slices of them, for which encoding cannot fail.
@@ -72,21 +69,6 @@ func compactJSON(value any) json.RawMessage {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value)
 	return bytes.Clone(bytes.TrimSpace(text.Bytes()))
-}
-
-func fits(text textPieces) bool {
-	size := 0
-	for _, piece := range text {
-		size += len(piece)
-	}
-	if size <= maxGzipBytes {
-		return true
-	}
-	var packed bytes.Buffer // writing to it cannot fail
-	packer := gzip.NewWriter(&packed)
-	_ = text.writeTo(packer)
-	_ = packer.Close()
-	return packed.Len() <= maxGzipBytes
 }
 
 type writer struct {
