@@ -76,7 +76,8 @@ type Finding struct {
 
 // Blame is where a finding's fault lies.
 type Blame struct {
-	// Stack is that of the first retain with no release, or else the finding's own.
+	// Stack is the finding's own. But it is that of the first retain with no release if there is one, and that of a
+	// pending command if the free has none of the reader's code.
 	Stack Stack
 	At    int // the position of the line to edit
 	End   int // the frames before this position tell the finding from every tidy site

@@ -18,6 +18,9 @@ func Place(findings []*report.Finding) {
 		}
 		if retains := f.Retains(); len(retains) > 0 {
 			f.Blame = frames.BlameRetain(retains[0].Stack, f.TidyFrames)
+		} else if f.Error != nil && f.Command != nil && !hasOwnCode(f.Stack) && hasOwnCode(f.Command.Stack) {
+			// A tail call, as in a static's destructor, can leave a free with nothing to edit. The wait goes after the enqueue.
+			f.Blame = frames.Blame(f.Command.Stack, 0)
 		} else {
 			f.Blame = frames.Blame(f.Stack, f.TidyFrames)
 		}
@@ -27,6 +30,8 @@ func Place(findings []*report.Finding) {
 		}
 	}
 }
+
+func hasOwnCode(stack report.Stack) bool { return len(stack) > 0 && frames.IsOwn(stack, frames.LeadIndex(stack)) }
 
 // Key is equal for the findings that one edit would fix.
 type Key struct {

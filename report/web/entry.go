@@ -197,9 +197,12 @@ func (d *pageData) misuse(f *entryData, c *report.Cause) {
 	f.fact("Type", c.Type)
 	var earlier []stackData
 	for _, call := range c.EarlierCalls() {
-		earlier = append(earlier, d.stack(call.Title, call.Frames))
+		earlier = append(earlier, d.blamed(call.Title, call.Frames, c.Blame))
 	}
 	f.section("Earlier calls", true, earlier)
+	if !slices.Equal(c.Blame.Stack, c.Stack) {
+		slices.Reverse(f.Sections) // the place is in the first of those
+	}
 	if life := c.Earlier; life != nil {
 		f.section("The handle may be that of an earlier "+life.Kind+" at the same address", true,
 			d.references(life.Created, life.Released))

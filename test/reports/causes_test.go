@@ -151,3 +151,9 @@ func TestWhatTellsATrampoline(t *testing.T) {
 		oneEntry(t, result, r, lineWith(t, "bindings.py", "# "+name), 1)
 	}
 }
+
+func TestAFreeWithNoLineOfTheUsersIsPlacedAtItsCommand(t *testing.T) {
+	program := harness.Compile(t, "testdata/freed_by_thread.c", "-lOpenCL", "-lpthread")
+	result, _ := harness.Trace(t, harness.ByRun, program)
+	harness.Has(t, result.Err, lineWith(t, "freed_by_thread.c", "/* write */")+": error: freed-while-pending")
+}
