@@ -73,7 +73,7 @@ func (c *comparison) excuseGrowthOfUnlimitedLeaks() {
 	sites := map[string]bool{}
 	for e, seen := range c.members {
 		for _, s := range seen {
-			if e.rule == report.ClassLeak && e.limit != counted {
+			if e.limit != counted {
 				sites[siteOf(s)] = true
 			}
 		}

@@ -96,7 +96,7 @@ func (c *comparison) followMoves() {
 	for _, from := range crowded {
 		c.members[from] = slices.DeleteFunc(c.members[from], func(s *sighting) bool {
 			return move(s, func(e *entry, like likeness) bool {
-				return like == sameTextBelow && e.limit == counted && s.size.fitsIn(room[e]) && c.ranSomeOf(e)
+				return like == sameTextBelow && s.size.fitsIn(room[e]) && c.ranSomeOf(e)
 			})
 		})
 	}

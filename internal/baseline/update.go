@@ -38,6 +38,7 @@ func Write(w io.Writer, r *report.Report, replaced string) error {
 func (b *Baseline) updated(r *report.Report) *Baseline {
 	c, l := b.newComparison(r), learner{r: r, mayLiftLimits: true}
 	kept, absentTests, isPart := c.entriesToKeep()
+	c.renameMoved()
 	members, rest := match(kept, append(sightingsOf(r, c.judged), dormantIn(r)...))
 
 	entries := map[string]*entry{}
@@ -55,7 +56,7 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 	for _, e := range kept {
 		entries[e.key()] = e
 		seen := members[e]
-		if seen == nil || e.limit != counted {
+		if e.limit != counted || seen == nil && e.rule == report.ClassGrowth { // a shorter run may not show growth
 			continue
 		}
 		now := l.allowanceFor(e, seen)
@@ -63,7 +64,7 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 		addsNothing = addsNothing && !isLacking
 		// A part of the suite may not show a singleton or a cache to be one, so it changes those only if it must.
 		if isLacking || e.eachProcess.isZero() {
-			e.add(now, func(test string) bool { return c.didRun(test) && !isPartial(r) })
+			e.add(now, func(test string) bool { return c.didRun(test) && !isPartial(r) && c.unjudged[e] == nil })
 		}
 	}
 
@@ -104,18 +105,35 @@ func (c *comparison) entriesToKeep() (kept []*entry, absentTests int, isPart boo
 		case e.limit != counted && seen != nil:
 			kept = append(kept, e)
 		}
-		if e.limit == unlimited && len(seen) > 0 && seen[0].hasMoved {
-			moved := entryAt(seen[0])
-			e.frames, e.place, e.file = moved.frames, moved.place, moved.file
-		}
 	}
 	return kept, absentTests, isPart || c.isShard
+}
+
+// renameMoved gives the entries whose code has been edited their new frames. What they allow to the tests that did not
+// run, and what a person wrote in them, then goes along.
+func (c *comparison) renameMoved() {
+	isTaken := map[string]bool{}
+	for _, e := range c.entries {
+		isTaken[e.key()] = true
+	}
+	for _, e := range c.entries {
+		switch seen := c.members[e]; {
+		case len(seen) == 0 || !seen[0].hasMoved:
+		case e.calledFrom != (step{}): // it is for all of a library's callers, and must not become that of one
+		case len(e.tests) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(e.tests)), c.didRun):
+			// Its code may be unchanged, in another shard that has a leak like it.
+		default:
+			if moved := entryAt(seen[0]); !isTaken[moved.key()] {
+				e.frames, e.place, e.file, isTaken[moved.key()] = moved.frames, moved.place, moved.file, true
+			}
+		}
+	}
 }
 
 // keepEachProcessOf keeps the word of a person, or of an earlier run, that an entry is a singleton or a cache.
 func (a *allowance) keepEachProcessOf(old allowance) {
 	knowsAsMuch := a.isCache || a.isSingleton() && !old.isCache
-	if knowsAsMuch || old.eachProcess.isZero() || old.programs != nil {
+	if knowsAsMuch || old.programs != nil {
 		return
 	}
 	total := a.total()
@@ -137,7 +155,7 @@ func (a *allowance) add(now allowance, ranAgain func(test string) bool) {
 	if a.isOfOtherPrograms(now) {
 		now.anyTest = now.anyTest.plus(a.anyTest) // a whole run has the old programs and the new
 	}
-	if a.eachProcess.isZero() || a.programs != nil && now.programs != nil {
+	if a.eachProcess.isZero() || a.programs != nil {
 		a.programs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.programs, now.programs))))
 	}
 	maps.DeleteFunc(a.tests, func(test string, _ amount) bool { return ranAgain(test) })
