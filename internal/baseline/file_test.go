@@ -126,6 +126,11 @@ func TestVersion1AllowsWhatItDid(t *testing.T) {
 		expectBlamed(t, name+", a further leak in a shard", b, s.with("c", factory).run(words("c")), "c")
 		expectBlamed(t, name+", a larger cache", b, s.with("a", cached("lib.build", 3)).runAll(), "a")
 	}
+	// Version 1 took one sighting for a singleton. A whole run that shows no such thing takes that back.
+	once := suite{"a": {{functions: "factory pool", tidy: 1}}, "b": nil, "c": nil}
+	old := strings.Replace(version1, "via: [pool]", "via: [pool | factory();]", 1)
+	reporttest.Expect(t, "each_process", strings.Contains(fileAfter(t, old, once.runAll()), "each_process"), false)
+
 	_, err := read([]byte(strings.Replace(version1, "total: 2 (128 bytes)", "total: 1", 1)))
 	if err == nil || !strings.Contains(err.Error(), "its tests add up to 2 (128 bytes)") {
 		t.Errorf("with too small a total: %v", err)

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +31,9 @@ func TestALibrarysLeakIsOneEntryWithNoLimit(t *testing.T) {
 	used := suite{"c": {libraryLeak}}.runAll()
 	used.Leaks[0].LastUse = &report.Use{Stack: reporttest.Stack("c")}
 	expectBlamed(t, "the user's code has the handle", b, used, "c")
+	both := suite{"c": {libraryLeak}}.runAll()
+	both.Leaks = append(both.Leaks, used.Leaks[0])
+	expectBlamed(t, "beside a leak of the library's with the same frames", b, reporttest.Placed(both), "c")
 }
 
 func TestALeakWithNoLimitMayGrow(t *testing.T) {
@@ -47,6 +51,8 @@ func TestWhatALibraryHandsOverKeepsItsLimit(t *testing.T) {
 	lost := leak{functions: "lib.create"}
 	s := suite{"a": {lost}}
 	expectBlamed(t, "a second careless test", stored(t, s.runAll()), s.with("b", lost).runAll(), "b")
+	mended := suite{"a": {{functions: "lib.create", released: true}}, "b": {lost}}
+	expectBlamed(t, "it is fixed, and another is careless", stored(t, s.runAll()), mended.runAll(), "b")
 }
 
 func TestAReportLiftsNoLimit(t *testing.T) {
@@ -100,4 +106,66 @@ func TestARetainInTheCallThatMadeTheObject(t *testing.T) {
 	b := stored(t, run(1, "a"))
 	expectBlamed(t, "another test", b, run(1, "a", "b"), "")
 	expectBlamed(t, "a test that never drops the kernels", b, run(2, "b"), "b")
+}
+
+func TestWhatALibraryKeepsForAllItsCallers(t *testing.T) {
+	for _, c := range []struct {
+		name, functions, kind string
+		isUsedAgain           bool
+		want                  string
+	}{
+		{"a buffer that later tests use", "lib.alloc lib.blur", "buffer", true, "each_process: 1 (64 bytes)"},
+		{"a compiled program", "lib.alloc lib.blur", "program", true, "allow: any inside the library"},
+		{"a buffer that it hands out", "lib.alloc lib.get", "buffer", true, "each_process: 1 (64 bytes)"},
+		{"a context that it hands out", "lib.alloc lib.get", "context", false, "tests:"},
+	} {
+		l := leak{functions: c.functions, kind: c.kind, key: "kept", unused: !c.isUsedAgain}
+		s := suite{"a": {l}, "b": {l}}
+		content := fileAfter(t, "", s.runAll())
+		_, after, _ := strings.Cut(content, "      - lib.alloc\n    called_from: a | ")
+		if !strings.Contains(after, c.want) {
+			t.Errorf("%s: got\n%s", c.name, content)
+		}
+		expectBlamed(t, c.name+", under another test", opened(t, content), s.run(words("b a")), "")
+	}
+}
+
+func TestALibrarysCacheIsFilledByAnyTest(t *testing.T) {
+	used, neverUsedAgain := cached("lib.build", 1), cached("lib.build", 2)
+	s := suite{"a": {used}, "b": {used, neverUsedAgain}}
+	b := stored(t, s.runAll())
+	s["c"], s["d"] = s["b"], s["b"]
+	expectBlamed(t, "more workers", b, s.run(words("c"), words("d")), "")
+}
+
+func TestTheFileNamesTheSameCallerInAnyOrder(t *testing.T) {
+	s := suite{"a": {libraryLeak}, "b": {libraryLeak}}
+	reversed := s.runAll()
+	slices.Reverse(reversed.Leaks)
+	reporttest.Expect(t, "the file", fileAfter(t, "", reversed), fileAfter(t, "", s.runAll()))
+}
+
+func TestARetainOfASharedContext(t *testing.T) {
+	for function, want := range map[string]string{
+		"lib.blur": "allow: any inside the library", // though the context is used again, each call adds a reference
+		"lib.get":  "- a | lib.get();",              // the caller got the reference
+	} {
+		l := leak{functions: "lib.retain " + function, kind: "context", key: "shared", unused: function == "lib.get"}
+		r := suite{"a": {l}, "b": {l}}.runAll()
+		f := r.Leaks[0]
+		f.References, f.Unbalanced = 1, []report.Reference{{Count: 1, Stack: f.Stack}}
+		if content := fileAfter(t, "", reporttest.Placed(r)); !strings.Contains(content, want) {
+			t.Errorf("%s: got\n%s", function, content)
+		}
+	}
+}
+
+func TestALibrarysCacheStaysOneForAllCallersAfterAnUpgrade(t *testing.T) {
+	using := func(function string) suite {
+		both := []leak{cached(function+" lib.gemm", 1), cached(function+" lib.gemm", 2)}
+		return suite{"a": both, "b": both, "c": nil}
+	}
+	upgraded := using("lib.build2")
+	b := opened(t, fileAfter(t, fileAfter(t, "", using("lib.build").runAll()), upgraded.run(words("a b"))))
+	expectBlamed(t, "another test comes first", b, upgraded.run(words("b a c")), "")
 }

@@ -30,6 +30,16 @@ func TestShardsAddUp(t *testing.T) {
 	b := opened(t, fileAfter(t, fileAfter(t, "", s.run(words("a b"))), s.run(words("c d"))))
 	expectBlamed(t, "both", b, s.runAll(), "")
 	expectBlamed(t, "one more in a shard", b, s.with("a", careless).run(words("a b")), "a")
+
+	// Test a leaks in a fixture, so its entry names no test.
+	first := s.run(words("a b"))
+	for _, f := range first.Leaks {
+		if f.Stack[0].Function == "make" {
+			f.Tests, f.Scopes = nil, nil
+		}
+	}
+	b = opened(t, fileAfter(t, fileAfter(t, "", first), suite{}.run(words("c d"))))
+	reporttest.Expect(t, "entries after a shard with as many tests", len(b.entries), 2)
 }
 
 func TestProgramsAddUp(t *testing.T) {
@@ -83,6 +93,7 @@ func TestWhatAPersonWroteStays(t *testing.T) {
 	if !strings.Contains(renamed, "- drop | make();\n    allow: any\n") || strings.Contains(renamed, "lose") {
 		t.Errorf("after a rename:\n%s", renamed)
 	}
+	reporttest.Expect(t, "renamed back", fileAfter(t, renamed, s.runAll()), fileAfter(t, content, s.runAll()))
 }
 
 func TestWhatIsNotReplaced(t *testing.T) {
@@ -95,7 +106,25 @@ func TestWhatIsNotReplaced(t *testing.T) {
 	}
 	reporttest.Expect(t, "with no verdict", errors.Is(write(sample, report.Unknown), ErrNoVerdict), true)
 	reporttest.Expect(t, "an empty file", write("", report.Unknown), nil)
+	reporttest.Expect(t, "with a verdict", write(sample, report.Clean), nil)
+	reporttest.Expect(t, "no file yet", Write(io.Discard, &report.Report{}, path+".new"), nil)
+	if err := Write(io.Discard, &report.Report{}, filepath.Dir(path)); err == nil {
+		t.Error("what cannot be read would be replaced")
+	}
 	if err := write(strings.Replace(sample, "kind:", "kinds:", 1), report.Clean); err == nil {
 		t.Error("a baseline with a mistake in it would be replaced")
 	}
+}
+
+func TestACommandDoesNotFixWhatAnotherAdded(t *testing.T) {
+	load, save := leak{functions: "load"}, leak{functions: "save"}
+	more := withNoTests("./app", load, save)
+	more.Processes[0].Command = words("./app --save")
+	b := opened(t, fileAfter(t, fileAfter(t, "", withNoTests("./app", load)), more))
+	reporttest.Expect(t, "outcome", outcomeOf(b, withNoTests("./app", load)), "passes")
+}
+
+func TestAWholeRunDropsWhatNamesNoTest(t *testing.T) {
+	content := fileAfter(t, "", withNoTests("./app", careless))
+	reporttest.Expect(t, "entries", len(opened(t, fileAfter(t, content, withNoTests("./app"))).entries), 0)
 }

@@ -130,30 +130,6 @@ func TestFixedOnlyIfItsTestsRan(t *testing.T) {
 	}
 }
 
-func TestGrowthIsKnownByItsHolder(t *testing.T) {
-	growth := func(function string, count uint64, holders ...string) *report.Finding {
-		f := reporttest.Leak(function, count, 0, function)
-		for _, path := range holders {
-			f.Holders = append(f.Holders, report.Holder{Path: path})
-		}
-		return f
-	}
-	run := func(tests string, findings ...*report.Finding) *report.Report {
-		return reporttest.Placed(&report.Report{Growth: findings, Processes: []report.Process{{Tests: words(tests)}}})
-	}
-	whole := run("a b", growth("a", 100, "lib.KEPT (list of 100)"), growth("native", 100))
-	whole.Dormant = func() []*report.Finding { return run("", growth("a", 9, "lib.CACHE")).Growth }
-	b := stored(t, whole)
-	expectBlamed(t, "the same", b, whole, "")
-	reporttest.Expect(t, "fixed", len(whole.Fixed), 0)
-	expectBlamed(t, "more, from elsewhere", b,
-		run("b a", growth("b", 200, "lib.KEPT (list of 200)"), growth("native", 200)), "")
-	subset := run("b", growth("b", 100, "lib.CACHE"))
-	expectBlamed(t, "a subset", b, subset, "")
-	reporttest.Expect(t, "fixed in a subset", len(subset.Fixed), 0)
-	expectBlamed(t, "a further holder", b, run("a b", growth("a", 100, "lib.KEPT (list of 90)", "lib.NEW")), "?")
-}
-
 func TestEachRetainWithNoReleaseMustBeKnown(t *testing.T) {
 	retainedBy := func(isCreationOwed bool, functions ...string) *report.Report {
 		f := reporttest.Leak("a", 1, 0, "setup")
@@ -170,4 +146,16 @@ func TestEachRetainWithNoReleaseMustBeKnown(t *testing.T) {
 	expectBlamed(t, "a third", b, retainedBy(false, "a", "b", "c"), "?")
 	expectBlamed(t, "the creation too", b, retainedBy(true, "a", "b"), "?")
 	expectBlamed(t, "only the creation", stored(t, retainedBy(true, "a")), retainedBy(true), "")
+}
+
+func TestALeakIsKnownByItsPlaceThoughAVariableHoldsIt(t *testing.T) {
+	run := func(s suite) *report.Report {
+		r := s.runAll()
+		for _, f := range r.Leaks {
+			f.Holders = []report.Holder{{Path: "lib.KEPT"}}
+		}
+		return r
+	}
+	s := suite{"a": {careless}}
+	expectBlamed(t, "another line", stored(t, run(s)), run(s.with("b", leak{functions: "load"})), "b")
 }
