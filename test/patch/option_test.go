@@ -51,6 +51,27 @@ func TestTheDiffApplies(t *testing.T) {
 	}
 }
 
+// A report with no --patch has little work to spend, and one line must not take it once for each stack.
+func TestACauseWithManyStacks(t *testing.T) {
+	p := newProject(t, "main.c", `#include "case.h"
+static void leak(cl_context context) {
+	cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, 8, NULL, NULL);
+`+strings.Repeat("\tclGetMemObjectInfo(scratch, CL_MEM_SIZE, 0, NULL, NULL);\n", 200)+`}
+static void branch(cl_context context, int depth) {
+	if (depth == 0) leak(context);
+	if (depth > 0) branch(context, depth - 1);
+	if (depth > 0) branch(context, depth - 1);
+}
+int main(void) {
+	cl_context context = new_context();
+	branch(context, 12);
+	clReleaseContext(context);
+	return 0;
+}`)
+	p.build()
+	harness.Has(t, p.cltrace(23, "run", "--", "./app").Err, "4,096 stacks", "would write the missing releases for 1 cause")
+}
+
 func TestEveryFormatShowsTheEdits(t *testing.T) {
 	p := newProject(t, "main.c", twoLeaks)
 	p.build()

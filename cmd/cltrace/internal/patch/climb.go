@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"cltrace/internal/frames"
 	"cltrace/internal/trace/calls"
@@ -34,7 +33,7 @@ func (r *refusal) Unwrap() error { return r.reason }
 // climb returns the plans for the objects of one stack. It starts at the OpenCL call, and goes on to the caller for
 // as long as a function hands the handle over.
 func (p *patcher) climb(stack report.Stack, kind calls.Kind, from *delivery) ([]*plan, error) {
-	at, err := p.site(stack.At(0))
+	at, err := p.sites.to(stack.At(0), func() (site, error) { return p.site(stack.At(0)) })
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +48,7 @@ func (p *patcher) climb(stack report.Stack, kind calls.Kind, from *delivery) ([]
 	if err != nil {
 		return nil, err
 	}
-	pl, err := p.planFor(holder, kind)
+	pl, err := p.planners.to(subject{holder, kind}, func() (*planner, error) { return p.planFor(holder, kind) })
 	if err == nil && !slices.ContainsFunc(pl.before.made, func(s *step) bool { return at.isIn(s.expression) }) {
 		err = fmt.Errorf("it cannot be proved that %s gets a reference of its own at %s", holder.name(), at)
 	}
@@ -67,11 +66,7 @@ func (p *patcher) climb(stack report.Stack, kind calls.Kind, from *delivery) ([]
 	if len(pl.before.losses) == 0 {
 		return nil, &refusal{reason: fmt.Errorf("%s %w", pl.name, errNotLost), advice: "Mend that failure first"}
 	}
-	key := pl.trackers[0].lvalue
-	if p.solutions[key] == nil {
-		p.solutions[key] = sync.OnceValues(pl.solve)
-	}
-	solved, err := p.solutions[key]()
+	solved, err := p.solutions.to(pl.trackers[0].lvalue, pl.solve)
 	if err = cmp.Or(err, p.checkIsUsers(stack[0], at.file)); err != nil {
 		return nil, &refusal{reason: err, name: pl.name}
 	}

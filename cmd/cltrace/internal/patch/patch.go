@@ -23,6 +23,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"cltrace/internal/base/plain"
 	"cltrace/internal/frames"
@@ -45,9 +46,28 @@ type patcher struct {
 	*prover
 	folder  string // without links
 	digests map[string]string
-	// solutions solves for each variable once, since several causes may share it.
-	solutions map[lvalue]func() (*plan, error)
-	all       map[*file][]insertion
+	all     map[*file][]insertion
+
+	// Thousands of stacks, and several causes, may lead to one line and one variable.
+	sites     answers[*report.Frame, site]
+	planners  answers[subject, *planner]
+	solutions answers[lvalue, *plan]
+}
+
+// subject is a variable to follow, with the family of the handles that it takes.
+type subject struct {
+	lvalue
+	kind calls.Kind
+}
+
+// answers works each out once.
+type answers[K comparable, V any] map[K]func() (V, error)
+
+func (a answers[K, V]) to(question K, work func() (V, error)) (V, error) {
+	if a[question] == nil {
+		a[question] = sync.OnceValues(work)
+	}
+	return a[question]()
 }
 
 // Propose gives the causes of leaks their patches, and the report their diff. Only files below folder are patched.
@@ -93,7 +113,8 @@ func newPatcher(r *report.Report, folder string) *patcher {
 		room = unaskedSource
 	}
 	return &patcher{
-		folder: folder, digests: r.Sources, all: map[*file][]insertion{}, solutions: map[lvalue]func() (*plan, error){},
+		folder: folder, digests: r.Sources, all: map[*file][]insertion{},
+		sites: answers[*report.Frame, site]{}, planners: answers[subject, *planner]{}, solutions: answers[lvalue, *plan]{},
 		prover: &prover{
 			program: newProgram(folder, slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(binaries)), room),
 			work:    unaskedWork, private: map[lvalue]bool{}, queried: map[calls.Kind]bool{},
