@@ -260,7 +260,14 @@ static cl_kernel new_kernel(const char *name) {
     return kernel;
 }
 
-static void *worker(void *unused) {
+/* Each worker reads the clock itself, because another thread may not run until all the work is done. */
+struct worker {
+    pthread_t id;
+    double start, end;
+};
+
+static void *run_worker(void *argument) {
+    struct worker *worker = argument;
     cl_int err;
     struct tools tools = {.kernel = new_kernel("nop"), .wide_kernel = new_kernel("wide")};
     tools.queue = clCreateCommandQueueWithProperties(context, device, NULL, &err);
@@ -269,13 +276,15 @@ static void *worker(void *unused) {
     must(clSetKernelArg(tools.kernel, 0, sizeof(cl_mem), &tools.pool[0]));
     descend(chosen->depth, chosen->work, chosen->warm_up, &tools);
     pthread_barrier_wait(&gate);
+    worker->start = now_ns();
     descend(chosen->depth, chosen->work, iterations, &tools);
+    worker->end = now_ns();
     pthread_barrier_wait(&gate);
     must(clReleaseKernel(tools.kernel));
     must(clReleaseKernel(tools.wide_kernel));
     for (int i = 0; i < POOL; i++) must(clReleaseMemObject(tools.pool[i]));
     must(clReleaseCommandQueue(tools.queue));
-    return unused;
+    return NULL;
 }
 
 static void find_device(void) {
@@ -312,14 +321,18 @@ int main(int argc, char **argv) {
     must(err);
     must(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
 
-    pthread_t ids[MAX_THREADS];
+    struct worker workers[MAX_THREADS];
     pthread_barrier_init(&gate, NULL, threads + 1);
-    for (int i = 0; i < threads; i++) pthread_create(&ids[i], NULL, worker, NULL);
+    for (int i = 0; i < threads; i++) pthread_create(&workers[i].id, NULL, run_worker, &workers[i]);
     pthread_barrier_wait(&gate);
-    double start = now_ns();
     pthread_barrier_wait(&gate);
-    printf("%.1f\n", (now_ns() - start) / iterations);
-    for (int i = 0; i < threads; i++) pthread_join(ids[i], NULL);
+    double start = now_ns(), end = 0;
+    for (int i = 0; i < threads; i++) {
+        if (workers[i].start < start) start = workers[i].start;
+        if (workers[i].end > end) end = workers[i].end;
+    }
+    printf("%.1f\n", (end - start) / iterations);
+    for (int i = 0; i < threads; i++) pthread_join(workers[i].id, NULL);
 
     must(clReleaseProgram(program));
     must(clReleaseContext(context));
