@@ -16,7 +16,7 @@ import (
 var ErrNoVerdict = errors.New("the run has no verdict")
 
 // Write writes the YAML file of a run. If that is to replace a baseline at a path, it keeps what the run says nothing
-// about: the entries and the tests that did not run, and the limits that someone has lifted.
+// about: the entries and the tests that did not run, and the limits that someone has lifted or set.
 func Write(w io.Writer, r *report.Report, replaced string) error {
 	content, err := textfile.Read(replaced, report.MaxFileBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -56,7 +56,7 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 	for _, e := range kept {
 		entries[e.key()] = e
 		seen := members[e]
-		if e.limit != counted || seen == nil && e.rule == report.ClassGrowth { // a shorter run may not show growth
+		if c.hasOwnLimit(e) || seen == nil && e.rule == report.ClassGrowth { // a shorter run may not show growth
 			continue
 		}
 		now := l.allowanceFor(e, seen)
@@ -102,11 +102,20 @@ func (c *comparison) entriesToKeep() (kept []*entry, absentTests int, isPart boo
 			kept = append(kept, e)
 		case !whole.ranAllOf(e), isPartial(c.r), seen == nil && mayBeInOtherShard(e):
 			kept, isPart = append(kept, e), true
-		case e.limit != counted && seen != nil:
+		case c.hasOwnLimit(e) && seen != nil:
 			kept = append(kept, e)
 		}
 	}
 	return kept, absentTests, isPart || c.isShard
+}
+
+// hasOwnLimit reports whether an entry's limit does not follow from a run's counts: it has none, or a person has given it
+// one where we write none. Version 1 had a count in every entry.
+func (c *comparison) hasOwnLimit(e *entry) bool {
+	seen := c.members[e]
+	isInLibrary := len(seen) > 0 && seen[0].isLibraryFault() && len(e.frames) <= len(seen[0].inLibrary())
+	hasOnlyAllow := e.eachProcess.isZero() && len(e.tests) == 0 // unlike what we write for a library's cache
+	return e.limit != counted || c.version > 1 && (e.rule == report.ClassGrowth || isInLibrary && hasOnlyAllow)
 }
 
 // renameMoved gives the entries whose code has been edited their new frames. What they allow to the tests that did not

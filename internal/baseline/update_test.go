@@ -96,6 +96,18 @@ func TestWhatAPersonWroteStays(t *testing.T) {
 	reporttest.Expect(t, "renamed back", fileAfter(t, renamed, s.runAll()), fileAfter(t, content, s.runAll()))
 }
 
+func TestACountThatAPersonWroteStays(t *testing.T) {
+	for unlimited, run := range map[string]func() *report.Report{
+		"allow: any\n":                    func() *report.Report { return growing("a", growth("a", 100, "lib.KEPT")) },
+		"allow: any inside the library\n": suite{"a": {libraryLeak}}.runAll,
+	} {
+		content := strings.Replace(fileAfter(t, "", run()), unlimited, "allow: 500 (64000 bytes)\n", 1)
+		if again := fileAfter(t, content, run()); again != content || !strings.Contains(again, "allow: 500") {
+			t.Errorf("the file\n%s\nbecame\n%s", content, again)
+		}
+	}
+}
+
 func TestWhatIsNotReplaced(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "known.yaml")
 	write := func(content, verdict string) error {

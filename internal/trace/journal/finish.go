@@ -22,7 +22,7 @@ func (r *Reader) Finish() {
 	}
 	for r.Damage == nil && r.position < end {
 		if !r.advance() && r.Damage == nil {
-			// A follower may have freed the place, or sealed the trace, since the header was read.
+			// A follower may have freed that part of the ring, or sealed the trace, since the header was read.
 			r.Refresh()
 			if r.Damage == nil && r.position >= r.Header.Tail {
 				allowed -= r.skipHole(end, allowed)

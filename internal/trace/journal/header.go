@@ -72,7 +72,7 @@ func (r *Reader) readHeader() error {
 	// The two are not read at one instant.
 	h.Head = max(h.Head, h.Tail)
 	if h.Sealed != 0 && h.Head > h.Tail && r.hasNoRing() {
-		h.Head = h.Tail // a thread that outlived the report has taken a place since
+		h.Head = h.Tail // a thread that outlived the report has taken a position since
 	}
 	r.Header = h
 	return nil

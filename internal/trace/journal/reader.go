@@ -105,7 +105,7 @@ func (r *Reader) advance() bool {
 	return r.position > before
 }
 
-// ringEnd leaves out the places of writers that are still waiting for room.
+// ringEnd leaves out the positions of writers that are still waiting for room.
 func (r *Reader) ringEnd() uint64 { return min(r.Header.Head, r.Header.Tail+r.Header.RingWords) }
 
 func (r *Reader) room(words uint64) []uint64 {

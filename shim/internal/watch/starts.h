@@ -23,7 +23,7 @@ static inline uintptr_t disguise(uintptr_t address) { return address ^ UINT64_C(
 
 static inline bool starts_are_empty(void) { return !__atomic_load_n(&starts.count, __ATOMIC_RELAXED); }
 
-/* The place of the first key that is not below this one. */
+/* The first key that is not below this one. */
 HOT const uintptr_t *starts_search(uintptr_t key) {
     const uintptr_t *first = start_keys;
     for (size_t left = __atomic_load_n(&starts.count, __ATOMIC_RELAXED) + 1, half; (half = left / 2); left -= half)
