@@ -18,7 +18,7 @@ func (t *Table) Checkpoint(codec *wire.Codec) {
 		*t = *New()
 		t.TraceVersion = codec.Version
 	}
-	c := checkpoint{Codec: snapshot.Codec{Codec: codec}, w: codec, t: t}
+	c := &checkpoint{Codec: snapshot.Codec{Codec: codec}, w: codec, t: t}
 	c.definitions()
 	c.names(&t.names)
 	c.sites()
@@ -55,14 +55,14 @@ type checkpoint struct {
 	t *Table
 }
 
-func (c checkpoint) ref(r *ref) { wire.Below(c.w, r, c.t.objects.size) }
+func (c *checkpoint) ref(r *ref) { wire.Below(c.w, r, c.t.objects.size) }
 
-func (c checkpoint) identity(id *identity) {
+func (c *checkpoint) identity(id *identity) {
 	c.ref(&id.object)
 	c.Uints(&id.born)
 }
 
-func (c checkpoint) definitions() {
+func (c *checkpoint) definitions() {
 	t := c.t
 	wire.Map(c.w, &t.modules, func(id *uint32, m *snapshot.Module) {
 		wire.Number(c.w, id)
@@ -91,14 +91,14 @@ func (c checkpoint) definitions() {
 	}
 }
 
-func (c checkpoint) names(n *names) {
+func (c *checkpoint) names(n *names) {
 	wire.Items(c.w, n.text[1:], func(name *string) { c.Strings(name) }, func(name string) {
 		want := len(n.text)
 		c.Check(int(n.id(name)) == want, "a name is repeated")
 	})
 }
 
-func (c checkpoint) sites() {
+func (c *checkpoint) sites() {
 	wire.List(c.w, &c.t.sites, func(s *snapshot.Site) {
 		c.CallSite(&s.CallSite)
 		c.Kind(&s.Kind)
@@ -107,7 +107,7 @@ func (c checkpoint) sites() {
 }
 
 // Objects keep their indexes in the slab, so that refs need no translation.
-func (c checkpoint) objects() {
+func (c *checkpoint) objects() {
 	t := c.t
 	for count := c.Count(int(t.objects.size) - 1); int(t.objects.size) <= count; {
 		t.objects.add()
@@ -124,7 +124,7 @@ func (c checkpoint) objects() {
 }
 
 // Neighbours are alike, so the large fields are stored as differences.
-func (c checkpoint) object(o, last *object) {
+func (c *checkpoint) object(o, last *object) {
 	handle, born, when, hasExtra := o.handle^last.handle, o.born^last.born, o.when^last.when, o.extra != 0
 	c.Uints(&handle, &born, &when, &o.bytes, &o.references)
 	o.handle, o.born, o.when = handle^last.handle, born^last.born, when^last.when
@@ -139,7 +139,7 @@ func (c checkpoint) object(o, last *object) {
 	}
 }
 
-func (c checkpoint) extra(x *extra) {
+func (c *checkpoint) extra(x *extra) {
 	c.Uints(&x.pile.count, &x.pile.votes)
 	c.CallSite(&x.pile.leader)
 	c.Uints(&x.mapped.object, &x.mapped.queue)
@@ -157,7 +157,7 @@ func (c checkpoint) extra(x *extra) {
 	})
 }
 
-func (c checkpoint) findings() {
+func (c *checkpoint) findings() {
 	t := c.t
 	wire.Map(c.w, &t.errors, func(misuse *snapshot.Misuse, count *uint64) {
 		c.Misuse(misuse)
@@ -179,7 +179,7 @@ func (c checkpoint) findings() {
 	}
 }
 
-func (c checkpoint) uses() {
+func (c *checkpoint) uses() {
 	t := c.t
 	c.names(&t.signatures)
 	c.Uints(&t.unknowns.underWay)
@@ -202,12 +202,12 @@ func (c checkpoint) uses() {
 	}
 }
 
-func (c checkpoint) argumentRef(r *ref) {
+func (c *checkpoint) argumentRef(r *ref) {
 	c.ref(r)
 	c.Check(*r == 0 || canBeArgument(c.t.objects.at(*r).kind), "a kernel's argument is no object")
 }
 
-func (c checkpoint) arguments(kernel *object) {
+func (c *checkpoint) arguments(kernel *object) {
 	t := c.t
 	list := t.arguments.all[kernel.arguments]
 	wire.Below(c.w, &list.signature, len(t.signatures.text))
@@ -222,7 +222,7 @@ func (c checkpoint) arguments(kernel *object) {
 		func(misuse snapshot.Misuse) { t.arguments.addSuspect(kernel, misuse) })
 }
 
-func (c checkpoint) inherited() {
+func (c *checkpoint) inherited() {
 	wire.Map(c.w, &c.t.inherited, func(handle *uint64, count *inheritedCount) {
 		callSite := snapshot.CallSiteOf(0, count.call)
 		c.Uints(handle)
@@ -232,7 +232,7 @@ func (c checkpoint) inherited() {
 	})
 }
 
-func (c checkpoint) observations() {
+func (c *checkpoint) observations() {
 	o := &c.t.observed
 	if c.Version == 2 {
 		wire.List(c.w, &o.ending.InCall, func(call *snapshot.Call) { c.CallSite(&call.CallSite) })
@@ -243,7 +243,7 @@ func (c checkpoint) observations() {
 	o.threads.Checkpoint(c.w)
 }
 
-func (c checkpoint) ending() {
+func (c *checkpoint) ending() {
 	t := c.t
 	t.observed.ending.Checkpoint(c.Codec)
 	for _, queue := range t.queues() {
@@ -264,7 +264,7 @@ func (c checkpoint) ending() {
 	wire.Items(c.w, drivers, func(id *uint32) { wire.Number(c.w, id) }, t.markDriver)
 }
 
-func (c checkpoint) waiters() {
+func (c *checkpoint) waiters() {
 	all := &c.t.waiters
 	c.Bools(&all.isInUse)
 	wire.Items(c.w, all.list, func(one *waiter) {
@@ -276,7 +276,7 @@ func (c checkpoint) waiters() {
 	wire.Set(c.w, &all.cancelled, c.identity)
 }
 
-func (c checkpoint) recorded() {
+func (c *checkpoint) recorded() {
 	t := c.t
 	for commands := range t.objects.all {
 		if commands.isA(calls.CommandBuffer) {
@@ -291,7 +291,7 @@ func (c checkpoint) recorded() {
 	}
 }
 
-func (c checkpoint) keeping() {
+func (c *checkpoint) keeping() {
 	c.Uints(&c.t.position)
 	c.t.keeping.Checkpoint(c.Codec)
 	for o := range c.t.objects.all {
@@ -300,7 +300,7 @@ func (c checkpoint) keeping() {
 }
 
 // Before version 3, every trail is unknown.
-func (c checkpoint) trails() {
+func (c *checkpoint) trails() {
 	t := c.t
 	if c.Version < 3 {
 		for o := range t.objects.all {

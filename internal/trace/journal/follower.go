@@ -14,10 +14,9 @@ import (
 	"cltrace/internal/trace/record"
 )
 
-// checkpointRatio keeps the time spent on checkpoints linear: one is written only when the records since the last are
-// this many times its size. Until then they are spilled. A word of a checkpoint takes longer to write than a word of
-// records takes to apply, so the follower waits for idealRatio if that takes only a few spills.
-const checkpointRatio, idealRatio, fewSpills = 3, 16, 8
+// checkpointRatio keeps the time spent on checkpoints linear: one is written only when
+// the records since the last are this many times its size. Until then they are spilled.
+const checkpointRatio = 3
 
 // Follower is the one Reader of a trace that also frees the ring for its writers.
 type Follower struct {
@@ -105,8 +104,7 @@ func (f *Follower) free() {
 	tail, half := atomic.LoadUint64(&f.Shared.Tail), f.Header.RingWords/2
 	since := f.position - f.checkpointAt
 	ringIsFilling := f.position >= tail+half
-	due := max(half, checkpointRatio*f.checkpointWords, min(idealRatio*f.checkpointWords, fewSpills*half))
-	if since >= due && (ringIsFilling || f.position <= tail) {
+	if since >= max(half, checkpointRatio*f.checkpointWords) && (ringIsFilling || f.position <= tail) {
 		f.store(tail, true)
 	} else if ringIsFilling {
 		f.store(tail, false)

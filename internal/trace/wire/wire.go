@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 	"unsafe"
 
 	"cltrace/internal/trace/record"
@@ -54,14 +55,30 @@ func (c *Codec) Check(isSound bool, reason string) bool {
 	return isSound
 }
 
+// put writes a number. The caller must see to the flush.
+func (c *Codec) put(word uint64) { c.data = binary.AppendUvarint(c.data, word) }
+
+func (c *Codec) flushIfFull() {
+	if len(c.data) >= flushAt {
+		_ = c.Flush() // the error is kept for the last Flush
+	}
+}
+
+// get reads a number that is at most highest.
+func (c *Codec) get(highest uint64) uint64 {
+	word, size := binary.Uvarint(c.data)
+	if !c.Check(size > 0, "it ends early") || !c.Check(word <= highest, "a number is out of range") {
+		return 0
+	}
+	c.data = c.data[size:]
+	return word
+}
+
 // Uints codes numbers, without their count.
 func (c *Codec) Uints(values ...*uint64) {
 	if c.Reads() {
 		for _, value := range values {
-			var size int
-			if *value, size = binary.Uvarint(c.data); c.Check(size > 0, "it ends early") {
-				c.data = c.data[size:]
-			}
+			*value = c.get(math.MaxUint64)
 		}
 		return
 	}
@@ -69,9 +86,8 @@ func (c *Codec) Uints(values ...*uint64) {
 	for _, value := range values {
 		data = binary.AppendUvarint(data, *value)
 	}
-	if c.data = data; len(data) >= flushAt {
-		_ = c.Flush() // the error is kept for the last Flush
-	}
+	c.data = data
+	c.flushIfFull()
 }
 
 // Since codes numbers that the format has had from a version on.
@@ -86,21 +102,23 @@ type integer interface {
 }
 
 // Number codes an integer of any size. A negative one is stored as its bits.
-func Number[T integer](c *Codec, value *T) { upTo(c, value, 1<<(8*unsafe.Sizeof(*value))-1) }
+func Number[T integer](c *Codec, value *T) {
+	if all := uint64(1)<<(8*unsafe.Sizeof(*value)) - 1; c.Reads() {
+		*value = T(c.get(all))
+	} else {
+		c.put(uint64(*value) & all)
+		c.flushIfFull()
+	}
+}
 
 // Below codes a number that must be less than a limit, such as an index.
 func Below[T, Limit integer](c *Codec, value *T, limit Limit) {
-	c.Check(limit > 0, "a number is out of range")
-	upTo(c, value, uint64(limit)-1)
-}
-
-func upTo[T integer](c *Codec, value *T, highest uint64) {
-	word := uint64(*value) & (1<<(8*unsafe.Sizeof(*value)) - 1)
-	if c.Uints(&word); c.Reads() {
-		if !c.Check(word <= highest, "a number is out of range") {
-			word = 0
-		}
-		*value = T(word)
+	if c.Reads() {
+		c.Check(limit > 0, "a number is out of range")
+		*value = T(c.get(uint64(limit) - 1))
+	} else {
+		c.put(uint64(*value))
+		c.flushIfFull()
 	}
 }
 
