@@ -79,7 +79,7 @@ func (c *checkpoint) definitions() {
 	code := func(id uint32, stack snapshot.Stack) (uint32, snapshot.Stack) {
 		wire.Below(c.w, &id, record.MaxID)
 		wire.Number(c.w, &stack.End)
-		wire.List(c.w, &stack.Frames, func(frame *uint64) { c.Uints(frame) })
+		c.Words(&stack.Frames)
 		return id, stack
 	}
 	count := c.Count(t.stacks.Len())

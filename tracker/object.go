@@ -66,7 +66,7 @@ func (o *object) life() snapshot.Life { return snapshot.Life{Site: o.site + 1, R
 
 // slab grows by chunks, so that nothing is copied and objects don't move.
 type slab struct {
-	chunks []*[chunkSize]object
+	chunks [][]object // a pointer to an array would be checked for nil, which reads a further line of memory
 	size   uint32
 	free   []ref
 }
@@ -100,7 +100,7 @@ func (s *slab) add() ref {
 		return r
 	}
 	if s.size%chunkSize == 0 {
-		s.chunks = append(s.chunks, new([chunkSize]object))
+		s.chunks = append(s.chunks, make([]object, chunkSize))
 	}
 	s.size++
 	return s.size - 1

@@ -101,7 +101,7 @@ func (r *Readings) Checkpoint(c snapshot.Codec) {
 func (t *Threads) Checkpoint(c *wire.Codec) {
 	wire.Map(c, &t.ends, func(thread *int, positions *[]uint64) {
 		wire.Number(c, thread)
-		wire.List(c, positions, func(position *uint64) { c.Uints(position) })
+		c.Words(positions)
 	})
 }
 

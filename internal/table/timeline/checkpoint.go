@@ -84,7 +84,7 @@ func (r *Recorder) checkpointSite(c *wire.Codec, s *site) {
 	s.line.steps.checkpoint(c, maxPoints, uint64(s.line.points))
 	g.closed.checkpoint(c, maxSpans-1, open[0])
 	if c.Reads() {
-		s.atPeak, g.open = atPeak, spanOf(open)
+		s.atPeak, g.open = atPeak, spanOf(&open)
 		g.until = wire.Bit(hasStarted) * (g.open.began.created>>g.shift + 1) << g.shift
 		s.level.Count = g.open.count.last
 		r.total.Add(s.level)

@@ -21,7 +21,7 @@ func (e *extent) join(next extent) {
 
 // row has the columns in the order in which the versions of the trace format added them. Most sites make objects of
 // one size, so the bytes are stored as that size and what it leaves unexplained, which then takes no room.
-func (s span) row() row {
+func (s *span) row() row {
 	m, c, b := s.began, s.count, s.bytes
 	size := b.high / max(c.high, 1)
 	return row{
@@ -30,7 +30,7 @@ func (s span) row() row {
 	}
 }
 
-func spanOf(r row) span {
+func spanOf(r *row) span {
 	c, size := extent{r[1], r[2], r[3]}, r[8]
 	return span{moment{r[0], r[4], r[5], r[6], r[7]}, c,
 		extent{r[9] + size*c.low, r[10] + size*c.high, r[11] + size*c.last}}
@@ -61,31 +61,29 @@ func (g *ranges) advance(now moment, level Level) {
 
 // widen doubles the cells until there is room, and merges the spans that come to share one.
 func (g *ranges) widen() {
-	var buffer [maxSpans + 1]row
-	rows := append(g.closed.unpack(buffer[:]), g.open.row())
-	for len(rows) > maxSpans {
+	var buffer [maxSpans + 1]span
+	spans := g.appendSpans(buffer[:0])
+	for len(spans) > maxSpans {
 		g.shift++
-		rows = mergeSpans(rows, g.shift)
+		spans = mergeSpans(spans, g.shift)
 	}
 	g.closed.clear()
-	for _, r := range rows[:len(rows)-1] {
-		g.closed.add(r)
+	for i := range len(spans) - 1 {
+		g.closed.add(spans[i].row())
 	}
-	g.open = spanOf(rows[len(rows)-1])
+	g.open = spans[len(spans)-1]
 }
 
 // mergeSpans works in place.
-func mergeSpans(rows []row, shift uint64) []row {
-	merged := rows[:1]
-	for _, r := range rows[1:] {
-		last, next := spanOf(merged[len(merged)-1]), spanOf(r)
-		if next.began.created>>shift != last.began.created>>shift {
-			merged = append(merged, r)
-			continue
+func mergeSpans(spans []span, shift uint64) []span {
+	merged := spans[:1]
+	for i := 1; i < len(spans); i++ {
+		if last, next := &merged[len(merged)-1], &spans[i]; next.began.created>>shift == last.began.created>>shift {
+			last.count.join(next.count)
+			last.bytes.join(next.bytes)
+		} else {
+			merged = append(merged, *next)
 		}
-		last.count.join(next.count)
-		last.bytes.join(next.bytes)
-		merged[len(merged)-1] = last.row()
 	}
 	return merged
 }
@@ -95,10 +93,13 @@ func (g *ranges) spans() []span {
 	if g.until == 0 {
 		return nil
 	}
+	return g.appendSpans(make([]span, 0, g.closed.rows+1))
+}
+
+func (g *ranges) appendSpans(spans []span) []span {
 	var buffer [maxSpans]row
-	spans := make([]span, 0, g.closed.rows+1)
-	for _, r := range g.closed.unpack(buffer[:]) {
-		spans = append(spans, spanOf(r))
+	for i := range g.closed.unpack(buffer[:]) {
+		spans = append(spans, spanOf(&buffer[i]))
 	}
 	return append(spans, g.open)
 }

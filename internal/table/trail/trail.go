@@ -2,16 +2,7 @@
 // one that ran once. Objects with the same past share one trail, and so each needs only a number.
 package trail
 
-import (
-	"iter"
-	"math/bits"
-	"slices"
-
-	"github.com/kamstrup/intmap"
-
-	"cltrace/internal/trace/record"
-	"cltrace/internal/trace/wire"
-)
+import "iter"
 
 // ID names a trail.
 type ID uint32
@@ -20,14 +11,6 @@ type ID uint32
 const (
 	Unused ID = iota
 	Unknown
-)
-
-// Beyond these limits, a trail is Unknown.
-const (
-	maxSteps     = 1 << 16 // of all trails
-	maxCallSites = 256     // of one
-	// Objects that pass through 30 call sites in random order would fill the book, and slow down every use.
-	maxEndingAlike = 128 // trails that end at one call site
 )
 
 // Mark is what a step did.
@@ -93,95 +76,4 @@ func (s Steps) Has(id ID, callSite uint32) bool {
 		}
 	}
 	return false
-}
-
-// Book is all the trails of a process. It is asked at each use of each object, and Go's own maps would take a fifth of
-// the follower's time.
-type Book struct {
-	Steps
-	uses, overwrites *intmap.Map[uint64, ID]  // by the key of a step
-	endingAt         *intmap.Map[uint64, int] // by the key of a call site after Unused
-}
-
-// key is another number for each step. It is mixed, because intmap mostly looks at the low bits.
-func key(before ID, callSite uint32) uint64 {
-	return bits.RotateLeft64((uint64(before)<<32|uint64(callSite))*record.Mixer, 32)
-}
-
-// NewBook has no steps.
-func NewBook() Book {
-	return Book{
-		make(Steps, Unknown+1), intmap.New[uint64, ID](0), intmap.New[uint64, ID](0), intmap.New[uint64, int](0),
-	}
-}
-
-// Use returns the trail of an object that is used at a call site.
-func (b *Book) Use(id ID, callSite uint32, position uint64) ID {
-	if last := &b.Steps[id]; last.CallSite == callSite && last.Mark == Again {
-		last.Latest = position
-		return id
-	}
-	return b.useElsewhere(b.firsts(id), callSite, position)
-}
-
-func (b *Book) useElsewhere(before ID, callSite uint32, position uint64) ID {
-	if before == Unknown {
-		return Unknown
-	}
-	id, isKnown := b.uses.Get(key(before, callSite))
-	switch {
-	case isKnown:
-	case len(b.Steps) >= maxSteps, b.countEndingAt(callSite) >= maxEndingAlike:
-		return Unknown
-	case b.Has(before, callSite):
-		id = b.add(Step{Before: before, CallSite: callSite, Mark: Again})
-	case len(slices.Collect(b.CallSites(before))) >= maxCallSites:
-		return Unknown
-	default:
-		id = b.add(Step{Before: before, CallSite: callSite, Mark: First})
-	}
-	b.Steps[id].Latest = position
-	return id
-}
-
-func (b *Book) countEndingAt(callSite uint32) int {
-	count, _ := b.endingAt.Get(key(Unused, callSite))
-	return count
-}
-
-// Overwrite returns the trail of an event whose handle is written over at a call site. A later use takes that back,
-// since the program then has a copy of the handle.
-func (b *Book) Overwrite(id ID, callSite uint32) ID {
-	id = b.Uses(id)
-	if known, isKnown := b.overwrites.Get(key(id, callSite)); isKnown {
-		return known
-	}
-	if len(b.Steps) >= maxSteps {
-		return id
-	}
-	return b.add(Step{Before: id, CallSite: callSite, Mark: Overwritten})
-}
-
-func (b *Book) add(step Step) ID {
-	id := ID(len(b.Steps))
-	b.Steps = append(b.Steps, step)
-	if step.Mark == Overwritten {
-		b.overwrites.Put(key(step.Before, step.CallSite), id)
-	} else {
-		b.uses.Put(key(step.Before, step.CallSite), id)
-		b.endingAt.Put(key(Unused, step.CallSite), b.countEndingAt(step.CallSite)+1)
-	}
-	return id
-}
-
-// Checkpoint writes the book, or reads into a new one. CallSite codes a call site, and checks it.
-func (b *Book) Checkpoint(c *wire.Codec, callSite func(*uint32)) {
-	next := Unknown + 1
-	wire.Items(c, b.Steps[next:], func(s *Step) {
-		wire.Below(c, &s.Before, next)
-		callSite(&s.CallSite)
-		wire.Below(c, &s.Mark, Overwritten+1)
-		c.Uints(&s.Latest)
-		next++
-	}, func(s Step) { b.add(s) })
 }

@@ -1,5 +1,7 @@
 package wire
 
+import "math"
+
 // List codes a count, and then each item.
 func List[S ~[]T, T any](c *Codec, items *S, code func(*T)) {
 	count := c.Count(len(*items))
@@ -11,6 +13,20 @@ func List[S ~[]T, T any](c *Codec, items *S, code func(*T)) {
 			*items = append(*items, *new(T))
 		}
 		code(&(*items)[i])
+	}
+}
+
+// Words is List for numbers, and much faster.
+func (c *Codec) Words(words *[]uint64) {
+	if count := c.Count(len(*words)); c.Reads() {
+		*words = make([]uint64, count)
+		for i := range *words {
+			(*words)[i] = c.get(math.MaxUint64)
+		}
+		return
+	}
+	for _, word := range *words {
+		c.put(word)
 	}
 }
 
