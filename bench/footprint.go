@@ -45,6 +45,9 @@ func (b *bench) footprint(t tool, words ...string) (f footprint) {
 		if program == 0 || follower == 0 && t.name != untraced.name {
 			program, follower = b.findProcesses()
 		}
+		if t.before != nil {
+			follower = cmd.Process.Pid // the CLI, and not the helper that it forks
+		}
 		f.program = max(f.program, float64(proc.Of(program).PeakMemory()))
 		f.follower = max(f.follower, float64(proc.Of(follower).PeakMemory()))
 		f.disk = max(f.disk, b.traceBytes())
@@ -60,8 +63,8 @@ func (b *bench) footprint(t tool, words ...string) (f footprint) {
 	}
 }
 
-// findProcesses returns the pids of the workload and of its follower, or 0 for one that has not started.
-// The follower's last words are the workload's under `cltrace run`, and the run's folder under LD_PRELOAD.
+// findProcesses returns the pids of the workload and of the library's follower, whose last word is the run's folder.
+// One that has not started is 0.
 func (b *bench) findProcesses() (program, follower int) {
 	for _, pid := range proc.PIDs() {
 		words := proc.Of(pid).Command()
