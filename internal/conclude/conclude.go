@@ -84,17 +84,12 @@ func (p *Plan) resolve(name string) string {
 	return filepath.Join(p.setting.Folder, name)
 }
 
-// collectOften lasts until its result is called. Nearly all that a report allocates stays in use, so Go's default, a
-// heap of twice that, would only waste memory. A follower that goes on afterwards has the program's time to save.
-func collectOften() (stop func()) {
-	const percentOfGarbage = 10
-	before := debug.SetGCPercent(percentOfGarbage)
-	return func() { debug.SetGCPercent(before) }
-}
-
 // Judge makes the report of some processes. Doubts are further reasons not to call it clean.
 func (p *Plan) Judge(processes []*snapshot.Process, doubts []string) *report.Report {
-	defer collectOften()()
+	// Nearly all that this allocates stays in use, so Go's default, a heap of twice that, would only waste memory.
+	const percentOfGarbage = 10
+	defer debug.SetGCPercent(debug.SetGCPercent(percentOfGarbage))
+
 	resolver := symbols.New(p.options.DebugDirs).WithDownloads(p.setting.Download)
 	defer resolver.Close()
 	found := analyze.Snapshots(processes, resolver)

@@ -70,7 +70,6 @@ func (p *Plan) cannotWrite(format string, err error) error {
 // Write writes every output that it can, and reports whether any of them is a file.
 // Text that could not be written where it was asked for goes to its default stream.
 func (p *Plan) Write(r *report.Report, pid int) (wroteFile bool, err error) {
-	defer collectOften()()
 	if p.Propose != nil {
 		p.Propose(r, p.setting.Folder, strings.ReplaceAll(p.options.Outputs[formats.Patch], "%p", strconv.Itoa(pid)))
 	}
