@@ -106,7 +106,8 @@ func (b *bench) programs() {
 	ffmpeg := strings.Fields(`ffmpeg -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi
 		-i testsrc=s=320x240:r=30:d=26 -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -`)
 	output(b.command(untraced, ffmpeg...)) // fills the driver's kernel cache
-	b.ratios([]row{{"ffmpeg, with the report (s)", ffmpeg, wallSeconds}}, nil, (b.rounds+1)/2) // these runs are long
+	// These runs are long, so there are half as many.
+	b.ratios([]row{{"ffmpeg, with the report (s)", ffmpeg, wallSeconds}}, nil, (b.rounds+1)/2)
 }
 
 func (b *bench) startup() {

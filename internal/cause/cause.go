@@ -31,7 +31,9 @@ func Place(findings []*report.Finding) {
 	}
 }
 
-func hasOwnCode(stack report.Stack) bool { return len(stack) > 0 && frames.IsOwn(stack, frames.LeadIndex(stack)) }
+func hasOwnCode(stack report.Stack) bool {
+	return len(stack) > 0 && frames.IsOwn(stack, frames.LeadIndex(stack))
+}
 
 // Key is equal for the findings that one edit would fix.
 type Key struct {
