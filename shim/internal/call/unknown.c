@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "../base/environment.h"
 #include "../base/loaded.h"
 #include "enter.h"
 #include "relay.h"
@@ -23,8 +24,6 @@ RESET_BY_FORK static bool has_been_called[RELAY_COUNT];
 
 /* How many modules had been loaded when they were last searched. */
 RESET_BY_FORK static uint64_t loads_searched;
-
-static bool starts_with(const char *name, const char *start) { return strncmp(name, start, strlen(start)) == 0; }
 
 static bool sounds_like_creator(const char *name) {
     return starts_with(name, "clCreate") || starts_with(name, "clImport") || starts_with(name, "clClone") ||

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "../base/environment.h"
 #include "../base/file.h"
 #include "known.h"
 
@@ -14,8 +15,7 @@ static struct span spans[MAX_SPANS];
 RESET_BY_FORK static uint32_t span_count, spans_seen, module_count;
 
 bool module_is_loader(const struct loaded *module) {
-    const char *slash = strrchr(module->path, '/');
-    return strncmp(slash ? slash + 1 : module->path, "libOpenCL", 9) == 0 && loaded_symbol(module, "clGetPlatformIDs");
+    return starts_with(base_name(module->path), "libOpenCL") && loaded_symbol(module, "clGetPlatformIDs");
 }
 
 /* Copies the path from a line of /proc/self/maps if its range holds the address. The kernel escapes newlines there. */

@@ -40,12 +40,10 @@ enum { FORM_COUNT = sizeof forms / sizeof *forms };
 
 /* The dynamic linker protects the whole pages of this segment, and leaves the last part of one writable. */
 static bool is_read_only(const struct loaded *module, uintptr_t page, uintptr_t page_bytes) {
-    for (const ElfW(Phdr) *header = module->headers; header < module->headers + module->header_count; header++) {
-        uintptr_t start = module->bias + header->p_vaddr;
-        if (header->p_type == PT_GNU_RELRO && page + page_bytes > start && page + page_bytes <= start + header->p_memsz)
-            return true;
-    }
-    return false;
+    const ElfW(Phdr) *relro = loaded_header(module, PT_GNU_RELRO);
+    if (!relro) return false;
+    uintptr_t start = module->bias + relro->p_vaddr;
+    return page + page_bytes > start && page + page_bytes <= start + relro->p_memsz;
 }
 
 static bool redirect(const struct import *import, void *module) {
