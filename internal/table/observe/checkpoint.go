@@ -9,6 +9,8 @@ import (
 	"cltrace/internal/trace/wire"
 )
 
+const threadLimit = 1 << 32
+
 // Checkpoint codes the calls that failed or never returned.
 func (e *Ending) Checkpoint(c snapshot.Codec) {
 	bad := func(bad *snapshot.BadHandle) {
@@ -67,6 +69,7 @@ func (f *Failures) Checkpoint(c snapshot.Codec) {
 		c.Uints(&b.Count)
 		c.Strings(&b.Log)
 	})
+	c.Check(max(len(f.Shortages), len(f.Builds)) <= maxFailingCallSites, "it has too many failures")
 }
 
 // Checkpoint codes each site's highest level, and the objects from which its present one follows.
@@ -100,7 +103,7 @@ func (r *Readings) Checkpoint(c snapshot.Codec) {
 // Checkpoint codes the threads' ends.
 func (t *Threads) Checkpoint(c *wire.Codec) {
 	wire.Map(c, &t.ends, func(thread *int, positions *[]uint64) {
-		wire.Number(c, thread)
+		wire.Below(c, thread, threadLimit)
 		c.Words(positions)
 	})
 }
@@ -117,7 +120,7 @@ func (s *Scopes) Checkpoint(c snapshot.Codec) {
 	}
 	wire.Map(c.Codec, &s.threads, func(id *int, pointer **threadScopes) {
 		thread := wire.Target(pointer)
-		wire.Number(c.Codec, id)
+		wire.Below(c.Codec, id, threadLimit)
 		c.Uints(&thread.extra)
 		wire.List(c.Codec, &thread.open, func(name *string) { c.Strings(name) })
 		c.Check(len(thread.open) <= maxScopeDepth, "its scopes are too deep")

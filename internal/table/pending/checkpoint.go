@@ -80,7 +80,7 @@ func (c checkpoint) memory(mem *memory) {
 	c.Uints(&mem.start, &mem.handle)
 	c.OptionalSite(&mem.life.Site)
 	c.CallSite(&mem.freed)
-	wire.Number(c.Codec.Codec, &mem.thread)
+	wire.Below(c.Codec.Codec, &mem.thread, 1<<32)
 	c.reference(&mem.source.next)
 	c.reference(&mem.source.write)
 	c.Uints(&mem.source.bytes, &mem.source.sum)
