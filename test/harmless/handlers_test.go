@@ -62,6 +62,17 @@ func TestHandlerNeverReturnsToARecord(t *testing.T) {
 	}
 }
 
+// The record's words belong to another by then, so the trace cannot be trusted.
+func TestHandlerReturnsToARecordALapLater(t *testing.T) {
+	t.Parallel()
+	inEachMode(t, 24, []string{withDriver(t, "unfinished.c"), "late"}, func(t *testing.T, r *report.Report) {
+		if r.Verdict != report.Unknown || len(r.Leaks) > 0 || r.Processes[0].Status != 0 {
+			t.Errorf("the verdict is %s, with leaks %v, and the program's status %d",
+				r.Verdict, r.Leaks, r.Processes[0].Status)
+		}
+	})
+}
+
 func TestKillOfMoreThreadsThanSlots(t *testing.T) {
 	t.Parallel()
 	_, r := harness.Trace(t, harness.ByRun, withDriver(t, "unfinished.c"), "kill")

@@ -17,7 +17,7 @@
 enum { BURST = 2000, MOST_BURSTS = 20000 };
 
 static unsigned long made;
-static int is_forbidden, has_finished;
+static int is_forbidden, has_begun;
 
 /* Libraries such as UCX put their own in the C library's place, and some get it wrong. */
 void *mremap(void) { abort(); }
@@ -45,8 +45,8 @@ static void forbid_moving_pages(void) {
 
 static void *break_in(void *unused) {
     if (is_forbidden) forbid_moving_pages();
+    __atomic_store_n(&has_begun, 1, __ATOMIC_RELEASE);
     burst(10 * BURST);
-    __atomic_store_n(&has_finished, 1, __ATOMIC_RELEASE);
     return unused;
 }
 
@@ -56,9 +56,12 @@ static void take_turn(void) {
         burst(BURST);
     }
     pthread_t other;
-    has_finished = 0;
+    has_begun = 0;
     need(pthread_create(&other, NULL, break_in, NULL) == 0);
-    while (!__atomic_load_n(&has_finished, __ATOMIC_ACQUIRE)) burst(100);
+    while (!__atomic_load_n(&has_begun, __ATOMIC_ACQUIRE)) burst(100);
+    /* Together they stay well within one lap of the ring, however long either waits for a CPU. A handler that returns
+     * to a record from a lap ago ends the trace, as unfinished.c shows. */
+    burst(10 * BURST);
     need(pthread_join(other, NULL) == 0);
 }
 

@@ -22,6 +22,11 @@ static void on_fault(int number) {
     if (is("exit")) exit(0);
     if (is("jump")) siglongjmp(back, 1);
     if (is("thread_exit")) pthread_exit(NULL);
+    if (is("late")) {
+        churn(NULL, MANY_PAIRS);
+        need(mprotect(unreadable, 4096, PROT_READ) == 0);
+        return;
+    }
     sem_post(&stopped);
     for (;;) pause();
 }
@@ -34,7 +39,7 @@ static void *fault(void *unused) {
 
 static void clean_up(void) {
     cl_mem leaked = new_buffer(NULL, 1);
-    need(cltrace_count(leaked) == 1);
+    need(is("late") || cltrace_count(leaked) == 1);
     churn(NULL, MANY_PAIRS);
 }
 
@@ -58,6 +63,7 @@ int main(int argc, char **argv) {
     atexit(clean_up);
     pthread_t thread;
     if (is("kill")) kill_many_threads();
+    else if (is("late")) clWaitForEvents(LIST_LENGTH, unreadable);
     else if (is("thread_exit"))
         need(pthread_create(&thread, NULL, fault, NULL) == 0 && pthread_join(thread, NULL) == 0);
     else if (!sigsetjmp(back, 1)) fault(NULL);
