@@ -5,7 +5,7 @@
 package main
 
 // #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE
-// #cgo LDFLAGS: -Wl,--wrap=free -Wl,--wrap=realloc -Wl,--wrap=munmap
+// #cgo LDFLAGS: -Wl,--wrap=free -Wl,--wrap=realloc -Wl,--wrap=munmap -Wl,--wrap=syscall
 import "C"
 
 import (

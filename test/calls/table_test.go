@@ -37,7 +37,7 @@ func TestExports(t *testing.T) {
 	wanted := []string{
 		"dlsym", "dlvsym", "dlclose", "on_exit", "quick_exit", "__cxa_at_quick_exit", "__asan_default_options",
 		"execl", "execle", "execlp", "execv", "execve", "execvp", "execvpe", "fexecve", "posix_spawn", "posix_spawnp",
-		"execveat", "popen", "system", "dup2", "dup3", "freopen", "freopen64", "prctl",
+		"execveat", "popen", "system", "dup2", "dup3", "freopen", "freopen64", "prctl", "syscall",
 		"exit", "_exit", "_Exit",
 		"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer",
 		"cltrace_api_name", "cltrace_api_intend", "cltrace_api_count", "cltrace_api_checkpoint",

@@ -20,6 +20,8 @@ func TestMuslChildStartsAsItWouldUntraced(t *testing.T) {
 	d.must(err)
 	d.expect(0, `musl-gcc -o app "$1" && printf '#!./app\n' >script && chmod +x script`, source)
 	for _, gate := range []string{byRun, byPreload} {
-		d.lacks(d.expect(0, gate+"sh -ec './actor clean; ./app; env -i ./app; PATH=.:$PATH env app; ./script'").Err, "Error")
+		for _, start := range []string{"./app; env -i ./app; PATH=.:$PATH env app; ./script", "setpriv --no-new-privs ./app"} {
+			d.lacks(d.expect(0, gate+"sh -ec './actor clean; "+start+"'").Err, "Error")
+		}
 	}
 }

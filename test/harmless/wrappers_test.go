@@ -32,15 +32,18 @@ func TestASandboxedProcessMakesNoCallOfOurs(t *testing.T) {
 			survives(tracer, "use fork sandbox "+last)
 		}
 	}
+	for _, way := range []string{"prctl", "syscall"} {
+		survives(append([]string{"SET_BY=" + way}, byRun...), "use sandbox exec "+static)
+	}
 	survives(byRun, "fork use sandbox return")
 	survives(byRun, "use sandbox fork return")
 	survives(bare, "use sandbox _exit")
 }
 
-func TestAFirstProcessWithNoNewPrivilegesStillFailsItsGate(t *testing.T) {
+func TestAFirstProcessWithAFilterStillFailsItsGate(t *testing.T) {
 	t.Parallel()
 	result := harness.Run(t, "LD_PRELOAD="+harness.Library(), "CLTRACE_EXIT_CODE=23",
-		withDriver(t, "sandboxed.c"), "no_new_privileges", "fork", "leak", "_exit")
+		withDriver(t, "sandboxed.c"), "open_sandbox", "fork", "leak", "_exit")
 	if harness.Has(t, result.Err, "1 buffer"); result.Status != 23 {
 		t.Errorf("status %d", result.Status)
 	}

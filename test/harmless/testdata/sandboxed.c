@@ -10,7 +10,20 @@
 
 #define ALLOW(call) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 
-static void give_up_privileges(void) { need(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0); }
+/* SET_BY says which of libc's functions sets the filter. */
+static void set_filter(struct sock_filter *rules, size_t bytes) {
+    const struct sock_fprog filter = {bytes / sizeof *rules, rules};
+    const char *way = getenv("SET_BY") ? getenv("SET_BY") : "seccomp";
+    need(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    if (!strcmp(way, "prctl")) need(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+    else if (!strcmp(way, "syscall")) need(syscall(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+    else need(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0);
+}
+
+static void allow_everything(void) {
+    struct sock_filter rule = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    set_filter(&rule, sizeof rule);
+}
 
 /* The futex is the one call of cltrace's that an exec needs after OpenCL has been used. */
 static void enter_sandbox(void) {
@@ -25,8 +38,7 @@ static void enter_sandbox(void) {
         ALLOW(futex),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
     };
-    give_up_privileges();
-    need(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &(struct sock_fprog){sizeof rules / sizeof *rules, rules}) == 0);
+    set_filter(rules, sizeof rules);
 }
 
 /* Only the child goes on to the next step. */
@@ -39,7 +51,7 @@ int main(int count, char **words) {
     for (char **step = words + 1; step < words + count; step++) {
         if (!strcmp(*step, "use")) churn(NULL, 1);
         else if (!strcmp(*step, "leak")) new_buffer(NULL, 1);
-        else if (!strcmp(*step, "no_new_privileges")) give_up_privileges();
+        else if (!strcmp(*step, "open_sandbox")) allow_everything();
         else if (!strcmp(*step, "sandbox")) enter_sandbox();
         else if (!strcmp(*step, "fork")) go_on_in_child();
         else if (!strcmp(*step, "exec")) need(execl(step[1], "", NULL) == 0);
