@@ -8,6 +8,7 @@
 #include "internal/base/fork.h"
 #include "internal/base/message.h"
 #include "internal/base/settings.h"
+#include "internal/base/system.h"
 #include "internal/journal/run.h"
 #include "internal/scan/scan.h"
 #include "internal/scope/scope.h"
@@ -18,6 +19,7 @@ static void start(void) {
     int saved = errno;
     fork_prepare();
     go_data_freeze();
+    system_find_clock();
     settings_load();
     message_remember_files();
     if (!settings.duplicate) {

@@ -42,20 +42,28 @@ long file_slurp(const char *path, void *into, size_t room) {
     return size < 0 ? 0 : size;
 }
 
+bool file_stat(int fd, struct stat *out) { return fd >= 0 && syscall(SYS_newfstatat, fd, "", out, AT_EMPTY_PATH) == 0; }
+
+bool path_stat(const char *path, struct stat *out) { return syscall(SYS_newfstatat, AT_FDCWD, path, out, 0) == 0; }
+
+bool link_stat(const char *path, struct stat *out) {
+    return syscall(SYS_newfstatat, AT_FDCWD, path, out, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 bool file_is_same(int fd, const struct stat *earlier) {
     struct stat now;
-    return fstat(fd, &now) == 0 && now.st_dev == earlier->st_dev && now.st_ino == earlier->st_ino;
+    return file_stat(fd, &now) && now.st_dev == earlier->st_dev && now.st_ino == earlier->st_ino;
 }
 
 uint64_t file_inode(const char *path) {
     struct stat found;
-    return stat(path, &found) == 0 ? found.st_ino : 0;
+    return path_stat(path, &found) ? found.st_ino : 0;
 }
 
 bool make_folder(const char *path, mode_t mode) {
     struct stat made;
     if (mkdir(path, mode) != 0) return errno == EEXIST;
-    return stat(path, &made) == 0 && ((made.st_mode & 0700) == 0700 || chmod(path, made.st_mode | 0700) == 0);
+    return path_stat(path, &made) && ((made.st_mode & 0700) == 0700 || chmod(path, made.st_mode | 0700) == 0);
 }
 
 uint64_t file_size_limit(void) {

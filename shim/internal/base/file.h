@@ -15,7 +15,13 @@ long file_read(int fd, void *into, size_t room);
 bool file_write(int fd, const void *data, size_t size);
 long file_slurp(const char *path, void *into, size_t room);
 
-/* Whether a descriptor is open on the file that fstat described earlier. */
+/* fstat, stat and lstat, asked of the kernel. A preload such as fakeroot's or faketime's would give other answers than
+ * the follower gets, and may crash once its destructor has run. */
+bool file_stat(int fd, struct stat *out);
+bool path_stat(const char *path, struct stat *out);
+bool link_stat(const char *path, struct stat *out);
+
+/* Whether a descriptor is open on the file that file_stat described earlier. */
 bool file_is_same(int fd, const struct stat *earlier);
 
 /* The inode of a path, or 0. */

@@ -93,6 +93,14 @@ bool loaded_at(uintptr_t address, struct loaded *out) {
     return loaded_each(holds, out);
 }
 
+/* No other module has a reason to define this function. */
+static bool is_libc(const struct loaded *module, void *out) {
+    *(struct loaded *)out = *module;
+    return loaded_symbol(module, "getauxval");
+}
+
+bool loaded_libc(struct loaded *out) { return loaded_each(is_libc, out); }
+
 /* Android 10 keeps no counts. A hash of the modules' addresses changes when they would. */
 static int read_tally(struct dl_phdr_info *info, size_t size, void *data) {
     struct loaded_tally *tally = data;

@@ -35,6 +35,8 @@ const ElfW(Phdr) * loaded_segment(const struct loaded *module, uintptr_t address
 /* Finds the module that holds an address. */
 bool loaded_at(uintptr_t address, struct loaded *out);
 
+bool loaded_libc(struct loaded *out);
+
 /* The address of a function or variable that the module itself exports, or NULL. */
 void *loaded_symbol(const struct loaded *module, const char *name);
 

@@ -21,7 +21,7 @@ static struct stat standard_files[3];
 static char error_target[1024];
 
 void message_remember_files(void) {
-    for (int fd = 1; fd <= 2; fd++) fstat(fd, &standard_files[fd]);
+    for (int fd = 1; fd <= 2; fd++) file_stat(fd, &standard_files[fd]);
     if (readlink("/proc/self/fd/2", error_target, sizeof error_target - 1) < 0) error_target[0] = '\0';
 }
 
@@ -32,7 +32,7 @@ RESET_BY_FORK static int kept_copy; /* of standard error, or 0 */
 
 void message_note_redirection(void) {
     int saved = errno;
-    if (fstat(2, &log_file) != 0 || (S_ISCHR(log_file.st_mode) && log_file.st_rdev == makedev(1, 3))) /* /dev/null */
+    if (!file_stat(2, &log_file) || (S_ISCHR(log_file.st_mode) && log_file.st_rdev == makedev(1, 3))) /* /dev/null */
         log_file = (struct stat){0};
     errno = saved;
 }

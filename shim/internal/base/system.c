@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "checkers.h"
+#include "loaded.h"
 #include "settings.h"
 
 /* From the kernel's headers, which musl does not come with. */
@@ -49,13 +50,23 @@ void deallocate(void *pages, size_t bytes) {
     munmap(pages, bytes);
 }
 
+int (*read_clock)(clockid_t clock, struct timespec *out) = clock_gettime;
+
+void system_find_clock(void) {
+    struct loaded libc;
+    void *own = loaded_libc(&libc) ? loaded_function(&libc, "clock_gettime") : NULL;
+    if (own) read_clock = own;
+}
+
 uint64_t date_ns(void) {
     struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
+    read_clock(CLOCK_REALTIME, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 long own_thread_id(void) { return syscall(SYS_gettid); }
+
+unsigned own_user_id(void) { return (unsigned)syscall(SYS_geteuid); }
 
 void nap(unsigned microseconds) {
     struct timespec span = {microseconds / 1000000, microseconds % 1000000 * 1000};

@@ -24,18 +24,24 @@ extern struct allocation {
     uintptr_t start, bytes; /* an entry that starts at 0 is free */
 } allocations[MAX_ALLOCATIONS];
 
+/* The C library's own clock_gettime, once system_find_clock has run. A preload may stop the program's, or speed it up.
+ */
+extern int (*read_clock)(clockid_t clock, struct timespec *out);
+void system_find_clock(void);
+
 /* The coarse clock ticks every few milliseconds, and costs a quarter of the exact one. */
 static inline uint64_t now_ms(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    read_clock(CLOCK_MONOTONIC_COARSE, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000;
 }
 
 /* Nanoseconds since 1970. */
 uint64_t date_ns(void);
 
-/* The kernel's id of the calling thread. */
+/* The kernel's ids of the calling thread, and of its effective user. */
 long own_thread_id(void);
+unsigned own_user_id(void);
 
 void nap(unsigned microseconds);
 void futex_wait(int *address, int while_value, unsigned milliseconds);

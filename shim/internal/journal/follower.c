@@ -86,7 +86,7 @@ static void remove_old_outputs(void) {
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
         const char *name = environment_find(settings.variables, outputs[i]);
         struct stat old;
-        if (name && path_from(path, settings.first_folder, name) && lstat(path, &old) == 0 && S_ISREG(old.st_mode) &&
+        if (name && path_from(path, settings.first_folder, name) && link_stat(path, &old) && S_ISREG(old.st_mode) &&
             !(baseline && file_inode(baseline) == old.st_ino))
             unlink(path);
     }

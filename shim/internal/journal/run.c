@@ -9,6 +9,7 @@
 #include "../base/environment.h"
 #include "../base/file.h"
 #include "../base/settings.h"
+#include "../base/system.h"
 #include "../base/variables_gen.h"
 #include "record_gen.h"
 
@@ -29,7 +30,7 @@ static uint64_t hash_of(const char *text) {
 static uint32_t own_setting(void) {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    uint64_t hash = hash_of(host) + geteuid();
+    uint64_t hash = hash_of(host) + own_user_id();
     hash = (hash * HASH_MULTIPLIER + file_inode("/proc/self/ns/pid")) * HASH_MULTIPLIER;
     hash = (hash + file_inode("/proc/self/ns/mnt")) * HASH_MULTIPLIER;
     for (char **entry = settings.variables; *entry; entry++)
@@ -48,7 +49,7 @@ static void begin(void) {
     settings.first_folder = settings.folder;
     const char *given = settings.trace_dir ? settings.trace_dir : settings.temp_dir;
     char private[32] = "";
-    if (!settings.trace_dir) snprintf(private, sizeof private, "/" TRACE_PRIVATE_PREFIX "%u", geteuid());
+    if (!settings.trace_dir) snprintf(private, sizeof private, "/" TRACE_PRIVATE_PREFIX "%u", own_user_id());
     if (!path_from(root, settings.folder, given) ||
         !make_path(run.folder, "%s%s/" NAME_FORMAT, root, private, (unsigned long)settings.loaded_ns, run.first_pid,
                    runs_setting))
@@ -98,9 +99,9 @@ static bool make_folders(char *path) {
 /* The temporary folder is shared, so someone else may have got there first. */
 static const char *make_private(const char *path) {
     struct stat found;
-    if (!make_folder(path, 0700) || lstat(path, &found) != 0) return strerror(errno);
+    if (!make_folder(path, 0700) || !link_stat(path, &found)) return strerror(errno);
     if (!S_ISDIR(found.st_mode)) return "it is a link or a file, not a folder";
-    if (found.st_uid != geteuid()) return "it belongs to another user";
+    if (found.st_uid != own_user_id()) return "it belongs to another user";
     if (found.st_mode & 077) return "it is open to other users";
     return (found.st_mode & 0700) == 0700 || chmod(path, 0700) == 0 ? NULL : strerror(errno);
 }

@@ -85,7 +85,7 @@ static bool map_journal(int fd) {
         trace.header = (struct header *)words;
         trace.ring = words + TRACE_RING_AT;
         trace.ring_mask = TRACE_FIRST_RING_WORDS - 1;
-        fstat(fd, &mapped_file);
+        file_stat(fd, &mapped_file);
         views_map(fd);
         return true;
     }

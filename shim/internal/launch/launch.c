@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "../base/checkers.h"
+#include "../base/file.h"
 #include "../base/lock.h"
 #include "../base/message.h"
 #include "../base/system.h"
@@ -27,8 +28,8 @@ static bool adopts_orphans(void) {
 static bool children_get_other_pids(void) {
     static const char path[] = "/proc/thread-self/ns/pid_for_children";
     struct stat own, theirs;
-    if (lstat(path, &theirs) != 0 || stat("/proc/thread-self/ns/pid", &own) != 0) return false;
-    return stat(path, &theirs) == 0 ? theirs.st_ino != own.st_ino : errno == ENOENT;
+    if (!link_stat(path, &theirs) || !path_stat("/proc/thread-self/ns/pid", &own)) return false;
+    return path_stat(path, &theirs) ? theirs.st_ino != own.st_ino : errno == ENOENT;
 }
 
 /* qemu-user refuses a clone with no exit signal. There the signal is taken back, if no other thread takes it first. */

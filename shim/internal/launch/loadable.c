@@ -33,7 +33,7 @@ static bool is_musl(const char *linker) { return strstr(linker, "ld-musl") != NU
 
 static bool is_same_file(const char *one, const char *other) {
     struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return path_stat(one, &a) && path_stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 static __attribute__((noinline)) bool names_opencl(int fd) {
@@ -48,9 +48,9 @@ static __attribute__((noinline)) bool names_opencl(int fd) {
 
 /* The dynamic linker ignores LD_PRELOAD in a program that gains privileges. */
 static bool is_privileged(int fd, const struct stat *file) {
-    return (file->st_mode & S_ISUID && file->st_uid != getuid()) ||
-           (file->st_mode & S_ISGID && file->st_gid != getgid()) ||
-           (getuid() != 0 && syscall(SYS_fgetxattr, fd, "security.capability", NULL, 0) > 0);
+    return (file->st_mode & S_ISUID && file->st_uid != syscall(SYS_getuid)) ||
+           (file->st_mode & S_ISGID && file->st_gid != syscall(SYS_getgid)) ||
+           (syscall(SYS_getuid) != 0 && syscall(SYS_fgetxattr, fd, "security.capability", NULL, 0) > 0);
 }
 
 static struct loadable examine_binary(int fd, const ElfW(Ehdr) * header, const struct stat *file) {
@@ -68,7 +68,7 @@ static struct loadable examine_binary(int fd, const ElfW(Ehdr) * header, const s
 static struct loadable examine(const char *path, int scripts) {
     struct loadable found = ORDINARY_PROGRAM;
     struct stat file;
-    int fd = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? file_open(path, O_RDONLY) : -1;
+    int fd = path_stat(path, &file) && S_ISREG(file.st_mode) ? file_open(path, O_RDONLY) : -1;
     if (fd < 0) return found;
     union {
         ElfW(Ehdr) header;
@@ -97,7 +97,7 @@ struct loadable loadable_in(const char *program, enum lookup lookup) {
             memcpy(path, at, length);
             path[length] = '/';
             strcpy(path + length + (length > 0), program);
-            if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_mode & 0111) return examine(path, 0);
+            if (path_stat(path, &file) && S_ISREG(file.st_mode) && file.st_mode & 0111) return examine(path, 0);
         }
         if (!*(at += length)) return examine(program, 0);
     }

@@ -33,8 +33,7 @@ void launch_locate(void) {
     struct loaded found[3];
     /* There is no AT_BASE in a program that was itself started as `ld.so PROGRAM`. */
     uintptr_t in_linker = getauxval(AT_BASE) ? getauxval(AT_BASE) : (uintptr_t)loaded_find("__tls_get_addr");
-    if (!loaded_at(in_linker, &found[0]) || !loaded_at((uintptr_t)launch_locate, &found[1]) ||
-        !loaded_at((uintptr_t)loaded_find("getauxval"), &found[2]))
+    if (!loaded_at(in_linker, &found[0]) || !loaded_at((uintptr_t)launch_locate, &found[1]) || !loaded_libc(&found[2]))
         return;
     linker = found[0];
     library = found[1];

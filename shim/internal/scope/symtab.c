@@ -39,7 +39,8 @@ uintptr_t symtab_variable(uintptr_t bias, const char *name) {
     int fd = file_open("/proc/self/exe", O_RDONLY);
     if (fd < 0) return 0;
     struct stat status;
-    void *file = fstat(fd, &status) ? MAP_FAILED : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    void *file = MAP_FAILED;
+    if (file_stat(fd, &status)) file = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     file_close(fd);
     if (file == MAP_FAILED) return 0;
     uintptr_t value = search_file(file, (size_t)status.st_size, name);

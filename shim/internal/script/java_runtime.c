@@ -5,10 +5,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "../base/loaded.h"
+#include "../base/system.h"
 #include "script.h"
 
 enum { JNI_VERSION = 0x10002, JVMTI_VERSION = 0x30010200 };
@@ -24,8 +24,6 @@ static struct {
 enum stage { UNTRIED, STARTING, READY, UNUSABLE };
 static _Atomic enum stage stage;
 static atomic_int threads_inside;
-static const struct timespec millisecond = {.tv_nsec = 1000000};
-
 bool java_present(void) { return loaded_find("JNI_GetCreatedJavaVMs") && loaded_find("gHotSpotVMStructs"); }
 
 static java_env get_env(java_env vm, int32_t version) {
@@ -79,7 +77,7 @@ static bool in_native_state(const char *hotspot) {
 static void on_vm_death(void) {
     enum { PATIENCE_MS = 1000 };
     stage = UNUSABLE;
-    for (int waited = 0; threads_inside && waited < PATIENCE_MS; waited++) nanosleep(&millisecond, NULL);
+    for (int waited = 0; threads_inside && waited < PATIENCE_MS; waited++) nap(1000);
 }
 
 static _Thread_local struct {
@@ -118,7 +116,7 @@ static void start(const struct java_thread *thread) {
     enum { PATIENCE_MS = 200 };
     enum stage expected = UNTRIED, outcome = UNUSABLE;
     if (!atomic_compare_exchange_strong(&stage, &expected, STARTING)) {
-        for (int waited = 0; stage == STARTING && waited < PATIENCE_MS; waited++) nanosleep(&millisecond, NULL);
+        for (int waited = 0; stage == STARTING && waited < PATIENCE_MS; waited++) nap(1000);
         return;
     }
     if (read_offsets()) {

@@ -62,7 +62,7 @@ static uint32_t record_module(struct thread *thread, const struct loaded *module
     const unsigned char *build_id = loaded_note(module, "GNU", NT_GNU_BUILD_ID, &id_bytes);
     if (id_bytes > MAX_BUILD_ID) id_bytes = 0;
     struct stat file = {0};
-    if (!id_bytes) stat(path, &file);
+    if (!id_bytes) path_stat(path, &file);
     uint64_t modified = (uint64_t)file.st_mtim.tv_sec * 1000000000 + (uint64_t)file.st_mtim.tv_nsec;
 
     struct key key =

@@ -46,14 +46,14 @@ static bool make_room(struct buffer *buffer, size_t bytes) {
 /* Anyone can write to /tmp, and an earlier process with this id may have left its map there. */
 static bool is_ours(const struct stat *file) {
     time_t loaded = (time_t)(settings.loaded_ns / 1000000000) - 1; /* files' times come from a coarser clock */
-    return S_ISREG(file->st_mode) && file->st_uid == geteuid() && file->st_mtime >= loaded;
+    return S_ISREG(file->st_mode) && file->st_uid == own_user_id() && file->st_mtime >= loaded;
 }
 
 static int open_in(const char *folder, struct stat *file) {
     static char path[PATH_MAX];
     if (!folder || !make_path(path, "%s/perf-%d.map", folder, getpid())) return -1;
     int fd = file_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0 || (fstat(fd, file) == 0 && is_ours(file))) return fd;
+    if (fd < 0 || (file_stat(fd, file) && is_ours(file))) return fd;
     file_close(fd);
     return -1;
 }
