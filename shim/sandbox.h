@@ -11,5 +11,8 @@
 
 bool may_be_sandboxed(void);
 
+/* Call this before the program sets a filter. With none, it only asks what the kernel supports. */
+void sandbox_announce(long filter);
+
 #pragma GCC visibility pop
 #endif

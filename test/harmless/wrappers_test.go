@@ -25,7 +25,7 @@ func TestASandboxedProcessMakesNoCallOfOurs(t *testing.T) {
 			t.Errorf("%s, under %q: status %d\n%s%s", steps, tracer, result.Status, result.Out, result.Err)
 		}
 	}
-	for _, last := range []string{"return", "exit", "_exit", "quick_exit", "exec " + static, "dup3"} {
+	for _, last := range []string{"return", "exit", "_exit", "exit_group", "quick_exit", "exec " + static, "dup3"} {
 		survives(byRun, "use sandbox "+last)
 		for _, tracer := range [][]string{byRun, bare, gate} {
 			survives(tracer, "sandbox "+last)
@@ -44,6 +44,15 @@ func TestAFirstProcessWithAFilterStillFailsItsGate(t *testing.T) {
 	t.Parallel()
 	result := harness.Run(t, "LD_PRELOAD="+harness.Library(), "CLTRACE_EXIT_CODE=23",
 		withDriver(t, "sandboxed.c"), "open_sandbox", "fork", "leak", "_exit")
+	if harness.Has(t, result.Err, "1 buffer"); result.Status != 23 {
+		t.Errorf("status %d", result.Status)
+	}
+}
+
+func TestARawExitFailsABareGate(t *testing.T) {
+	t.Parallel()
+	result := harness.Run(t, "LD_PRELOAD="+harness.Library(), "CLTRACE_EXIT_CODE=23",
+		withDriver(t, "sandboxed.c"), "leak", "exit_group")
 	if harness.Has(t, result.Err, "1 buffer"); result.Status != 23 {
 		t.Errorf("status %d", result.Status)
 	}

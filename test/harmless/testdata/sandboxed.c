@@ -58,6 +58,7 @@ int main(int count, char **words) {
         else if (!strcmp(*step, "dup3")) dup3(1, 2, 0);
         else if (!strcmp(*step, "exit")) exit(0);
         else if (!strcmp(*step, "_exit")) _exit(0);
+        else if (!strcmp(*step, "exit_group")) syscall(SYS_exit_group, 0);
         else if (!strcmp(*step, "quick_exit")) quick_exit(0);
         else need(!strcmp(*step, "return"));
     }
