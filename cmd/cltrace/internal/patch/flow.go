@@ -106,7 +106,7 @@ func (b *builder) checkHidden(expression *node) {
 		case n.is("parenthesized_expression") && n.last().is("compound_statement") &&
 			n.contains("goto_statement", "break_statement", "continue_statement"):
 			b.fail(n, "a jump inside an expression")
-		case strings.HasSuffix(name, "setjmp"):
+		case strings.HasSuffix(name, "setjmp"), name == "getcontext":
 			b.fail(n, name)
 		case missing != "" && name != "" && !isMember && name == strings.ToUpper(name):
 			b.fail(n, name+", which may be a macro of "+missing+", and that was not found")
