@@ -4,8 +4,9 @@ import "fmt"
 
 // Error is what is known of a misuse.
 type Error struct {
-	Type        string     `json:"type"`               // the name of a row of ErrorTypes
-	Created     Reference  `json:"created"`            // for KindHost, the enqueue that was given the memory
+	Type string `json:"type"` // the name of a row of ErrorTypes
+	// Created counts all that its site made in the process. For KindHost it is the enqueue that was given the memory.
+	Created     Reference  `json:"created"`
 	LastRelease *Reference `json:"released,omitempty"` // before the error; for a use after free, the free
 	Earlier     *Life      `json:"earlier,omitempty"`
 	Argument    *Argument  `json:"argument,omitempty"` // of a use after release

@@ -61,8 +61,8 @@ func releaseSkipped(s *subject) string {
 	if sibling == nil {
 		return ""
 	}
-	return fmt.Sprintf("others from this line reach the %s at %s: find what skips it, and let every one reach it",
-		sibling.Call, s.whereReleased(sibling))
+	return fmt.Sprintf("others from this line reach the %s at %s: find how these miss it, "+
+		"as by an early exit or a handle that is overwritten, and release them too", sibling.Call, s.whereReleased(sibling))
 }
 
 func mapping(s *subject) string {
@@ -107,8 +107,9 @@ func block(s *subject) string {
 	return s.releaseEach() + " when the host has finished with the memory too"
 }
 
+// unusedEvent leaves out clEnqueueMarker, which fails with no event to write to.
 func unusedEvent(s *subject) string {
-	if !s.isCommandEvent() || !s.unusedLines[frames.Identity(s.Blame.Place())] {
+	if !s.isCommandEvent() || s.Call == "clEnqueueMarker" || !s.unusedLines[frames.Identity(s.Blame.Place())] {
 		return ""
 	}
 	return fmt.Sprintf("nothing used the event: pass %s for it, or call clReleaseEvent after the enqueue%s",

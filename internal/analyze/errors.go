@@ -25,7 +25,11 @@ func (a *Analysis) addErrors() {
 		process *traced
 	}
 	var all []part
+	made := map[*traced]map[stacks.SiteID]uint64{}
 	for _, p := range a.processes {
+		if len(p.Errors) > 0 {
+			made[p] = p.madeBySite()
+		}
 		for _, e := range p.Errors {
 			all = append(all, part{e, p})
 		}
@@ -41,6 +45,7 @@ func (a *Analysis) addErrors() {
 	for _, parts := range tally.Groups(all, keyOf) {
 		first := parts[0]
 		f := first.process.newError(first.Error)
+		f.Created.Count = max(1, made[first.process][keyOf(first).site])
 		var scopes scopeTally
 		for _, e := range parts {
 			scopes.add(e.process, e.process.Scopes.Errors[e.Misuse], report.Amount{Count: e.Count})
@@ -55,6 +60,14 @@ func (a *Analysis) addErrors() {
 			frames.CompareStacks(a.Stack, b.Stack), frames.CompareStacks(a.Created.Stack, b.Created.Stack))
 	})
 	fingerprint(a.Report.Errors, wholeStacks)
+}
+
+func (p *traced) madeBySite() map[stacks.SiteID]uint64 {
+	made := map[stacks.SiteID]uint64{}
+	for number, id := range p.SiteIDs {
+		made[id] += p.Sites[number].Made
+	}
+	return made
 }
 
 func (p *traced) newError(e snapshot.Error) *report.Finding {

@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"cltrace/internal/frames"
 	"cltrace/internal/table/snapshot"
@@ -105,14 +104,8 @@ func (l *leak) siblingOfLine(sites []*releasedSite) *report.Sibling {
 // isInOtherDestructor reports whether a release is in the destructor of another type than the place's.
 // A leak in Image::load should not be told to put its release in Cache::~Cache.
 func isInOtherDestructor(release report.Stack, place *report.Frame) bool {
-	at := frames.DestructorIndex(release)
-	if at < 0 || at > frames.LeadIndex(release) {
-		return false
-	}
-	end := max(strings.LastIndex(place.Function, "::"), strings.LastIndex(place.Function, "."))
-	return end < 0 || !slices.ContainsFunc([]string{"::~", " as ", "."}, func(rest string) bool {
-		return strings.Contains(release[at].Function, place.Function[:end]+rest)
-	})
+	at := frames.OwnerIndex(release)
+	return at >= 0 && !frames.SameType(release[at], place)
 }
 
 // siblingOfFunction finds objects from another line of the place's function that lived as the leak's should have.

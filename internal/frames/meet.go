@@ -3,6 +3,7 @@ package frames
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"cltrace/report"
 )
@@ -43,10 +44,42 @@ func SameFunction(a, b *report.Frame) bool {
 	return a.Function != "" && a.Function == b.Function && a.File == b.File && a.Module == b.Module || SameLine(a, b)
 }
 
-var destructor = regexp.MustCompile(`::~|drop_in_place|Drop>::drop|` +
-	`\.(finalize|close|[dD]ispose|Finalize|ReleaseHandle)\b|\.Cleaner\w*[.$]|\b__del__$`)
+var (
+	destructor = regexp.MustCompile(`::~|drop_in_place|Drop>::drop|` +
+		`\.(finalize|Finalize|ReleaseHandle)\b|\.Cleaner\w*[.$]|\b__del__$`)
+	closer = regexp.MustCompile(`\.(close|[dD]ispose)\b`)
+)
 
-// DestructorIndex is the position of the innermost destructor, finalizer or Drop in a stack, or -1.
+// IsCloser reports whether a frame is in a method that serves as a destructor, and yet may run twice for one object.
+func IsCloser(f *report.Frame) bool { return closer.MatchString(f.Function) }
+
+// DestructorIndex is the position of the innermost destructor, finalizer, Drop or closer in a stack, or -1.
 func DestructorIndex(stack report.Stack) int {
-	return slices.IndexFunc(stack, func(f *report.Frame) bool { return destructor.MatchString(f.Function) })
+	return slices.IndexFunc(stack, func(f *report.Frame) bool {
+		return destructor.MatchString(f.Function) || IsCloser(f)
+	})
+}
+
+// OwnerIndex is DestructorIndex if that destructor's object made the call, and otherwise -1. ~Buffer does so through
+// Buffer::free, but ~App may call anything.
+func OwnerIndex(stack report.Stack) int {
+	at, lead := DestructorIndex(stack), LeadIndex(stack)
+	if at > lead && !SameType(stack[at], stack[lead]) {
+		return -1
+	}
+	return at
+}
+
+// SameType reports whether two frames are in methods of one type.
+func SameType(a, b *report.Frame) bool {
+	return SameFunction(a, b) || typeOf(a) != "" && typeOf(a) == typeOf(b)
+}
+
+// typeOf is "app::Buffer" for app::Buffer::free, and for Rust's <app::Buffer as Drop>::drop.
+func typeOf(f *report.Frame) string {
+	if name, _, isOfTrait := strings.Cut(f.Function, " as "); isOfTrait {
+		return strings.TrimPrefix(name, "<")
+	}
+	name, _, _ := strings.Cut(strings.ReplaceAll(f.Function, "(anonymous namespace)", ""), "(")
+	return name[:max(0, strings.LastIndex(name, "::"), strings.LastIndex(name, "."))]
 }

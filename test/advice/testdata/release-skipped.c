@@ -1,5 +1,5 @@
 /* The clean-up stops one short. */
-// fix: others from this line reach the clReleaseMemObject at {release} in drop_all
+// fix: others from this line reach the clReleaseMemObject at {release} in drop_all.*an early exit
 #include "scene.h"
 
 static cl_mem all[4];
