@@ -148,13 +148,16 @@ func afterLastUse(s *subject) string {
 	if !slices.ContainsFunc(points, func(p releasePoint) bool { return !p.outlives }) {
 		text = fmt.Sprintf("%s outlives %s: %s", s.each(), s.Blame.Place().Function, text)
 	}
-	if slices.ContainsFunc(points, func(p releasePoint) bool { return p.isLater }) {
+	isLater := slices.ContainsFunc(points, func(p releasePoint) bool { return p.isLater })
+	if isLater {
 		text += ". That comes on a later turn, so keep the handle until then"
-	} else if len(points) == 1 {
-		text += s.beforeOverwrite()
 	}
 	if unused := s.unused(); unused > 0 {
 		text += fmt.Sprintf(". Release too the %s that nothing used", plain.Number(unused))
+	}
+	// The last use may follow the loop, and then only the unused events are written over.
+	if !isLater && len(points) == 1 {
+		text += s.beforeOverwrite()
 	}
 	if sibling := s.sibling(report.SameFunction); sibling != nil && !s.is(calls.Event) &&
 		(sibling.Kind == s.Kind || !frames.SameFunction(frames.Lead(sibling.Stack), s.Blame.Place())) {
