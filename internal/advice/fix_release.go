@@ -62,7 +62,8 @@ func releaseSkipped(s *subject) string {
 		return ""
 	}
 	return fmt.Sprintf("others from this line reach the %s at %s: find how these miss it, "+
-		"as by an early exit or a handle that is overwritten, and release them too", sibling.Call, s.whereReleased(sibling))
+		"as by an early exit or a handle that is overwritten, and release them too",
+		sibling.Call, s.whereReleased(sibling))
 }
 
 func mapping(s *subject) string {
