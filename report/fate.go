@@ -8,6 +8,8 @@ type Fate struct {
 	// Overwritten is the enqueue that stored its own event over most of the handles, which nothing used afterwards.
 	Overwritten *Use     `json:"overwritten,omitempty"`
 	Sibling     *Sibling `json:"sibling,omitempty"`
+	// NeverSet says that the objects are user events that were put to use, and that one of the oldest has no status.
+	NeverSet bool `json:"never_set,omitempty"`
 }
 
 // LastUse is the call that some of a leak's objects were given last.

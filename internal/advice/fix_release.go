@@ -174,4 +174,12 @@ func (s *subject) unused() (count uint64) {
 	return count
 }
 
+// setStatusFirst ends any fix whose release alone would strand a user event.
+func (s *subject) setStatusFirst() string {
+	if !slices.ContainsFunc(s.members, func(f *report.Finding) bool { return f.Leak != nil && f.Fate.NeverSet }) {
+		return ""
+	}
+	return ". First call clSetUserEventStatus, or what waits for the event never runs"
+}
+
 func whenDone(s *subject) string { return s.releaseEach() + " when its work is done" }

@@ -20,7 +20,8 @@ type language struct {
 
 var (
 	cPlusPlus = language{
-		"NULL", "destroy the C++ wrapper", "look for a `new` with no `delete`, or a call of exit",
+		"NULL", "destroy the C++ wrapper",
+		"look for a `new` with no `delete`, a cycle of shared_ptr, a missing virtual destructor, or a call of exit",
 		"the copy constructor and operator=", "delete the copy constructor, and move it or pass it by reference",
 	}
 	rust = language{

@@ -87,7 +87,7 @@ func advise(s *subject) (situation, fix string) {
 	}
 	for _, row := range rows {
 		if fix := row.advise(s); fix != "" {
-			return row.name, fix
+			return row.name, fix + s.setStatusFirst()
 		}
 	}
 	return "", ""

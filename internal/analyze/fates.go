@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"math"
+	"slices"
 
 	"cltrace/internal/analyze/stacks"
 	"cltrace/internal/base/tally"
@@ -36,6 +37,9 @@ func (l *leak) addFate(groups []leakGroup) {
 					p.Sites[g.Site].Made == 1 && p.repeats(use.CallSite)
 				latest = max(latest, p.Trails.Last(id).Latest)
 			}
+		}
+		if l.LastUse != nil && slices.ContainsFunc(g.Oldest, func(o snapshot.Object) bool { return o.Pending }) {
+			l.Fate.NeverSet = true
 		}
 		if p == l.process {
 			l.lastTouched = max(l.lastTouched, latest)

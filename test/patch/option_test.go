@@ -72,6 +72,20 @@ int main(void) {
 	harness.Has(t, p.cltrace(23, "run", "--", "./app").Err, "4,096 stacks", "would write the missing releases for 1 cause")
 }
 
+func TestAReleaseThatWouldStrandAUserEventIsRefused(t *testing.T) {
+	p := newProject(t, "main.c", `#include "case.h"
+int main(void) {
+	cl_context context = new_context();
+	cl_command_queue queue = new_queue(context);
+	cl_event gate = clCreateUserEvent(context, NULL);
+	clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL);
+	return clReleaseCommandQueue(queue) | clReleaseContext(context);
+}`)
+	p.build()
+	text := p.cltrace(23, "run", "--patch", "fix.diff", "--", "./app").Err
+	harness.Has(t, text, "not patched: the event is never given a status", "patched 0 of 1 cause")
+}
+
 func TestEveryFormatShowsTheEdits(t *testing.T) {
 	p := newProject(t, "main.c", twoLeaks)
 	p.build()

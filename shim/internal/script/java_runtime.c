@@ -24,6 +24,7 @@ static struct {
 enum stage { UNTRIED, STARTING, READY, UNUSABLE };
 static _Atomic enum stage stage;
 static atomic_int threads_inside;
+
 bool java_present(void) { return loaded_find("JNI_GetCreatedJavaVMs") && loaded_find("gHotSpotVMStructs"); }
 
 static java_env get_env(java_env vm, int32_t version) {

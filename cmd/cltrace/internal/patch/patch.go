@@ -175,6 +175,8 @@ func (p *patcher) plansFor(leak *report.Finding) (plans []*plan, err error) {
 		return nil, fmt.Errorf("only the run could show when %s may go", report.WithArticle(leak.Noun()))
 	case len(leak.Unbalanced) > 0:
 		return nil, errors.New("the object is retained, so it has several owners")
+	case leak.Fate.NeverSet:
+		return nil, errors.New("the event is never given a status, and only you can say when it should be")
 	case leak.LateRelease != nil:
 		return nil, errors.New("the source has a release, which came too late")
 	}
