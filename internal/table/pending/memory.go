@@ -1,6 +1,7 @@
 package pending
 
 import (
+	"cmp"
 	"slices"
 
 	"cltrace/internal/table/snapshot"
@@ -135,8 +136,16 @@ func (mem *memory) fault(what snapshot.Fault, at snapshot.CallSite) (_ snapshot.
 	return snapshot.Misuse{Fault: what, At: at, Life: mem.life, Command: c.Command}, true
 }
 
+// latestID is that of the last user, or 0.
+func (mem *memory) latestID() uint64 {
+	if c := mem.lastUser(); c != nil {
+		return c.id
+	}
+	return 0
+}
+
 // HostFreed says that a block of the host's memory is being freed. The errors are at most one for the transfers in the
-// block, and one for its objects.
+// block, and one for its objects. Each names the latest command, since a wait for that covers those before it.
 func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) (errors []snapshot.Misuse) {
 	var inside []*memory
 	m.byAddress.Ascend(start, func(address uint64, all []*memory) bool {
@@ -146,6 +155,7 @@ func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) (errors []s
 		inside = append(inside, all...)
 		return true
 	})
+	slices.SortStableFunc(inside, func(a, b *memory) int { return cmp.Compare(b.latestID(), a.latestID()) })
 	isTold := map[bool]bool{}
 	for _, mem := range inside {
 		misuse, isWrong := mem.fault(snapshot.FreedWhilePending, at)
