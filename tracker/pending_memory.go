@@ -94,16 +94,24 @@ func (t *Table) livingBlockAt(address uint64) *object {
 }
 
 // isInMapping reports whether an address may be in an open mapping of a memory object. A mapping's size is not
-// recorded, so it is taken to be that of the whole object, and for an image's padding several times that.
+// recorded, so it is taken to be that of the whole object, and for an image's padding several times that. An object
+// over the host's memory may lie inside another's mapping, so the search goes on past a number of those.
 func (t *Table) isInMapping(address uint64) (isInside bool) {
+	const useHostPointer = 1 << 3 // CL_MEM_USE_HOST_PTR
+	left := 32
 	t.mappings.byPointer.Descend(address, func(pointer uint64, objects []uint64) bool {
-		_, o := t.search(objects[0])
-		for o != nil && o.bytes == 0 {
-			o = t.parentOf(o)
+		for _, handle := range objects {
+			_, o := t.search(handle)
+			for o != nil && o.bytes == 0 {
+				o = t.parentOf(o)
+			}
+			offset := address - pointer
+			isInside = o == nil || offset < o.bytes || o.kind == calls.Image && offset/4 < o.bytes
+			if left--; isInside || o.detail&useHostPointer == 0 || left == 0 {
+				return false
+			}
 		}
-		offset := address - pointer
-		isInside = o == nil || offset < o.bytes || o.kind == calls.Image && offset/4 < o.bytes
-		return false
+		return true
 	})
 	return isInside
 }
