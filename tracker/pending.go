@@ -102,7 +102,7 @@ func (t *Table) beforeCommand(callSite snapshot.CallSite, handles []uint64) {
 		if parameter.Launched && (t.pending.HasSignals() || t.canSignalThroughArguments(o)) {
 			t.pending.AssumeKnown()
 		}
-		used = t.appendMemory(used, o, callSite)
+		used = t.appendMemory(used, o)
 	}
 	for _, handle := range used {
 		t.countIf(t.pending.Use(handle, callSite))
@@ -144,7 +144,7 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 	}
 	if e.Kernel != 0 {
 		_, kernel := t.search(e.Kernel)
-		c.Objects = t.appendMemory(c.Objects, kernel, callSite)
+		c.Objects = t.appendMemory(c.Objects, kernel)
 	}
 	if e.Traits&(1<<record.TraitMapsToWrite) != 0 {
 		for _, handle := range c.Objects {

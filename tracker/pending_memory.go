@@ -25,22 +25,21 @@ func (t *Table) asWatched(o *object) pending.Object {
 
 // appendMemory appends the handles through which a command may have watched memory, when it is given an object: a
 // block, a memory object and those under it, or the same for each of a kernel's arguments. The object may be nil.
-func (t *Table) appendMemory(handles []uint64, o *object, callSite snapshot.CallSite) []uint64 {
+func (t *Table) appendMemory(handles []uint64, o *object) []uint64 {
 	switch {
 	case o == nil || !o.exists():
 	case o.kind == calls.Kernel:
 		for _, b := range t.arguments.all[o.arguments].bound {
 			if argument := t.objects.at(b.object); argument.kind != calls.Kernel {
-				handles = t.appendMemory(handles, argument, callSite)
+				handles = t.appendMemory(handles, argument)
 			}
 		}
 	case o.isA(calls.SVM):
 		t.pending.Watch(t.asWatched(o))
 		return append(handles, o.handle)
 	default:
-		isUnmap := calls.Table[callSite.Call()].Operation == calls.OpUnmap
 		for ; o != nil && o.isA(calls.Buffer); o = t.parentOf(o) {
-			if o.extra != 0 && !(isUnmap && t.pending.IsUnmapIdle(o.handle)) {
+			if o.extra != 0 {
 				handles = append(handles, o.handle)
 			}
 		}
@@ -67,12 +66,12 @@ func (t *Table) canSignalThroughArguments(kernel *object) bool {
 func (t *Table) addItem(c *pending.Command, value uint64, sort record.Item, bytes uint64) {
 	if sort == record.ItemObject {
 		_, o := t.search(value)
-		c.Objects = t.appendMemory(c.Objects, o, c.CallSite)
+		c.Objects = t.appendMemory(c.Objects, o)
 		return
 	}
 	switch block := t.livingBlockAt(value); {
 	case block != nil:
-		c.Objects = t.appendMemory(c.Objects, block, c.CallSite)
+		c.Objects = t.appendMemory(c.Objects, block)
 	case sort == record.ItemPointer: // system SVM
 		t.pending.AssumeKnown()
 	default:

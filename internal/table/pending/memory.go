@@ -66,9 +66,7 @@ func (m *Model) unlist(mem *memory) {
 
 func (m *Model) giveMemory(c *command, given *Command) {
 	for _, handle := range given.Objects {
-		if m.isWatched(handle) {
-			m.addUser(m.objects[handle], c)
-		}
+		m.giveObject(c, handle)
 	}
 	for _, transfer := range given.Transfers {
 		mem := m.transfers[transfer.Start]

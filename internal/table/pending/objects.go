@@ -1,6 +1,9 @@
 package pending
 
-import "cltrace/internal/table/snapshot"
+import (
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/calls"
+)
 
 // Few objects are watched: SVM and USM blocks, memory objects over the host's memory, and those that have a destructor
 // callback. The record of one stays after its release, for as long as a pending command has it.
@@ -12,10 +15,15 @@ type Object struct {
 	Host, Bytes uint64 // the memory under it, or 0
 }
 
-func (m *Model) isWatched(handle uint64) bool {
-	mem := m.objects[handle]
-	return mem != nil && !mem.isReleased
+// watched returns the record of a living object, or nil.
+func (m *Model) watched(handle uint64) *memory {
+	if mem := m.objects[handle]; mem != nil && !mem.isReleased {
+		return mem
+	}
+	return nil
 }
+
+func (m *Model) isWatched(handle uint64) bool { return m.watched(handle) != nil }
 
 // Watch makes the model note which commands use an object. It does nothing for one that is watched already.
 func (m *Model) Watch(o Object) {
@@ -77,17 +85,26 @@ func (m *Model) BlockFreed(handle uint64, at snapshot.CallSite) (_ snapshot.Misu
 	return m.objects[handle].fault(snapshot.FreedWhilePending, at)
 }
 
-// MappedToWrite says that an object has had a mapping whose unmap reads the host's memory.
+// MappedToWrite says that an object has a mapping whose unmap reads the host's memory. The next unmap is taken for it.
 func (m *Model) MappedToWrite(handle uint64) {
-	if m.isWatched(handle) {
-		m.objects[handle].mappedToWrite = true
+	if mem := m.watched(handle); mem != nil {
+		mem.mappedToWrite = true
 	}
 }
 
-// IsUnmapIdle reports whether the unmap of an object leaves its host memory alone, as after a mapping to read.
-func (m *Model) IsUnmapIdle(handle uint64) bool {
-	mem := m.objects[handle]
-	return mem != nil && (mem.start != 0 || mem.freed != 0) && !mem.mappedToWrite
+func isUnmap(at snapshot.CallSite) bool { return calls.Table[at.Call()].Operation == calls.OpUnmap }
+
+// isLeftAloneBy reports whether a command needs none of its object's host memory, as the unmap of a mapping to read.
+func (mem *memory) isLeftAloneBy(at snapshot.CallSite) bool {
+	return isUnmap(at) && (mem.start != 0 || mem.freed != 0) && !mem.mappedToWrite
+}
+
+// giveObject notes that a command uses an object, which need not be watched.
+func (m *Model) giveObject(c *command, handle uint64) {
+	if mem := m.watched(handle); mem != nil && !mem.isLeftAloneBy(c.CallSite) {
+		mem.mappedToWrite = mem.mappedToWrite && !isUnmap(c.CallSite)
+		m.addUser(mem, c)
+	}
 }
 
 // HasDangling reports whether the host memory of any living object has been freed.
@@ -95,10 +112,10 @@ func (m *Model) HasDangling() bool { return m.dangling > 0 }
 
 // Use says that a command from a call site is about to be given an object.
 func (m *Model) Use(handle uint64, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
-	if !m.isWatched(handle) || m.objects[handle].freed == 0 {
+	mem := m.watched(handle)
+	if mem == nil || mem.freed == 0 || mem.isLeftAloneBy(at) {
 		return snapshot.Misuse{}, false
 	}
-	mem := m.objects[handle]
 	life := snapshot.Life{Site: mem.life.Site, Released: mem.freed}
 	return snapshot.Misuse{Fault: snapshot.UseAfterFree, At: at, Life: life}, true
 }
