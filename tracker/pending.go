@@ -86,7 +86,11 @@ func (t *Table) beforeCall(callSite snapshot.CallSite, handles []uint64) {
 		t.pending.GoBlind()
 	case setsCallback:
 		if _, o := t.existing(handles[0]); o != nil && o.kind.Family() == calls.Buffer {
-			t.pending.WatchLate(t.asWatched(o), o.born)
+			usedFrom := o.born
+			if t.observed.lastCommand < o.born {
+				usedFrom = pending.Unused
+			}
+			t.pending.WatchCallback(t.asWatched(o), usedFrom)
 		}
 	case plainCommand:
 		if t.pending.HasDangling() || t.pending.HasSignals() || t.blocks.Len() > 0 {

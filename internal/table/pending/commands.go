@@ -105,7 +105,7 @@ func (m *Model) IsIdle() bool { return m.busy == 0 }
 
 // Enqueue takes in a command. It keeps none of the slices.
 func (m *Model) Enqueue(given *Command) {
-	hasMemory := len(given.Transfers) > 0 || slices.ContainsFunc(given.Objects, m.isWatched)
+	hasMemory := len(given.Transfers) > 0 || slices.ContainsFunc(given.Objects, m.matters)
 	canProve := given.Blocking || given.Event != 0 || len(given.Waits) > 0 || given.Order == Barrier
 	if m.blind || !hasMemory && (m.IsIdle() || !canProve) {
 		return

@@ -1,6 +1,9 @@
 package pending
 
 import (
+	"math"
+	"slices"
+
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/calls"
 )
@@ -25,6 +28,11 @@ func (m *Model) watched(handle uint64) *memory {
 
 func (m *Model) isWatched(handle uint64) bool { return m.watched(handle) != nil }
 
+// matters reports whether the commands that use an object must be noted.
+func (m *Model) matters(handle uint64) bool {
+	return m.isWatched(handle) || m.isWatched(callbackOf(handle))
+}
+
 // Watch makes the model note which commands use an object. It does nothing for one that is watched already.
 func (m *Model) Watch(o Object) {
 	if m.isWatched(o.Handle) {
@@ -39,17 +47,39 @@ func (m *Model) Watch(o Object) {
 	}
 }
 
-// WatchLate is Watch for an object with no host memory that was made at an earlier position. Any command since then may
-// have used it.
-func (m *Model) WatchLate(o Object, born uint64) {
-	if m.isWatched(o.Handle) {
+// callbackOf is the key of a further record, for an object's destructor callback. That proves the end of all commands
+// that used the object, and not only of those that had its memory.
+func callbackOf(handle uint64) uint64 { return ^handle }
+
+// WatchCallback says that an object has been given a destructor callback. Any command from a position on may have used
+// it already.
+func (m *Model) WatchCallback(o Object, usedFrom uint64) {
+	if o.Handle = callbackOf(o.Handle); m.isWatched(o.Handle) {
 		return
 	}
 	m.Watch(o)
-	for _, c := range m.since(born) {
-		m.addUser(m.objects[o.Handle], c)
+	if usedFrom == Unused {
+		return
+	}
+	mem := m.objects[o.Handle]
+	users := m.since(usedFrom)
+	// A command that seemed to prove nothing has not been kept. It waits for what its queue had by then.
+	for _, q := range m.queues {
+		if before := q.countBefore(usedFrom); before > 0 && !q.commands[before-1].Unordered {
+			users = append(users, q.commands[before-1])
+		} else if q.barrier != nil && q.barrier.id < usedFrom {
+			users = append(users, q.barrier)
+		}
+	}
+	users = slices.DeleteFunc(users, (*command).isComplete)
+	slices.SortFunc(users, byID)
+	for _, c := range users {
+		m.addUser(mem, c)
 	}
 }
+
+// Unused is the position for an object that no command can have used.
+const Unused = math.MaxUint64
 
 // HasObjects reports whether any is watched.
 func (m *Model) HasObjects() bool { return len(m.objects) > 0 }
@@ -57,10 +87,14 @@ func (m *Model) HasObjects() bool { return len(m.objects) > 0 }
 // Released says that an object is gone for the program.
 func (m *Model) Released(handle uint64) {
 	delete(m.signals, handle)
-	if !m.isWatched(handle) {
+	m.release(m.watched(handle))
+	m.release(m.watched(callbackOf(handle)))
+}
+
+func (m *Model) release(mem *memory) {
+	if mem == nil {
 		return
 	}
-	mem := m.objects[handle]
 	mem.isReleased = true
 	if mem.freed != 0 {
 		m.dangling--
@@ -72,8 +106,10 @@ func (m *Model) Released(handle uint64) {
 
 // Destroyed says that the program knows the end of all the commands that used an object.
 func (m *Model) Destroyed(handle uint64) {
-	if mem := m.objects[handle]; mem != nil {
-		m.complete(mem.users...)
+	for _, key := range [...]uint64{handle, callbackOf(handle)} {
+		if mem := m.objects[key]; mem != nil {
+			m.complete(mem.users...)
+		}
 	}
 }
 
@@ -103,6 +139,9 @@ func (mem *memory) isLeftAloneBy(at snapshot.CallSite) bool {
 func (m *Model) giveObject(c *command, handle uint64) {
 	if mem := m.watched(handle); mem != nil && !mem.isLeftAloneBy(c.CallSite) {
 		mem.mappedToWrite = mem.mappedToWrite && !isUnmap(c.CallSite)
+		m.addUser(mem, c)
+	}
+	if mem := m.watched(callbackOf(handle)); mem != nil {
 		m.addUser(mem, c)
 	}
 }
