@@ -115,16 +115,16 @@ func (t *Table) isInMapping(address uint64) (isInside bool) {
 	return isInside
 }
 
-// applyHostMemory takes in the memory under a new CL_MEM_USE_HOST_PTR object, unless that is the driver's own.
+// applyHostMemory takes in the memory under a new CL_MEM_USE_HOST_PTR object, unless that is a mapping.
 func (t *Table) applyHostMemory(h record.HostMemory) {
 	_, o := t.existing(h.Handle)
-	switch {
-	case o == nil || t.livingBlockAt(h.Pointer) != nil:
-	case t.isInMapping(h.Pointer):
+	switch isInBlock := t.livingBlockAt(h.Pointer) != nil; {
+	case o == nil:
+	case !isInBlock && t.isInMapping(h.Pointer):
 		t.pending.MappingsChange()
 	default:
 		watched := t.asWatched(o)
-		watched.Host, watched.Bytes = h.Pointer, o.bytes
+		watched.Host, watched.Bytes, watched.IsInBlock = h.Pointer, o.bytes, isInBlock
 		t.pending.Watch(watched)
 	}
 }
@@ -135,8 +135,11 @@ func (t *Table) judgeBlockFree(block *object, callSite snapshot.CallSite) {
 	case call == blockingFree || call == unifiedFree:
 		t.pending.Destroyed(block.handle)
 	case calls.Table[call].Operation == calls.OpFree:
-		t.countIf(t.pending.BlockFreed(block.handle, callSite))
+		for _, misuse := range t.pending.BlockFreed(block.handle, block.bytes, callSite) {
+			t.countError(misuse)
+		}
 	}
+	t.pending.BlockHandedOver(block.handle, block.bytes)
 }
 
 func (t *Table) countIf(misuse snapshot.Misuse, isWrong bool) {

@@ -20,10 +20,12 @@ type memory struct {
 	start uint64     // in the host's memory; 0 for an object that has none there
 	users []*command // The last is pending, and stands for those before it in an in-order queue
 
+	isDrivers bool // it is in a mapping, or in an SVM or USM block
+
 	// Of transfers. The thread and the flags are those of the latest.
-	isTransfer, isLocal, isDrivers bool
-	thread                         int
-	source                         source
+	isTransfer, isLocal bool
+	thread              int
+	source              source
 
 	// Of an object
 	handle        uint64
@@ -142,10 +144,8 @@ func (mem *memory) latestID() uint64 {
 	return 0
 }
 
-// HostFreed says that a block of the host's memory is being freed. The errors are at most one for the transfers in the
-// block, and one for its objects. Each names the latest command, since a wait for that covers those before it.
-func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) (errors []snapshot.Misuse) {
-	var inside []*memory
+// within returns the memories that start in a block.
+func (m *Model) within(start, bytes uint64) (inside []*memory) {
 	m.byAddress.Ascend(start, func(address uint64, all []*memory) bool {
 		if address-start >= bytes {
 			return false
@@ -153,11 +153,25 @@ func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) (errors []s
 		inside = append(inside, all...)
 		return true
 	})
+	return inside
+}
+
+// HostFreed says that a block of the host's memory is being freed.
+func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) []snapshot.Misuse {
+	return m.free(slices.DeleteFunc(m.within(start, bytes), (*memory).isInBlock), at)
+}
+
+// isInBlock reports whether it is that of an object over SVM or USM, whose end only OpenCL's calls show.
+func (mem *memory) isInBlock() bool { return mem.isDrivers && !mem.isTransfer }
+
+// free ends the memories of one block. The errors are at most one for the transfers, and one for the objects. Each
+// names the latest command, since a wait for that covers those before it.
+func (m *Model) free(inside []*memory, at snapshot.CallSite) (errors []snapshot.Misuse) {
 	slices.SortStableFunc(inside, func(a, b *memory) int { return cmp.Compare(b.latestID(), a.latestID()) })
 	isTold := map[bool]bool{}
 	for _, mem := range inside {
 		misuse, isWrong := mem.fault(snapshot.FreedWhilePending, at)
-		if isWrong && !mem.isDrivers && !isTold[mem.isTransfer] {
+		if isWrong && !(mem.isTransfer && mem.isDrivers) && !isTold[mem.isTransfer] {
 			errors, isTold[mem.isTransfer] = append(errors, misuse), true
 		}
 		if mem.isTransfer {

@@ -125,8 +125,7 @@ func (t *trial) step() {
 			n.learn()
 		}
 	case choice == 33:
-		_, isWrong := t.model.BlockFreed(object, 1)
-		t.expect("object", object, isWrong)
+		t.expect("object", object, len(t.model.BlockFreed(object, 1, 1)) > 0)
 		t.model.Released(object)
 		t.model.Watch(Object{Handle: object})
 	case choice == 34:
@@ -205,5 +204,21 @@ func TestKeepsNoCommandThatProvesNothing(t *testing.T) {
 	}
 	if len(m.since(0)) > 0 {
 		t.Errorf("it keeps %d commands, and none has memory", len(m.since(0)))
+	}
+}
+
+func TestABlockIsNotBlamedForAnEarlierOneAtItsAddress(t *testing.T) {
+	const buffer, block = 1, 0x1000
+	for _, isHandedOver := range []bool{false, true} {
+		m := New()
+		m.Watch(Object{Handle: buffer, Host: block + 8, Bytes: 8, IsInBlock: true})
+		m.Enqueue(&Command{Position: 1, Queue: 1, Objects: []uint64{buffer}})
+		m.Released(buffer)
+		if isHandedOver {
+			m.BlockHandedOver(block, blockBytes)
+		}
+		if errors := reloaded(t, m).BlockFreed(block, blockBytes, 1); (len(errors) == 0) != isHandedOver {
+			t.Errorf("handed over: %v; the errors are %+v", isHandedOver, errors)
+		}
 	}
 }

@@ -16,6 +16,7 @@ type Object struct {
 	Handle      uint64
 	Site        uint32
 	Host, Bytes uint64 // the memory under it, or 0
+	IsInBlock   bool   // that memory is SVM or USM
 }
 
 // watched returns the record of a living object, or nil.
@@ -41,7 +42,7 @@ func (m *Model) Watch(o Object) {
 	if old := m.objects[o.Handle]; old != nil {
 		old.handle = 0
 	}
-	m.list(&memory{start: o.Host, handle: o.Handle, life: snapshot.Life{Site: o.Site + 1}})
+	m.list(&memory{start: o.Host, isDrivers: o.IsInBlock, handle: o.Handle, life: snapshot.Life{Site: o.Site + 1}})
 	if o.Host != 0 {
 		m.unsteady.add(o.Host, o.Bytes) // kernels write there
 	}
@@ -113,12 +114,27 @@ func (m *Model) Destroyed(handle uint64) {
 	}
 }
 
-// BlockFreed says that an SVM or USM block is being freed, by a call that does not wait.
-func (m *Model) BlockFreed(handle uint64, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
-	if !m.isWatched(handle) {
-		return snapshot.Misuse{}, false
+// BlockFreed says that an SVM or USM block is being freed, by a call that does not wait. Memory objects may lie in it.
+func (m *Model) BlockFreed(handle, bytes uint64, at snapshot.CallSite) []snapshot.Misuse {
+	errors := m.free(m.objectsIn(handle, bytes), at)
+	if mem := m.watched(handle); mem != nil {
+		if misuse, isWrong := mem.fault(snapshot.FreedWhilePending, at); isWrong {
+			errors = append(errors, misuse)
+		}
 	}
-	return m.objects[handle].fault(snapshot.FreedWhilePending, at)
+	return errors
+}
+
+// BlockHandedOver says that the driver is to free a block when that is safe. Its address may then go to another.
+func (m *Model) BlockHandedOver(handle, bytes uint64) {
+	for _, mem := range m.objectsIn(handle, bytes) {
+		m.unlistAddress(mem)
+		mem.start = 0
+	}
+}
+
+func (m *Model) objectsIn(block, bytes uint64) []*memory {
+	return slices.DeleteFunc(m.within(block, bytes), func(mem *memory) bool { return !mem.isInBlock() })
 }
 
 // MappedToWrite says that an object has a mapping whose unmap reads the host's memory. The next unmap is taken for it.
