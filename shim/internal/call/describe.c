@@ -222,7 +222,9 @@ void describe(const struct call *call, word handle) {
         host_note_block(handle, ARG(call, SIZE));
         break;
     case KIND_EVENT:
-        if (call->row->id == CALL_clCreateUserEvent && !PEEK(has_user_events)) PUBLISH(has_user_events, true);
+        if (call->row->id != CALL_clCreateUserEvent) break;
+        if (!PEEK(has_user_events)) PUBLISH(has_user_events, true);
+        __atomic_fetch_add(&unset_user_events, 1, __ATOMIC_RELAXED);
         break;
     case KIND_COMMAND_BUFFER: record_holds(call, handle, 1); break;
     }

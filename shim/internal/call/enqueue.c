@@ -17,6 +17,7 @@ enum { MAX_WAITS = MAX_TAIL_BYTES / sizeof(word) };
 enum { CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST = -14 };
 
 RESET_BY_FORK bool has_user_events;
+RESET_BY_FORK long unset_user_events;
 
 /* A wait list matters only for telling what waits for a user event, so most programs never pay for it. */
 static void record_waits(struct call *call, int change) {
@@ -138,5 +139,7 @@ word on_complete(struct call *call) {
     if (status < CL_COMPLETE) journal_append(&call->thread->writer, RECORD_CANCEL, FIELDS(cancel, ARG(call, OBJECT)));
     journal_append(&call->thread->writer, RECORD_COMPLETE, FIELDS(complete, ARG(call, OBJECT)));
     if (status < CL_COMPLETE) record_learned(call->thread, ANY_COMMAND, status);
-    return forward_for_status(call);
+    word result = forward_for_status(call);
+    if ((int32_t)result == CL_SUCCESS) __atomic_fetch_sub(&unset_user_events, 1, __ATOMIC_RELAXED);
+    return result;
 }

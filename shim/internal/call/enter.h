@@ -138,6 +138,9 @@ void *routed_entry(const struct row *row);
 /* Whether the program has made a user event. */
 extern bool has_user_events;
 
+/* How many user events have no status yet. */
+extern long unset_user_events;
+
 /* The handlers, one for each sort of operation. */
 word on_create(struct call *call);
 word on_array(struct call *call);

@@ -85,6 +85,7 @@ void host_note_block(word start, uint64_t bytes) {
 
 /* A copy between two pointers also takes a device's memory that another API has allocated. */
 static bool may_read(const struct call *call, word start) {
+    if (PEEK(unset_user_events) > 0) return false; /* the source may be made ready before the write is let go */
     if (disguise(start) >= PEEK(blocks_low) && disguise(start) < PEEK(blocks_high)) return false;
     return !HAS(call, TARGET) || readable_now(start);
 }
