@@ -1,5 +1,7 @@
 package scan
 
+import "slices"
+
 // block is the start of one of a heap's blocks.
 type block struct {
 	area  *area
@@ -20,7 +22,8 @@ func (h *heap) blockAt(address uint64) (block, bool) {
 			return block{a, p, index, uint32(unit)}, true
 		}
 	}
-	index = a.earlier[index]
+	later, _ := slices.BinarySearch(a.starting, index)
+	index = a.starting[later-1]
 	p := a.pages[index]
 	unit, _ := p.starts.lastUpTo(pageUnits - 1)
 	return block{a, p, index, uint32(unit)}, true

@@ -12,9 +12,8 @@ type heap struct {
 // area is a stretch of anonymous memory. A block starts at its first byte.
 type area struct {
 	span
-	pages []*page // nil for a page with no start and no pointer
-	// earlier has, for each page, the latest one before it in which a block starts.
-	earlier  []uint32
+	pages    []*page  // nil for a page with no start and no pointer
+	starting []uint32 // the pages in which a block starts, in order
 	newPages *slab[page]
 }
 
@@ -83,12 +82,10 @@ func (a *area) startsAt(address uint64) bool {
 
 // index must be called between start and blockAt.
 func (a *area) index() {
-	a.earlier = make([]uint32, len(a.pages))
-	var latest uint32
+	a.starting = a.starting[:0]
 	for i, p := range a.pages {
-		a.earlier[i] = latest
 		if p != nil && p.starts != (unitSet{}) {
-			latest = uint32(i)
+			a.starting = append(a.starting, uint32(i))
 		}
 	}
 }

@@ -125,40 +125,41 @@ func (p *Process) text(address uint64) string {
 	return string(text)
 }
 
-// eachTouched calls visit with the words of each page of a span that the process has used, in order.
+// eachTouched calls visit with the words of each page of a span that the process has used, in order. It must read no
+// other: under userfaultfd that would wait for one of the threads that are stopped.
 func (p *Process) eachTouched(s span, visit func(address uint64, page []uint64)) {
 	const batchBytes = 256 << 10 // small enough to stay in the processor's cache
 	buffer := make([]uint64, min(s.size(), batchBytes)/wordBytes)
-	for low := s.low; low < s.high; low += batchBytes {
-		batch := p.trimUntouched(span{low, min(low+batchBytes, s.high)})
-		words := buffer[:batch.size()/wordBytes]
-		p.fill(batch.low, words)
-		for at := 0; at < len(words); at += pageWords {
-			visit(batch.low+uint64(at)*wordBytes, words[at:at+pageWords])
+	for _, run := range p.touched(s) {
+		for low := run.low; low < run.high; low += batchBytes {
+			words := buffer[:min(run.high-low, batchBytes)/wordBytes]
+			p.fill(low, words)
+			for at := 0; at < len(words); at += pageWords {
+				visit(low+uint64(at)*wordBytes, words[at:at+pageWords])
+			}
 		}
 	}
 }
 
-// trimUntouched drops the pages at each end of a span that are neither in memory nor in swap.
-func (p *Process) trimUntouched(s span) span {
+// touched returns the parts of a span that are in memory or in swap, or all of it where the kernel does not tell.
+func (p *Process) touched(s span) (runs []span) {
 	const presentOrSwapped = 3 << 62 // see the kernel's Documentation/admin-guide/mm/pagemap.rst
+	const batchEntries = 1 << 14
 	size := uint64(os.Getpagesize())
-	first := s.low / size
-	entries := make([]uint64, (s.high-1)/size-first+1)
-	if _, err := p.pagemap.ReadAt(bytesOf(entries), int64(first*wordBytes)); err != nil {
-		return s
-	}
-	var touched span
-	for i, entry := range entries {
-		if entry&presentOrSwapped != 0 {
-			page := (first + uint64(i)) * size
-			if touched.high == 0 {
-				touched.low = page
+	first, end := s.low/size, roundUp(s.high, size)/size
+	buffer := make([]uint64, min(end-first, batchEntries))
+	for ; first < end; first += batchEntries {
+		entries := buffer[:min(end-first, batchEntries)]
+		if _, err := p.pagemap.ReadAt(bytesOf(entries), int64(first*wordBytes)); err != nil {
+			return []span{s}
+		}
+		for i, entry := range entries {
+			if low := (first + uint64(i)) * size; entry&presentOrSwapped != 0 {
+				runs = appendJoined(runs, span{low, low + size}.within(s))
 			}
-			touched.high = page + size
 		}
 	}
-	return touched.within(s)
+	return runs
 }
 
 func readOne[T any](p *Process, address uint64) (T, error) {

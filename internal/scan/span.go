@@ -38,6 +38,15 @@ func (s span) without(holes []span) []span {
 	return parts
 }
 
+// appendJoined lengthens the last span if the new one starts at its end.
+func appendJoined(spans []span, s span) []span {
+	if last := len(spans) - 1; last >= 0 && spans[last].high == s.low {
+		spans[last].high = s.high
+		return spans
+	}
+	return append(spans, s)
+}
+
 func sortSpans(spans []span) {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.low, b.low) })
 }
