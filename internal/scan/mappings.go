@@ -72,14 +72,10 @@ func areasOf(all mappings, loaded modules, ownPages []allocation) []span {
 	}
 	sortSpans(holes)
 	for _, m := range all {
-		if !m.isAnonymous() || !m.readable && m.name != "[heap]" {
-			continue
-		}
-		// madvise and mprotect can split a mapping in the middle of a block.
-		if last := len(joined) - 1; last >= 0 && joined[last].high == m.low {
-			joined[last].high = m.high
-		} else {
-			joined = append(joined, m.span)
+		// madvise and mprotect can split a mapping in the middle of a block, as for a guard page below a fiber's stack.
+		const largestGuard = 1 << 20 // more is address space that was only reserved
+		if m.isAnonymous() && (m.readable || m.name == "[heap]" || m.size() <= largestGuard) {
+			joined = appendJoined(joined, m.span)
 		}
 	}
 	for _, s := range joined {

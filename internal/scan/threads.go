@@ -84,6 +84,17 @@ func awaitStop(pid, id int, deadline time.Time) (thread, error) {
 	}
 }
 
+// readRegisterSet fills as many words as the set has.
+func readRegisterSet(id int, set uintptr, words []uint64) error {
+	vector := unix.Iovec{Base: &bytesOf(words)[0], Len: uint64(len(words)) * wordBytes}
+	_, _, errno := unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GETREGSET, uintptr(id), set,
+		uintptr(unsafe.Pointer(&vector)), 0, 0)
+	if errno != 0 {
+		return errno
+	}
+	return nil
+}
+
 // resume lets threads run again. One that stopped to take a signal gets that signal back.
 func resume(threads []thread) {
 	for _, t := range threads {

@@ -22,12 +22,26 @@ func readThread(id int) (thread, error) {
 	switch inSystemCall := int64(r.Orig_rax) >= 0; {
 	case !inSystemCall:
 		t.stackPointer -= redZoneBytes
+		t.registers = append(t.registers, vectorRegisters(id)...)
 	case -int64(r.Rax) == int64(unix.EINTR):
 		// A stop makes epoll_wait, sigwaitinfo and a few others fail: see signal(7). This makes them start again.
 		r.Rax = ^uint64(restartUnlessHandled - 1)
 		_ = unix.PtraceSetRegs(id, &r) // it fails only for a thread that has been killed
 	}
 	return t, nil
+}
+
+// vectorRegisters may have a handle's only copy while a thread moves it. None keeps its value across a call.
+func vectorRegisters(id int) []uint64 {
+	const (
+		extendedSet, basicSet = 0x202, 2 // NT_X86_XSTATE, and NT_PRFPREG for a processor without XSAVE
+		upToAVX512            = 2688 / wordBytes
+	)
+	words := make([]uint64, upToAVX512)
+	if readRegisterSet(id, extendedSet, words) != nil {
+		_ = readRegisterSet(id, basicSet, words) // it fails only for a thread that has been killed
+	}
+	return words
 }
 
 // staticTLS returns a thread's static thread-local storage, which lies below its descriptor. The size given

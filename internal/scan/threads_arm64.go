@@ -1,10 +1,6 @@
 package scan
 
-import (
-	"unsafe"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // vectorOffset is where the thread pointer's block has the address of the dynamic thread vector.
 const vectorOffset = 0
@@ -15,14 +11,11 @@ func readThread(id int) (thread, error) {
 		return thread{}, err
 	}
 	const threadPointerSet = 0x401 // NT_ARM_TLS
-	threadPointer := new(uint64)
-	vector := unix.Iovec{Base: (*byte)(unsafe.Pointer(threadPointer)), Len: wordBytes}
-	_, _, errno := unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GETREGSET, uintptr(id), threadPointerSet,
-		uintptr(unsafe.Pointer(&vector)), 0, 0)
-	if errno != 0 {
-		return thread{}, errno
+	threadPointer := make([]uint64, 1)
+	if err := readRegisterSet(id, threadPointerSet, threadPointer); err != nil {
+		return thread{}, err
 	}
-	return thread{id: id, stackPointer: r.Sp, threadPointer: *threadPointer, registers: r.Regs[:]}, nil
+	return thread{id: id, stackPointer: r.Sp, threadPointer: threadPointer[0], registers: r.Regs[:]}, nil
 }
 
 // staticTLS returns a thread's static thread-local storage, which lies above its descriptor.

@@ -25,6 +25,8 @@ func TestPlaces(t *testing.T) {
 			1: "arenas", 2: "shared_pages", 3: "aligned_block", 4: "moved_block", 5: "own_break", 6: "arenas",
 		}},
 		{"lost_arenas", 23, answers{1: "lost", 2: "lost", 3: "arenas", 4: "lost"}},
+		{"guard_pages", 23, answers{1: "past_guard", 2: "lost", 3: "large_stack"}},
+		{"restored_at_exit", 0, answers{1: "table"}},
 		{"pool", 23, answers{1: "scratch", 2: "lost", 3: "lost"}},
 		{"fiber", 0, answers{1: "fiber"}},
 		{"fiber_with_leftovers", 23, answers{1: "fiber", 2: "lost"}},

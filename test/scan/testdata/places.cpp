@@ -7,6 +7,7 @@
 #include <ucontext.h>
 
 #include <any>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -99,6 +100,27 @@ static void lost_arenas() {
     USE(new (malloc(4 << 20)) Arena{nullptr, new_buffer(context, 2)});
     arenas = new (malloc(4 << 20)) Arena{nullptr, new_buffer(context, 3)};
     munmap(new (new_pages(1 << 20)) Arena{nullptr, new_buffer(context, 4)}, 1 << 20);
+}
+
+char *small_stack, *large_stack;
+cl_mem *past_guard;
+
+static char *guarded_block(size_t bytes) {
+    size_t page = getpagesize();
+    char *block = (char *)aligned_alloc(page, bytes);
+    need(mprotect(block, page, PROT_NONE) == 0);
+    return block;
+}
+
+/* A guard page splits a thread's heap, and another the mapping of a large block. */
+static void guard_pages() {
+    std::thread([] {
+        small_stack = guarded_block(64 << 10);
+        past_guard = new cl_mem[10000]{new_buffer(context, 1)};
+        USE(new cl_mem[10000]{new_buffer(context, 2)});
+        large_stack = guarded_block(1 << 20);
+        ((cl_mem *)large_stack)[100000] = new_buffer(context, 3);
+    }).join();
 }
 
 thread_local std::vector<cl_mem> *scratch;
@@ -238,6 +260,26 @@ static void worker_at_exit() {
     usleep(20000);
 }
 
+/* The handle is nowhere to be seen as exit begins, and in a global by its end. */
+static void restored_at_exit() {
+    static volatile uintptr_t packed;
+    std::thread([] { packed = ~(uintptr_t)new_buffer(context, 1); }).join();
+    atexit([] { table = (cl_mem)~packed; });
+}
+
+#ifdef __x86_64__
+/* The thread stays as it would be in the middle of a std::swap. */
+static void in_vector_register() {
+    static cl_mem slot;
+    static std::atomic<char> taken;
+    std::thread([] { slot = new_buffer(context, 1); }).join();
+    std::thread([] {
+        __asm__ volatile("movq %0, %%xmm7; movq $0, %0; movb $1, %1; 0: jmp 0b" : "+m"(slot), "=m"(taken) : : "xmm7");
+    }).detach();
+    while (!taken) usleep(1000);
+}
+#endif
+
 int main(int, char **argv) {
     std::string scenario = argv[1];
     if (scenario == "forked_workers") {
@@ -248,6 +290,7 @@ int main(int, char **argv) {
     if (scenario == "containers") containers();
     if (scenario == "kept_arenas") kept_arenas();
     if (scenario == "lost_arenas") lost_arenas();
+    if (scenario == "guard_pages") guard_pages();
     if (scenario == "pool") pool();
     if (scenario == "fiber") suspended_fiber();
     if (scenario == "fiber_with_leftovers") fiber_with_leftovers();
@@ -255,4 +298,8 @@ int main(int, char **argv) {
     if (scenario == "lent_blocks") lent_blocks();
     if (scenario == "worker_at_exit") worker_at_exit();
     if (scenario == "forked_late") forked_late();
+    if (scenario == "restored_at_exit") restored_at_exit();
+#ifdef __x86_64__
+    if (scenario == "in_vector_register") in_vector_register();
+#endif
 }
