@@ -1,6 +1,8 @@
 package follow
 
 import (
+	"math"
+
 	"cltrace/internal/scan"
 	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/journal"
@@ -37,10 +39,15 @@ func (f *Follower) scan(facts uint64) *snapshot.Scan {
 		return &snapshot.Scan{Obstacle: err.Error()}
 	}
 	request := f.scanRequest(facts, scan.AtExit)
-	result := f.memory.Scan(request)
-	if f.watch.isOver {
-		result.KeepToo(f.holders, request.Handles)
+	if !f.watch.isOver {
+		return f.memory.Scan(request)
 	}
+	// What a variable held at shutdown is kept whatever this scan finds, so it need not look for that again.
+	known := snapshot.Scan{End: math.MaxUint64}
+	known.KeepToo(f.holders, request.Handles)
+	request.Known = known.Kept
+	result := f.memory.Scan(request)
+	result.KeepToo(f.holders, request.Handles)
 	return result
 }
 

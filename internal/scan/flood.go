@@ -1,6 +1,10 @@
 package scan
 
-import "cltrace/internal/table/snapshot"
+import (
+	"slices"
+
+	"cltrace/internal/table/snapshot"
+)
 
 // flood follows pointers breadth first, so that a handle's holder is the root nearest to it.
 //
@@ -9,8 +13,7 @@ import "cltrace/internal/table/snapshot"
 // and only then follows the doubtful pointers.
 type flood struct {
 	*image
-	handles handleSet
-	missing int // owned handles that have not been found
+	missing int // handles that may still be found
 
 	queue      []visit
 	doubtful   []pointer
@@ -32,14 +35,10 @@ type visit struct {
 	from   source
 }
 
-func findHandles(im *image, handles []snapshot.Handle) *snapshot.Scan {
-	f := &flood{image: im, handles: newHandleSet(handles), isSure: true}
-	for _, entry := range f.handles.byValue {
-		if entry.owned {
-			f.missing++
-		}
-	}
+func findHandles(im *image, request Request) *snapshot.Scan {
+	f := &flood{image: im, isSure: true}
 	objects := f.closeDriverObjects()
+	f.countMissing()
 	f.followRoots(false)
 	f.drain()
 	if f.missing > 0 {
@@ -52,7 +51,7 @@ func findHandles(im *image, handles []snapshot.Handle) *snapshot.Scan {
 		f.followRoots(true)
 		f.drain()
 	}
-	return f.result(handles)
+	return f.result(request)
 }
 
 // closeDriverObjects keeps the search out of the blocks that are objects, and returns those blocks.
@@ -65,6 +64,28 @@ func (f *flood) closeDriverObjects() []block {
 		}
 	}
 	return objects
+}
+
+// countMissing counts the wanted handles that a root or an open block may have. No path leads to the others, so the
+// search need not visit the whole heap to call them lost.
+func (f *flood) countMissing() {
+	for _, r := range f.roots {
+		for _, word := range r.words {
+			if handle := f.handles.find(word); handle != nil {
+				handle.missing = handle.wanted
+			}
+		}
+	}
+	isOpen := func(address uint64) bool {
+		b, _ := f.heap.blockAt(address)
+		return !b.isClosed()
+	}
+	for _, handle := range f.handles.byValue {
+		if handle.missing || len(handle.copies) == maxCopies || slices.ContainsFunc(handle.copies, isOpen) {
+			handle.missing = true
+			f.missing++
+		}
+	}
 }
 
 func (f *flood) followRoots(doubtful bool) {
@@ -115,8 +136,8 @@ func (f *flood) prefetch(visits []visit) {
 
 func (f *flood) follow(value uint64, from source) {
 	handle := f.handles.find(value)
-	if handle != nil && handle.owned && !handle.found {
-		handle.found, handle.from = true, from
+	if handle != nil && handle.missing {
+		handle.missing, handle.found, handle.from = false, true, from
 		f.missing--
 	}
 	b, found := f.heap.blockAt(value)
@@ -178,16 +199,12 @@ func (f *flood) closeDriverMemory(pending []block) {
 	}
 }
 
-func (f *flood) result(handles []snapshot.Handle) *snapshot.Scan {
-	scan := &snapshot.Scan{Kept: map[uint64]int{}}
+func (f *flood) result(request Request) *snapshot.Scan {
+	scan := &snapshot.Scan{End: request.end(), Kept: map[uint64]int{}, Obstacle: f.obstacle}
 	indexes := map[snapshot.Holder]int{}
-	for _, h := range handles {
-		if !h.Owned {
-			continue
-		}
-		scan.End = max(scan.End, h.Position+1)
+	for _, h := range request.Handles {
 		entry := f.handles.byValue[h.Value]
-		if !entry.found {
+		if !request.wants(h) || !entry.found {
 			continue
 		}
 		holder := f.roots[entry.from.root].holder

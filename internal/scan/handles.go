@@ -3,15 +3,19 @@ package scan
 import (
 	"math/bits"
 
-	"cltrace/internal/table/snapshot"
 	"cltrace/internal/trace/record"
 )
 
 // sought is what is known of one handle's value.
 type sought struct {
-	owned, living, found bool
-	from                 source
+	wanted, living bool
+	missing, found bool // a wanted one is neither if no path can lead to it
+	from           source
+	copies         []uint64 // the first addresses in the heap that have a wanted one
 }
+
+// maxCopies bounds the memory for a handle that is everywhere, as a context's can be.
+const maxCopies = 16
 
 // handleSet is a map with a filter in front, since nearly every word that is looked up is no handle.
 type handleSet struct {
@@ -20,8 +24,9 @@ type handleSet struct {
 	shift   int
 }
 
-func newHandleSet(handles []snapshot.Handle) handleSet {
+func newHandleSet(request Request) handleSet {
 	const bitsForEach = 64
+	handles := request.Handles
 	width := bits.Len(uint(bitsForEach * (len(handles) + 1)))
 	set := handleSet{make(map[uint64]*sought, len(handles)), make([]uint64, 1<<width/64), 64 - width}
 	for _, h := range handles {
@@ -30,7 +35,7 @@ func newHandleSet(handles []snapshot.Handle) handleSet {
 			entry = new(sought)
 			set.byValue[h.Value] = entry
 		}
-		entry.owned = entry.owned || h.Owned
+		entry.wanted = entry.wanted || request.wants(h)
 		entry.living = entry.living || !h.Dead
 		bit := h.Value * record.Mixer >> set.shift
 		set.filter[bit/64] |= 1 << (bit % 64)
@@ -38,8 +43,13 @@ func newHandleSet(handles []snapshot.Handle) handleSet {
 	return set
 }
 
+func (set *handleSet) mayHave(value uint64) bool {
+	bit := value * record.Mixer >> (set.shift & 63)
+	return set.filter[bit/64]>>(bit%64)&1 != 0
+}
+
 func (set *handleSet) find(value uint64) *sought {
-	if bit := value * record.Mixer >> set.shift; set.filter[bit/64]>>(bit%64)&1 == 0 {
+	if !set.mayHave(value) {
 		return nil
 	}
 	return set.byValue[value]

@@ -27,7 +27,8 @@ func TestBlocksAgreeWithAList(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		inside := func() uint64 { return whole.low + random.Uint64N(whole.size()) }
 		h := newHeap([]span{whole})
-		s := &survey{area: h.areas[0], known: whole.high, filter: addressFilter{low: whole.low}}
+		im := &image{handles: newHandleSet(Request{})}
+		s := &survey{image: im, area: h.areas[0], known: whole.high, filter: addressFilter{low: whole.low}}
 		s.filter.add(whole)
 
 		starts := []uint64{whole.low}

@@ -31,6 +31,24 @@ type Request struct {
 	Started uint64 // from the journal's header
 	Handles []snapshot.Handle
 	Table   snapshot.Table // whose stacks show which modules are the program's
+	// Known has the objects that the caller knows to be kept, as in Scan.Kept. They are not looked for.
+	Known map[uint64]int
+}
+
+func (r *Request) wants(h snapshot.Handle) bool {
+	_, isKnown := r.Known[h.Position]
+	return h.Owned && !isKnown
+}
+
+// end returns the result's End. No object is as early as 0, so if none is owned, one that comes later is not judged.
+func (r *Request) end() uint64 {
+	var last uint64
+	for _, h := range r.Handles {
+		if h.Owned {
+			last = max(last, h.Position)
+		}
+	}
+	return last + 1
 }
 
 // Scan looks for the handles that the process owns. What keeps it from an answer becomes the result's Obstacle.
@@ -55,26 +73,29 @@ func (p *Process) Scan(request Request) *snapshot.Scan {
 }
 
 func (p *Process) scan(request Request) (*snapshot.Scan, error) {
-	if !slices.ContainsFunc(request.Handles, func(h snapshot.Handle) bool { return h.Owned }) {
-		return &snapshot.Scan{End: 1}, nil // no object is that early, so one that comes later is not judged
+	if request.end() == 1 {
+		return &snapshot.Scan{End: 1}, nil
 	}
 	facts, err := readOne[processFacts](p, request.Facts)
 	if err != nil || facts.Started != request.Started {
 		return nil, errors.New("the process's memory is not where it said, as under an emulator")
 	}
+	if facts.Allocator == allocatorClearing && !slices.ContainsFunc(request.Handles, request.wants) {
+		return &snapshot.Scan{End: request.end()}, nil
+	}
+	runtime.GC() // so that this scan gets the memory of an earlier one
 	image, err := p.capture(facts, request)
 	if err != nil {
 		return nil, err
 	}
-	result := findHandles(image, request.Handles)
-	result.Obstacle = image.obstacle
-	return result, nil
+	return findHandles(image, request), nil
 }
 
 // image is all that the search needs of a process, taken at one moment.
 type image struct {
-	heap  *heap
-	roots []root
+	heap    *heap
+	roots   []root
+	handles handleSet
 	// driverData has the words of the drivers' own globals, and driverObjects the addresses of their objects.
 	driverData, driverObjects []uint64
 	hostPointers              []uint64 // that the drivers were given, into the program's memory
@@ -84,6 +105,7 @@ type image struct {
 
 // capture keeps the process's threads stopped while it reads.
 func (p *Process) capture(facts processFacts, request Request) (*image, error) {
+	im := &image{handles: newHandleSet(request)}
 	threads, stopError := p.stopThreads(request.Moment != Running)
 	defer resume(threads)
 
@@ -94,7 +116,6 @@ func (p *Process) capture(facts processFacts, request Request) (*image, error) {
 	if request.Moment == Running {
 		facts.HeapEnd = mappings.heapEnd()
 	}
-	im := &image{}
 	im.modules, err = readModules(p, facts, mappings)
 	if err != nil {
 		return nil, err
@@ -115,7 +136,7 @@ func (p *Process) capture(facts processFacts, request Request) (*image, error) {
 	}
 
 	im.heap = newHeap(areasOf(mappings, im.modules, ownPages))
-	im.driverObjects = newSurvey(p, facts, im, mappings, tables, request.Handles).run()
+	newSurvey(p, facts, im, mappings, tables, request.Handles).run()
 	layoutError := checkLayout(im.heap, facts)
 	im.heap.closeSystemMemory(linkMaps(p, facts.LinkMap))
 	im.addGlobals(p)

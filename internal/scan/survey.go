@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"math/bits"
 	"slices"
 
 	"cltrace/internal/table/snapshot"
@@ -24,15 +25,30 @@ func (f *addressFilter) add(s span) {
 	}
 }
 
-// survey reads a process's anonymous memory once, from low addresses to high, and fills a heap.
+// passed returns a bit for each word that is not ruled out. Most memory has no pointers, so it tries four at a time.
+func (f *addressFilter) passed(words *[64]uint64) (set uint64) {
+	low, width := f.low, f.last-f.low
+	for i := 0; i <= len(words)-4; i += 4 {
+		if words[i]-low > width && words[i+1]-low > width && words[i+2]-low > width && words[i+3]-low > width {
+			continue
+		}
+		for j, word := range words[i : i+4] {
+			if word-low <= width && f.near[nearIndex(word)] {
+				set |= 1 << ((i + j) & 63)
+			}
+		}
+	}
+	return set
+}
+
+// survey reads a process's anonymous memory once, from low addresses to high, and fills an image.
 type survey struct {
+	*image
 	process  *Process
 	facts    processFacts
-	heap     *heap
 	mappings mappings
 	filter   addressFilter
 	tables   []uint64 // the drivers' dispatch tables
-	objects  []uint64 // where the drivers' objects are
 	tablesAt []uint64 // where the current area has the address of a dispatch table
 	stacks   []span   // of threads, living or not
 
@@ -45,7 +61,7 @@ type survey struct {
 func newSurvey(
 	p *Process, facts processFacts, im *image, all mappings, tables []uint64, handles []snapshot.Handle,
 ) *survey {
-	s := &survey{process: p, facts: facts, heap: im.heap, mappings: all, tables: tables}
+	s := &survey{image: im, process: p, facts: facts, mappings: all, tables: tables}
 	s.filter.low = ^uint64(0)
 	for _, m := range all {
 		if m.isAnonymous() {
@@ -60,14 +76,13 @@ func newSurvey(
 	for _, h := range handles {
 		s.filter.add(span{h.Value, h.Value + 1})
 		if !h.Dead && !h.IsPointer {
-			s.objects = append(s.objects, h.Value)
+			s.driverObjects = append(s.driverObjects, h.Value)
 		}
 	}
 	return s
 }
 
-// run returns the addresses of the drivers' objects.
-func (s *survey) run() []uint64 {
+func (s *survey) run() {
 	for _, s.area = range s.heap.areas {
 		s.known, s.walk, s.stacks, s.tablesAt = 0, nil, nil, nil
 		if s.area.has(s.facts.HeapEnd - 1) {
@@ -79,7 +94,6 @@ func (s *survey) run() []uint64 {
 		s.area.index()
 		s.findObjects()
 	}
-	return s.objects
 }
 
 // findObjects goes by the dispatch table's address, which every object has near its start. Far into a block it is what
@@ -87,7 +101,7 @@ func (s *survey) run() []uint64 {
 func (s *survey) findObjects() {
 	for _, address := range s.tablesAt {
 		if b, _ := s.heap.blockAt(address); address-b.start() < pageBytes {
-			s.objects = append(s.objects, address)
+			s.driverObjects = append(s.driverObjects, address)
 		} else {
 			b.makePlain()
 		}
@@ -128,22 +142,17 @@ func (s *survey) copyPointers(address uint64, words []uint64) {
 	var found [pageWords / 64]uint64
 	var before [pageWords / 64]uint16
 	values, count := s.values.room(pageWords), 0
-	low, width, near := s.filter.low, s.filter.last-s.filter.low, &s.filter.near
 	for group := range found {
-		before[group] = uint16(count)
-		var bits uint64
-		for i, word := range (*[64]uint64)(words[group*64:]) {
-			if word-low <= width && near[nearIndex(word)] {
-				bits |= 1 << i
-				values[count] = word
-				count++
-				if word%pageBytes == 0 || slices.Contains(s.tables, word) {
-					at := group*64 + i
-					s.inspect(address+uint64(at)*wordBytes, words[at:])
-				}
+		found[group], before[group] = s.filter.passed((*[64]uint64)(words[group*64:])), uint16(count)
+		for set := found[group]; set != 0; set &= set - 1 {
+			at := group*64 + bits.TrailingZeros64(set)
+			word := words[at]
+			values[count] = word
+			count++
+			if word%pageBytes == 0 || s.handles.mayHave(word) || slices.Contains(s.tables, word) {
+				s.inspect(address+uint64(at)*wordBytes, words[at:])
 			}
 		}
-		found[group] = bits
 	}
 	if count > 0 {
 		p := s.area.pageAt(address)
@@ -151,8 +160,11 @@ func (s *survey) copyPointers(address uint64, words []uint64) {
 	}
 }
 
-// inspect notes a word that may start a driver's object, or that is a thread's record of its stack.
+// inspect notes a word that is a wanted handle, may start a driver's object, or is a thread's record of its stack.
 func (s *survey) inspect(address uint64, words []uint64) {
+	if handle := s.handles.find(words[0]); handle != nil && handle.wanted && len(handle.copies) < maxCopies {
+		handle.copies = append(handle.copies, address)
+	}
 	if slices.Contains(s.tables, words[0]) {
 		s.tablesAt = append(s.tablesAt, address)
 	} else if address >= s.known && len(words) > 1 {
