@@ -10,7 +10,7 @@ type debugInfo struct {
 
 	code      codeRanges
 	alt       *debugInfo // the dwz file, if any
-	openSplit func(path string) *object
+	openSplit func(path string, wanted func(*object) bool)
 
 	units   []*unit // those found so far, in order
 	abbrevs map[uint64]*abbrevTable

@@ -89,9 +89,10 @@ func (m *module) findAltFile(debug *object) *object {
 }
 
 // findSplitFile looks for a .dwo file where it was built, then beside the module.
-func (m *module) findSplitFile(path string) *object {
-	return m.openFirst([]string{path, filepath.Join(m.realDir(m.Path), filepath.Base(path))},
-		func(o *object) bool { return o.elf.Section(".debug_info.dwo") != nil })
+func (m *module) findSplitFile(path string, wanted func(*object) bool) {
+	if m.openFirst([]string{path, filepath.Join(m.realDir(m.Path), filepath.Base(path))}, wanted) == nil {
+		m.warn("has no matching split debug file at "+path, "inlined calls have no frames of their own")
+	}
 }
 
 func (m *module) buildIDPaths(id string) []string {

@@ -20,7 +20,7 @@ func TestCompilerOptions(t *testing.T) {
 		},
 		"app.cc": {
 			"-g", "-g1", "-O2 -g", "-O2 -gdwarf-4", "-O2 -g -flto", "-O2 -g -gsplit-dwarf",
-			"-O2 -g -fdebug-types-section",
+			"-O2 -g -fdebug-types-section", "-O2 -g -fdebug-types-section -gsplit-dwarf",
 		},
 	} {
 		for _, flags := range options {
@@ -190,8 +190,19 @@ func TestSplitFileGoneOrStale(t *testing.T) {
 		p := build(t, "app.c", "-O2 -g -gsplit-dwarf")
 		p.run(t, change)
 		p.probes = p.probes[1:] // the first is inlined
-		p.wantLines(t, resolver(t))
+		r := resolver(t)
+		p.wantLines(t, r)
+		wantWarning(t, r, "split debug file")
 	}
+}
+
+func TestSplitFileOfALaterBuildIsPassedOver(t *testing.T) {
+	p := build(t, "app.c", "-O2 -g -gsplit-dwarf")
+	p.run(t, "mkdir kept; cp app *.dwo kept; cp app-probe.dwo app-app.dwo")
+	p.Path = filepath.Join(p.dir, "kept", "app")
+	r := resolver(t)
+	p.wantLines(t, r)
+	wantWarning(t, r, "")
 }
 
 func TestUnusableModules(t *testing.T) {

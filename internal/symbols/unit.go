@@ -1,5 +1,10 @@
 package symbols
 
+import (
+	"cmp"
+	"slices"
+)
+
 const addressSize = 8
 
 // DW_UT_*: the kinds of unit whose headers have extra fields.
@@ -95,23 +100,35 @@ func (u *unit) frames(address uint64) (frames []Frame, named bool) {
 // there is none or it is from another build.
 func (u *unit) splitUnit() *unit {
 	name := u.text(u.root().values[attrSplitName])
-	if name == "" || u.openSplit == nil {
+	if name == "" {
 		return u
 	}
-	o := u.openSplit(joinPath(u.text(u.root().values[attrCompDir]), name))
-	if o == nil {
-		return u
-	}
-	d := newDebugInfo(o, ".dwo", u.code)
-	for offset := uint64(0); offset < d.info.size; {
-		split := d.unitAt(offset)
-		if split.identity() == u.identity() {
-			split.skeleton = u
-			return split
+	var split *unit
+	u.openSplit(joinPath(u.text(u.root().values[attrCompDir]), name), func(o *object) bool {
+		split = u.splitIn(o)
+		return split != nil
+	})
+	return cmp.Or(split, u)
+}
+
+// splitIn returns nil if the file is not the unit's. GCC writes each type unit to a section of its own, all
+// with one name, and the compilation unit last.
+func (u *unit) splitIn(o *object) *unit {
+	for _, header := range slices.Backward(o.elf.Sections) {
+		if header.Name != ".debug_info.dwo" {
+			continue
 		}
-		offset = split.end
+		d := newDebugInfo(o, ".dwo", u.code)
+		d.info = newSection(o, header)
+		d.allowance += int64(d.info.size)
+		for offset := uint64(0); offset < d.info.size; offset = d.unitAt(offset).end {
+			if split := d.unitAt(offset); split.identity() == u.identity() {
+				split.skeleton = u
+				return split
+			}
+		}
 	}
-	return u
+	return nil
 }
 
 // identity pairs a skeleton with its split unit. Before DWARF 5 it is an attribute.
