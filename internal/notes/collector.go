@@ -18,13 +18,15 @@ var collector = regexp.MustCompile(`^(` +
 	`runtime\.(runfinq|runFinalizers|runCleanups)|` + // Go
 	`FinalizerThread::|finalizer_thread|` + // .NET and Mono
 	`gc_collect_|_?PyGC_Collect|_Py_RunGC|` + // Python's collector of cycles
+	// A stripped Python has no names for those. Until 3.12 its allocators start the collector, and free in no other way.
+	`_PyObject_GC_New|PyType_GenericAlloc|Py(List|Tuple|Dict|Method|Cell)_New$|` +
 	`run_finalizers?$|GC_invoke_finalizers` + // Julia and Boehm's
 	`)|\.[Ff]inalize(\(\))?$`)
 
 // isCollector leaves out Python's own frames, where finalize is a method like any other.
-func isCollector(f *report.Frame) bool {
-	return f.Language != "python" && collector.MatchString(f.Function)
-}
+func isCollector(f *report.Frame) bool { return !isPython(f) && collector.MatchString(f.Function) }
+
+func isPython(f *report.Frame) bool { return f.Language == "python" }
 
 // endsPython finds the releases for which the collector is innocent. At shutdown it frees all that variables had held.
 func endsPython(f *report.Frame) bool { return strings.HasPrefix(f.Function, "Py_Finalize") }
@@ -44,8 +46,10 @@ func (p *process) collectors() {
 		}
 		released := p.Call(releases.CallSite).Frames
 		collectorAt := slices.IndexFunc(released, isCollector)
+		mayBeCollectorsThread := !slices.ContainsFunc(released, isPython) && // Python's has none of its own
+			p.areOnDifferentThreads(p.Sites[number].CallSite, releases.CallSite)
 		if slices.ContainsFunc(released, endsPython) && !p.Holders.IsMostlyGarbage(number) ||
-			collectorAt < 0 && !p.areOnDifferentThreads(p.Sites[number].CallSite, releases.CallSite) {
+			collectorAt < 0 && !mayBeCollectorsThread {
 			continue
 		}
 		p.note(report.NoteReleasedByCollector, p.Creation(number).Frames, func(at string) string {

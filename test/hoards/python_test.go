@@ -55,11 +55,20 @@ func TestScripts(t *testing.T) {
 	}
 }
 
+func blamesCollector(r *report.Report) bool {
+	return slices.ContainsFunc(r.Notes, func(n report.Note) bool { return n.Type == report.NoteReleasedByCollector })
+}
+
 func TestTheCollectorIsBlamedOnlyForGarbage(t *testing.T) {
 	t.Parallel()
 	_, r := expectHoard(t, harness.ByPreload, "Store.frames (list of 100)", script("in_a_class")...)
-	if slices.ContainsFunc(r.Notes, func(n report.Note) bool { return n.Type == report.NoteReleasedByCollector }) {
+	if blamesCollector(r) {
 		t.Errorf("a class's list has the notes %+v", r.Notes)
+	}
+	for name, want := range map[string]bool{"collected": true, "consumer": false} {
+		if result, r := expectHoard(t, harness.ByRun, "", script(name)...); blamesCollector(r) != want {
+			t.Errorf("%s: a note on the collector is wanted: %v\n%s", name, want, result.Err)
+		}
 	}
 	result, _ := expectHoard(t, harness.ByRun, "garbage in a cycle of Node", script("cycles")...)
 	harness.Has(t, result.Err, "break the cycle")

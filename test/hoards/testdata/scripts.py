@@ -1,5 +1,5 @@
 """Each function is a program. Its name is the argument."""
-import collections, ctypes, gc, os, sys, time, weakref
+import collections, ctypes, gc, os, queue, sys, threading, time, weakref
 
 import device
 
@@ -35,6 +35,27 @@ def cycles():
     for _ in range(100):
         node = Node()
         node.owner, node.data = node, device.upload(MIB)
+
+
+def collected():
+    """The collector runs by itself, and leaves nothing for shutdown."""
+    for _ in range(3):
+        for _ in range(100):
+            node = [device.upload(MIB)]
+            node.append(node)
+        del node
+        nodes = [collections.UserList() for _ in range(100_000)]
+        del nodes
+
+
+def consumer():
+    work = queue.SimpleQueue()
+    for _ in range(3):
+        for _ in range(100):
+            work.put(device.upload(MIB))
+        thread = threading.Thread(target=lambda: [work.get().release() for _ in range(100)])
+        thread.start()
+        thread.join()
 
 
 def in_a_class():
