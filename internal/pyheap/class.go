@@ -150,6 +150,10 @@ func (h *heap) isLibraryClass(c *class) bool {
 	if c.flags&isHeapType == 0 {
 		return !c.isBuiltin()
 	}
-	home := h.text(h.lookUp(h.field(c.address, typeDict), "__module__"))
-	return h.isLibrary[home] || c.name() != c.lineage[0]
+	return h.isLibrary[h.homeOf(c)] || c.name() != c.lineage[0]
+}
+
+// homeOf names the module in which a class was written.
+func (h *heap) homeOf(c *class) string {
+	return h.text(h.lookUp(h.field(c.address, typeDict), "__module__"))
 }

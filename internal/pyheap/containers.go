@@ -59,6 +59,20 @@ func (h *heap) dequeItems(deque uint64) pairs {
 	}
 }
 
+// arrayObjects yields the items of a NumPy array of objects. A view has none of its own.
+func (h *heap) arrayObjects(object uint64, c *class) pairs {
+	const data, rank, dimensions, base, dtype, dtypeKind, mostDimensions = 16, 24, 32, 48, 56, 24, 64
+	if !c.descendsFrom("numpy.ndarray") || h.field(object, base) != 0 ||
+		byte(h.field(h.field(object, dtype), dtypeKind)) != 'O' {
+		return nothing
+	}
+	count, axes := uint64(1), min(uint32(h.field(object, rank)), mostDimensions)
+	for _, length := range h.array(h.field(object, dimensions), uint64(axes), wordBytes) {
+		count *= length
+	}
+	return h.array(h.field(object, data), count, wordBytes)
+}
+
 // entries yields the keys and values of an object that is a dict.
 func (h *heap) entries(dict uint64) pairs {
 	const keys, values = 32, 40

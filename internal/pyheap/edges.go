@@ -57,6 +57,9 @@ func (h *heap) edges(object uint64, c *class, visit visitor) {
 		for _, word := range h.unnamedWords(object, c) {
 			visit(word, step{})
 		}
+		for _, item := range h.arrayObjects(object, c) {
+			visit(item, step{kind: memberOfStep})
+		}
 	}
 	h.attributeEdges(object, c, visit)
 }

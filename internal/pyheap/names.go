@@ -115,6 +115,10 @@ func (b *branch) isCollection() bool {
 
 // cut appends the rows of a branch that has a path.
 func (w *walk) cut(rows []row, b *branch, path string) []row {
+	// The way to pytest's session goes through whichever test module was imported first, which is innocent.
+	if b.class.name() == "Session" && w.homeOf(b.class) == "_pytest.main" {
+		path = "pytest's session"
+	}
 	if what, ends := w.endsPath(b); ends || len(path) > longestPath {
 		if path == "" {
 			path = "an unnamed " + cmp.Or(what, b.class.name())
@@ -156,15 +160,16 @@ func (w *walk) endsPath(b *branch) (what string, ends bool) {
 	return "", true
 }
 
-// startsChain recognises a linked list. A traceback is one too, but its path skips to the function.
+// startsChain recognises a linked list whose links have handles, which a stack of decorators has not.
+// A traceback is such a list too, but its path skips to the function.
 func (b *branch) startsChain() bool {
-	if b.height < longChain || b.class.isBuiltin() {
+	if b.height < longChain || b.class.shape == frameShape || b.class.name() == "traceback" {
 		return false
 	}
-	repeats := 0
+	repeats, left := 0, b.count
 	for at, steps := b.tallest, 1; steps < longChain; at, steps = at.tallest, steps+1 {
-		if at.class == b.class {
-			repeats++
+		if at.class == b.class && at.count < left {
+			repeats, left = repeats+1, at.count
 		}
 	}
 	return repeats >= 3

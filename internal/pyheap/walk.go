@@ -195,8 +195,8 @@ func (w *walk) open(n int32) {
 		}
 	}
 	at.state = opened
-	if at.cost >= libraryCost && w.isUsersCoroutine(at.object, at.class) {
-		at.parent, at.step = noParent, step{} // it is running, and the way through the event loop says nothing
+	if w.isUsersCoroutine(at.object, at.class) && (at.cost >= libraryCost || w.isInTask(at)) {
+		at.parent, at.step = noParent, step{} // it is running, and the way through what it waits for says nothing
 	}
 	from := *at // the slice may move
 	w.finder.search(from.object, from.class, n)
@@ -217,6 +217,10 @@ func (w *walk) isUsersCoroutine(object uint64, c *class) bool {
 	}
 	code := w.codeOf(w.generatorFrame(object))
 	return code != 0 && !w.isLibraryCode(code)
+}
+
+func (w *walk) isInTask(n *node) bool {
+	return n.parent != noParent && w.nodes[n.parent].class.descendsFrom("_asyncio.Task")
 }
 
 func (w *walk) costOf(how step) int32 {

@@ -45,7 +45,7 @@ func TestScripts(t *testing.T) {
 		"starts_late": "KEPT (list of 150)", "few_large": "KEPT (list of 8)", "ever_larger": "volume",
 		"pool": "blocks (MemoryPool)", "opencv": "KEPT (list of 60)", "with_ctypes": "KEPT (list of 60)",
 		"with_cffi": "KEPT (list of 60)", "local_list": "local_list() → frames (list of 100)",
-		"weights": "", "late_weights": "", "latest_frames": "", "one_result": "",
+		"object_array": "grid (ndarray)", "weights": "", "late_weights": "", "latest_frames": "", "one_result": "",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

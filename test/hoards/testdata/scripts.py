@@ -79,6 +79,14 @@ def opencv():
         KEPT.append(cv2.UMat(numpy.zeros((64, 64), "uint8")))
 
 
+def object_array():
+    global grid
+    import numpy
+    grid = numpy.empty((10, 30), object)
+    for cell in numpy.ndindex(grid.shape):
+        grid[cell] = device.upload()
+
+
 def bare_buffer():
     create = ctypes.CDLL("libOpenCL.so.1").clCreateBuffer
     create.restype = ctypes.c_void_p
