@@ -2,6 +2,8 @@ package advice
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,10 +29,13 @@ func keptContexts(s *subject) string {
 		report.WithArticle(report.Noun(s.Keeper.Kind, s.Keeper.Call)), where(s.Keeper.Stack))
 }
 
+// inCall matches a holder that is a call's plain variable, as in "client() → frame" and "error → job → self.image".
+var inCall = regexp.MustCompile(`([\pL\d_]+)(?:\(\))? → ([\pL\d_.]+)$`)
+
 // holder says how to make the main holder let go. It is empty if no variable is known.
 func holder(s *subject) string {
 	h := s.MainHolder()
-	variable := h.Variable()
+	variable, local := h.Variable(), inCall.FindStringSubmatch(h.Path)
 	switch {
 	case variable == "":
 		return ""
@@ -46,12 +51,45 @@ func holder(s *subject) string {
 		return "give " + variable + " a smaller maxsize, or call " + variable + ".cache_clear()"
 	case strings.HasSuffix(h.Path, "Pool)"):
 		return h.Path + " keeps the blocks that were given back to it: call its free_held()"
+	case strings.Contains(h.Path, "(_CallList of "):
+		return "a mock remembers the arguments of its calls: call its reset_mock(), or use a plain function"
+	case variable == "weakref.finalize._registry":
+		return "weakref.finalize keeps its callback and arguments until its object dies: " +
+			"give it no method of that object, nor anything else that leads to it"
+	case variable == "pytest's session.items":
+		return "pytest keeps each test's self and parameters to the end: " +
+			"delete the attribute in teardown_method, or make the object in a fixture"
+	case strings.HasPrefix(variable, "an unnamed "):
+		return "native code holds them, such as atexit or an extension: unregister or remove each when its work is done"
 	case s.Growth != nil && s.EverLarger:
 		return variable + " is made ever larger: bound its size"
-	case !hasPythonOwner(s.Stack) && !s.hasWrapper():
-		return "take each out of " + variable + " and call " + s.release() + " when its work is done, or bound its size"
+	case strings.Contains(variable, " (chain of "):
+		head, _, _ := strings.Cut(variable, " (chain of ")
+		return "each link of " + head + " keeps the next: cut the chain behind the links that are still needed"
+	case local != nil && h.Count > uint64(len(s.Shares)): // one call in each process would have one
+		return fmt.Sprintf("many calls of %s each keep their own: `del %s` when its work is done, or let the calls go",
+			local[1], local[2])
 	}
-	return "take each out of " + variable + " when its work is done, or bound its size"
+	if len(s.Holders) > 1 && 4*s.Holders[1].Count >= h.Count {
+		variable += " and the other holders"
+	}
+	if hasPythonOwner(s.Stack) || s.hasWrapper() {
+		return "take each out of " + variable + " when its work is done, or bound its size"
+	}
+	return "take each out of " + variable + " and call " + s.release() + " when its work is done, or bound its size" +
+		s.unlessDestroyed()
+}
+
+// unlessDestroyed keeps the reader from releasing twice what a class of their own releases. The run may not show that,
+// since no destructor need have run yet.
+func (s *subject) unlessDestroyed() string {
+	hasDestructors := func(f *report.Frame) bool {
+		return slices.Contains([]string{".cpp", ".cc", ".cxx", ".hpp", ".rs"}, filepath.Ext(f.File))
+	}
+	if !slices.ContainsFunc(s.Stack, hasDestructors) {
+		return ""
+	}
+	return "; if a destructor makes that call, destroy its object instead"
 }
 
 func growth(s *subject) string {
@@ -64,5 +102,5 @@ func growth(s *subject) string {
 	case hasSYCLOwner, s.hasWrapper():
 		return s.language().destroy + " that owns each when its work is done, or bound what keeps them"
 	}
-	return "call " + release + " on each when its work is done, or bound what keeps them"
+	return "call " + release + " on each when its work is done, or bound what keeps them" + s.unlessDestroyed()
 }

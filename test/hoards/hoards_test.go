@@ -51,7 +51,7 @@ func TestScanNamesTheHolderOfGrowth(t *testing.T) {
 		if result.Status != 0 || held(r.Growth)["history"] != 50 {
 			t.Errorf("status %d and holders %v:\n%s", result.Status, held(r.Growth), result.Err)
 		}
-		harness.Has(t, result.Err, "held by history")
+		harness.Has(t, result.Err, "held by history", "if a destructor makes that call")
 		if text, r := whileItWaits(t, harness.Command(t, mode.Words("CLTRACE_SCAN=1", program, "wait")...)); held(r.Leaks)["history"] != 50 {
 			t.Errorf("while it runs, the holders are %v:\n%s", held(r.Leaks), text)
 		}
