@@ -125,9 +125,6 @@ func ending(p *report.Process, notes []*report.Note) *report.Ending {
 	for _, launch := range launches[:min(len(launches), 3)] {
 		say(nil, "in flight: "+launchText(launch))
 	}
-	slices.SortStableFunc(notes, func(a, b *report.Note) int {
-		return slices.Index(endingNotes, a.Type) - slices.Index(endingNotes, b.Type)
-	})
 	for _, n := range notes {
 		n.InEnding = true
 		// The first call's callers are enough to find one's way.

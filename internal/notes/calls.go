@@ -2,6 +2,7 @@ package notes
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,38 +13,70 @@ import (
 	"cltrace/report"
 )
 
-// lastFailuresNamed is how many of the last failed calls a bad end is explained with.
-const lastFailuresNamed = 3
+const (
+	lastFailuresNamed = 3 // to explain a bad end
+	originsNamed      = 8 // to explain a bad handle
+)
+
+// failureKey is the same for failures that read the same.
+type failureKey struct {
+	stacks.Call
+	calls.Status
+}
+
+func (p *process) keyOf(f snapshot.FailedCall) failureKey {
+	return failureKey{p.Call(f.CallSite), f.Status}
+}
 
 // failedCalls tells of the calls that were given a bad handle, and of the last that failed before a bad end.
+// A failure that the note on a bad handle names has no note of its own, unless it had a bad handle too.
 func (p *process) failedCalls() {
+	failures := p.failuresToTell()
+	isOrigin, isWorded := map[failureKey]bool{}, map[failureKey]bool{}
+	for _, f := range failures {
+		isWorded[p.keyOf(f)] = p.isSurelyBad(f.Bad)
+		for _, origin := range p.originsOf(f) {
+			isOrigin[p.keyOf(origin)] = true
+		}
+	}
+	for _, f := range failures {
+		if p.isSurelyBad(f.Bad) {
+			p.badHandle(f, isWorded)
+		} else if !isOrigin[p.keyOf(f)] {
+			p.note(report.NoteFailedCall, p.Call(f.CallSite).Frames, p.failure(f, true))
+		}
+	}
+}
+
+// failuresToTell lists them as they happened, since one failure leads to the next. But those that the program went on
+// from come last. A call that crashed on a bad handle has a count of 0.
+func (p *process) failuresToTell() []snapshot.FailedCall {
+	var last, survived []snapshot.FailedCall
 	for _, call := range p.Calls {
 		if p.isSurelyBad(call.Bad) && p.out.Crashed {
-			p.badHandle(snapshot.FailedCall{CallSite: call.CallSite, Bad: call.Bad})
+			last = append(last, snapshot.FailedCall{CallSite: call.CallSite, Bad: call.Bad, Position: math.MaxUint64})
 		}
 	}
-	type key struct {
-		stacks.Call
-		calls.Status
-	}
-	told, suspects := map[key]bool{}, 0
+	listed, suspects := map[failureKey]bool{}, 0
 	for _, f := range slices.Backward(p.FailedCalls) {
-		isLast := p.mayExplainTheEnd(f) && suspects < lastFailuresNamed
-		if isLast {
-			suspects++
-		}
 		isError := slices.ContainsFunc(p.Errors, func(e snapshot.Error) bool { return e.At == f.CallSite })
-		k := key{p.Call(f.CallSite), f.Status}
-		if told[k] || !isLast && (f.Status.Blames() == calls.None || isError) {
+		switch {
+		case listed[p.keyOf(f)]:
+			continue
+		case f.Status.Blames() != calls.None && !isError: // a clean-up of null handles must not crowd out its cause
+		case p.mayExplainTheEnd(f) && suspects < lastFailuresNamed:
+			suspects++
+		default:
 			continue
 		}
-		told[k] = true
-		if p.isSurelyBad(f.Bad) {
-			p.badHandle(f)
+		listed[p.keyOf(f)] = true
+		if f.Survived {
+			survived = slices.Insert(survived, 0, f)
 		} else {
-			p.failedCall(f)
+			last = slices.Insert(last, 0, f)
 		}
 	}
+	return append(last, survived...)
 }
 
 // mayExplainTheEnd reports whether a failed call may have brought the process to a bad end.
@@ -58,25 +91,25 @@ func (p *process) isSurelyBad(bad *snapshot.BadHandle) bool {
 	return bad != nil && !(p.Forked && bad.Value != 0 && bad.Is == calls.None)
 }
 
-func failure(f snapshot.FailedCall, at string) string {
-	text := fmt.Sprintf("%s at %s failed%s, giving %s", f.Call(), at, times(f.Count), f.Status)
-	if f.Status == calls.InvalidOperation && strings.HasPrefix(f.Call().String(), "clCreateImage") {
-		text += "\nthe device has no images, or as with PoCL this stands for CL_IMAGE_FORMAT_NOT_SUPPORTED: " +
-			"see clGetSupportedImageFormats"
-	}
-	return text
-}
-
-func (p *process) failedCall(f snapshot.FailedCall) {
+// failure gives the words for a failed call, alone or within another's note. See report.Note.Word.
+func (p *process) failure(f snapshot.FailedCall, standsAlone bool) func(at string) string {
 	var objects, contexts []report.Stack
 	for _, in := range f.Contexts {
 		objects, contexts = append(objects, p.Creation(in.Object).Frames), append(contexts, p.Creation(in.Context).Frames)
 	}
-	p.note(report.NoteFailedCall, p.Call(f.CallSite).Frames, func(at string) string {
-		if len(f.Contexts) == 0 {
-			return failure(f, at)
+	return func(at string) string {
+		text := fmt.Sprintf("%s at %s failed%s, giving %s", f.Call(), at, times(f.Count), f.Status)
+		if f.Survived && standsAlone {
+			text += ", but the program went on"
 		}
-		text, which := failure(f, at)+"\nits objects belong to different contexts:", "a"
+		if f.Status == calls.InvalidOperation && strings.HasPrefix(f.Call().String(), "clCreateImage") {
+			text += "\nthe device has no images, or as with PoCL this stands for CL_IMAGE_FORMAT_NOT_SUPPORTED: " +
+				"see clGetSupportedImageFormats"
+		}
+		if len(f.Contexts) == 0 {
+			return text
+		}
+		text, which := text+"\nits objects belong to different contexts:", "a"
 		for i, in := range f.Contexts {
 			line := which + " context made at " + whereFrom(contexts[i])
 			if p.Sites[in.Object].Kind != calls.Context {
@@ -85,7 +118,7 @@ func (p *process) failedCall(f snapshot.FailedCall) {
 			text, which = text+"\n  "+line, "another"
 		}
 		return text + "\nan object works only in its own context, so a cache of them needs the context in its key"
-	})
+	}
 }
 
 // whereFrom adds the caller to where, in case the line is a helper's.
@@ -96,10 +129,38 @@ func whereFrom(stack report.Stack) string {
 	return where(stack)
 }
 
-// badHandle tells of a call that was given a value that is no object of the kind that it takes. Its count is 0 if it
-// never returned.
-func (p *process) badHandle(f snapshot.FailedCall) {
-	bad, wanted := f.Bad, familyNoun(f.Bad.Wanted)
+// originsOf lists the latest failed calls that may have left a call with its bad handle. The trace cannot tell which of
+// them the program handled.
+func (p *process) originsOf(f snapshot.FailedCall) (origins []snapshot.FailedCall) {
+	if !p.isSurelyBad(f.Bad) || f.Bad.Is != calls.None {
+		return nil
+	}
+	for _, other := range p.FailedCalls {
+		made := calls.Table[other.Call()]
+		mayBeEarlier := other.Position < f.Position || other.Count > 1
+		// A handle that is returned is null after a failure. One that is stored through a pointer stays as it was.
+		fitsValue := f.Bad.Value == 0 || made.Operation == calls.OpEnqueue || made.Operation == calls.OpArray
+		if made.Operation.Makes() && takes(f, made.Kind) && other.CallSite != f.CallSite && mayBeEarlier && fitsValue {
+			origins = append(origins, other)
+		}
+	}
+	return origins[max(0, len(origins)-originsNamed):]
+}
+
+// takes reports whether the bad handle of a call can stand for a kind. Only its name tells buffers from images.
+func takes(f snapshot.FailedCall, kind calls.Kind) bool {
+	name := f.Call().String()
+	ofBuffer, ofImage := strings.Contains(name, "Buffer"), strings.Contains(name, "Image")
+	if f.Bad.Wanted != calls.Buffer || ofBuffer == ofImage || strings.HasPrefix(name, "clCreateImage") {
+		return kind.Family() == f.Bad.Wanted
+	}
+	return ofBuffer && kind == calls.Buffer || ofImage && kind == calls.Image
+}
+
+// badHandle tells of a call that was given a value that is no object of the kind that it takes. It only points to the
+// failures that other notes word.
+func (p *process) badHandle(f snapshot.FailedCall, isWorded map[failureKey]bool) {
+	bad, wanted := f.Bad, strings.TrimPrefix(familyNoun(f.Bad.Wanted), "sub-") // any device will do
 	value := fmt.Sprintf("%#x, which is no %s that cltrace saw created,", bad.Value, wanted)
 	switch {
 	case bad.Value == 0:
@@ -107,24 +168,25 @@ func (p *process) badHandle(f snapshot.FailedCall) {
 	case bad.Is != calls.None:
 		value = report.WithArticle(report.Noun(bad.Is.String(), "")) + " for " + report.WithArticle(wanted)
 	}
-	var creation *snapshot.FailedCall // the latest of that kind that failed
-	var createdAt report.Stack
-	for _, other := range p.FailedCalls {
-		made := calls.Table[other.Call()]
-		if bad.Is == calls.None && other.CallSite != f.CallSite &&
-			made.Kind.Family() == bad.Wanted && made.Operation.Makes() {
-			creation, createdAt = &other, p.Call(other.CallSite).Frames
+	var origins []func() string
+	for _, origin := range p.originsOf(f) {
+		stack, word := p.Call(origin.CallSite).Frames, p.failure(origin, false)
+		if isWorded[p.keyOf(origin)] {
+			word = func(at string) string { return origin.Call().String() + " at " + at }
 		}
+		isWorded[p.keyOf(origin)] = true
+		origins = append(origins, func() string { return word(where(stack)) })
 	}
 	p.note(report.NoteInvalidHandle, p.Call(f.CallSite).Frames, func(at string) string {
 		text := fmt.Sprintf("%s at %s was given %s in parameter %d", f.Call(), at, value, bad.Position)
 		if f.Count > 0 {
 			text += fmt.Sprintf(", and failed%s with %s", times(f.Count), f.Status)
 		}
-		switch {
-		case creation != nil:
-			text += "\nit may come from a creation that failed: " + failure(*creation, where(createdAt))
-		case bad.Value != 0 && bad.Is == calls.None:
+		from := "\nit may come from a call that failed: "
+		for _, origin := range origins {
+			text, from = text+from+origin(), "\nor from another: "
+		}
+		if len(origins) == 0 && bad.Value != 0 && bad.Is == calls.None {
 			text += "\nlook for a variable that was never set, or memory that was freed or overwritten"
 		}
 		return text
