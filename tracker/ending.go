@@ -93,6 +93,10 @@ func (t *Table) failedCalls() []snapshot.FailedCall {
 			all[i].Survived = all[i].Position < lastWork
 		}
 	}
+	// A driver may take any value for a kernel's argument, and crash on it only at the launch.
+	if slices.ContainsFunc(t.observed.ending.InCall, func(call snapshot.Call) bool { return call.Launch != nil }) {
+		return append(all, t.observed.ending.DoubtedArguments()...)
+	}
 	return all
 }
 

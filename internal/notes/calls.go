@@ -49,7 +49,7 @@ func (p *process) failedCalls() {
 }
 
 // failuresToTell lists them as they happened, since one failure leads to the next. But those that the program went on
-// from come last. A call that crashed on a bad handle has a count of 0.
+// from come last. A call whose bad handle caused a crash, and no failure, has a count of 0.
 func (p *process) failuresToTell() []snapshot.FailedCall {
 	var last, survived []snapshot.FailedCall
 	for _, call := range p.Calls {
@@ -61,8 +61,9 @@ func (p *process) failuresToTell() []snapshot.FailedCall {
 	for _, f := range slices.Backward(p.FailedCalls) {
 		isError := slices.ContainsFunc(p.Errors, func(e snapshot.Error) bool { return e.At == f.CallSite })
 		switch {
-		case listed[p.keyOf(f)]:
+		case listed[p.keyOf(f)], f.Count == 0 && !(p.out.Crashed && p.isSurelyBad(f.Bad)):
 			continue
+		case f.Count == 0:
 		case f.Status.Blames() != calls.None && !isError: // a clean-up of null handles must not crowd out its cause
 		case p.mayExplainTheEnd(f) && suspects < lastFailuresNamed:
 			suspects++
@@ -188,6 +189,9 @@ func (p *process) badHandle(f snapshot.FailedCall, isWorded map[failureKey]bool)
 		}
 		if len(origins) == 0 && bad.Value != 0 && bad.Is == calls.None {
 			text += "\nlook for a variable that was never set, or memory that was freed or overwritten"
+			if f.Call().String() == "clSetKernelArg" && bad.Position > 1 {
+				text += ". The call takes the handle's address, as in &buffer"
+			}
 		}
 		return text
 	})

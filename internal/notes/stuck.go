@@ -39,7 +39,8 @@ func (p *process) useAfterFork() {
 	}
 	for _, f := range slices.Backward(p.FailedCalls) {
 		// A pool's worker hands its failure to its parent, and ends well.
-		if !f.Status.AnswersProbe() && (p.out.HasFailed() || !f.Survived) || !f.Survived && p.out.HasFailed() {
+		matters := !f.Status.AnswersProbe() && (p.out.HasFailed() || !f.Survived) || !f.Survived && p.out.HasFailed()
+		if f.Count > 0 && matters {
 			blamed = append(blamed, p.Call(f.CallSite).Use())
 		}
 	}

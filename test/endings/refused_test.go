@@ -44,3 +44,12 @@ func TestAChainOfFailuresOpensWithItsFirst(t *testing.T) {
 	harness.Has(t, lines[1], placeOf(t, "refused.c", "finds none"), "CL_DEVICE_NOT_FOUND")
 	harness.Has(t, notes[1].Message, "a null device")
 }
+
+func TestALaunchThatCrashesNamesAnArgumentThatIsNoBuffer(t *testing.T) {
+	notes, lines := refused(t, "by value")
+	harness.Has(t, strings.Join(lines, "\n"), "in clEnqueueNDRangeKernel",
+		placeOf(t, "refused.c", "no buffer"), "&buffer")
+	if len(notes) != 1 || notes[0].Type != report.NoteInvalidHandle {
+		t.Errorf("the notes are %+v", notes)
+	}
+}

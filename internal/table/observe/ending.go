@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"slices"
 
 	"cltrace/internal/table/snapshot"
@@ -50,6 +51,18 @@ func (e *Ending) Doubted(callSite snapshot.CallSite, family calls.Kind) *snapsho
 		}
 	}
 	return nil
+}
+
+// DoubtedArguments lists the calls of clSetKernelArg whose doubted value the driver accepted, each with a count of 0.
+func (e *Ending) DoubtedArguments() (list []snapshot.FailedCall) {
+	for at, bad := range e.doubted {
+		hasFailed := slices.ContainsFunc(e.Failed, func(f snapshot.FailedCall) bool { return f.CallSite == at.callSite })
+		if at.callSite.Call().String() == "clSetKernelArg" && !hasFailed {
+			list = append(list, snapshot.FailedCall{CallSite: at.callSite, Bad: &bad})
+		}
+	}
+	slices.SortFunc(list, func(a, b snapshot.FailedCall) int { return cmp.Compare(a.CallSite, b.CallSite) })
+	return list
 }
 
 // AddFailure keeps a call that has failed, instead of the one before it from the same call site.

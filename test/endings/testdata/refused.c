@@ -1,6 +1,8 @@
 /* refused WAY: overlooks a call that the driver refuses, and comes to a bad end. */
 #include "case.h"
 
+static void release_garbage(void) { clReleaseMemObject((cl_mem)0x5a5a5a5a5a5a5a58); }
+
 int main(int count, char **words) {
     need(count == 2);
     const char *way = words[1];
@@ -18,7 +20,7 @@ int main(int count, char **words) {
         clReleaseMemObject(empty);
     } else if (!strcmp(way, "garbage")) {
         if (!clCreateBuffer(context, 0, 0, NULL, NULL)) new_buffer(context, 8);
-        clReleaseMemObject((cl_mem)0x5a5a5a5a5a5a5a58);
+        release_garbage();
     } else if (!strcmp(way, "clean-up")) {
         if (!clCreateKernel(program, "faster_blur", NULL)) new_buffer(context, 8); /* probes */
         clSetKernelArg(kernel, 1, sizeof one, &one); /* wrong index */
@@ -31,6 +33,15 @@ int main(int count, char **words) {
         context = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
         clCreateBuffer(context, 0, 8, NULL, NULL);
         clFinish(clCreateCommandQueueWithProperties(context, id, NULL, NULL));
+    } else if (!strcmp(way, "by value")) {
+        clSetKernelArg(kernel, 0, sizeof(cl_mem), new_buffer(context, 8)); /* no buffer */
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+    } else if (!strcmp(way, "death tests")) {
+        if (!fork()) _exit(!clCreateBuffer(context, 0, 0, NULL, NULL));
+        if (!fork()) _exit(!!clFlush(NULL));
+        wait(NULL), wait(NULL);
+    } else if (!strcmp(way, "at exit")) {
+        atexit(release_garbage);
     }
     return 1;
 }
