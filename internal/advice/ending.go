@@ -99,7 +99,7 @@ func sequel(r *report.Report) string {
 }
 
 func ending(p *report.Process, notes []*report.Note) *report.Ending {
-	e := &report.Ending{Process: p, Title: p.Title() + " " + p.Outcome(), Fix: exitFix(p)}
+	e := &report.Ending{Process: p, Title: p.Title() + " " + p.Outcome(), Fix: exitFix(p, notes)}
 	say := func(stack report.Stack, text string) {
 		e.Details = append(e.Details, report.Remark{Text: text, Stack: stack})
 	}
@@ -183,7 +183,12 @@ func launchText(l *report.Launch) string {
 }
 
 // exitFix says what to do about a crash or a hang that a call of ours, or the order of clean-up at exit, explains.
-func exitFix(p *report.Process) string {
+func exitFix(p *report.Process, notes []*report.Note) string {
+	isExplained := slices.ContainsFunc(notes, func(n *report.Note) bool {
+		isBlamed := func(c report.Call) bool { return slices.Equal(c.Stack, n.Stack) }
+		return n.Type == report.NoteWaitsForUserEvent ||
+			n.Type != report.NoteFailedCall && slices.ContainsFunc(p.InCall, isBlamed)
+	})
 	waitsInCallback := slices.ContainsFunc(p.InCall, func(c report.Call) bool {
 		waits := c.Call == "clFinish" || c.Call == "clWaitForEvents" || strings.HasPrefix(c.Call, "clEnqueue")
 		return waits && c.InCallback && c.IsStalled()
@@ -194,7 +199,7 @@ func exitFix(p *report.Process) string {
 			"Please report it as a bug in cltrace, with the driver's name and version"
 	case waitsInCallback:
 		return "a callback must not wait for commands: hand that work to a thread of the program's own"
-	case !p.DuringExit || !p.Crashed && !p.IsStalled():
+	case isExplained || !p.DuringExit || !p.Crashed && !p.IsStalled():
 		return ""
 	case len(p.InCall) > 0:
 		return "release OpenCL objects, and end the threads that use them, before main returns. " +

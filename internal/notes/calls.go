@@ -96,7 +96,8 @@ func (p *process) isSurelyBad(bad *snapshot.BadHandle) bool {
 func (p *process) failure(f snapshot.FailedCall, standsAlone bool) func(at string) string {
 	var objects, contexts []report.Stack
 	for _, in := range f.Contexts {
-		objects, contexts = append(objects, p.Creation(in.Object).Frames), append(contexts, p.Creation(in.Context).Frames)
+		objects = append(objects, p.Creation(in.Object).Frames)
+		contexts = append(contexts, p.Creation(in.Context).Frames)
 	}
 	return func(at string) string {
 		text := fmt.Sprintf("%s at %s failed%s, giving %s", f.Call(), at, times(f.Count), f.Status)

@@ -3,8 +3,11 @@ package notes
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"cltrace/internal/analyze/stacks"
+	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/calls"
 	"cltrace/report"
 )
 
@@ -19,7 +22,7 @@ func (p *process) userEvents() {
 			told[p.SiteIDs[number]] = true
 			p.note(report.NoteWaitsForUserEvent, p.Creation(number).Frames, func(at string) string {
 				return fmt.Sprintf("%s is held up by the user event made at %s, which has no status\n"+
-					"whatever is behind it waits until clSetUserEventStatus is called, so call that on error paths too",
+					"call clSetUserEventStatus before the wait or from another thread, on error paths too",
 					call.Call(), at)
 			})
 		}
@@ -40,7 +43,7 @@ func (p *process) useAfterFork() {
 	for _, f := range slices.Backward(p.FailedCalls) {
 		// A pool's worker hands its failure to its parent, and ends well.
 		matters := !f.Status.AnswersProbe() && (p.out.HasFailed() || !f.Survived) || !f.Survived && p.out.HasFailed()
-		if f.Count > 0 && matters {
+		if f.Count > 0 && matters && !p.hasWrongArguments(f) {
 			blamed = append(blamed, p.Call(f.CallSite).Use())
 		}
 	}
@@ -52,4 +55,12 @@ func (p *process) useAfterFork() {
 			"a child has none of a driver's threads or connections. Fork before the first OpenCL call, or start a new "+
 			`program: exec, or Python's "spawn" method`, blamed[0].Call, at)
 	})
+}
+
+// hasWrongArguments reports whether a call would have failed without a fork too. A driver that refuses a child may
+// well call its handles, its platform or the operation invalid, but not a size or a flag.
+func (p *process) hasWrongArguments(f snapshot.FailedCall) bool {
+	what, isInvalid := strings.CutPrefix(f.Status.String(), "CL_INVALID_")
+	return p.isSurelyBad(f.Bad) ||
+		isInvalid && f.Status.Blames() == calls.None && what != "PLATFORM" && what != "OPERATION"
 }

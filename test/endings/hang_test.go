@@ -102,6 +102,13 @@ func TestAHangInsideACallback(t *testing.T) {
 	}
 }
 
+func TestTheOrderOfExitIsNotBlamedForAUserEvent(t *testing.T) {
+	t.Parallel()
+	result, _ := startHang(t, harness.ByRun, "at exit").reportWhen(t, isStalledIn("clFinish"))
+	harness.Has(t, result.Out, "during exit", "clSetUserEventStatus before the wait")
+	harness.Lacks(t, result.Out, "before main returns")
+}
+
 func TestAWatchdogThatExitsShowsTheHang(t *testing.T) {
 	t.Parallel()
 	h := startHang(t, harness.ByRun, "watchdog")

@@ -53,3 +53,15 @@ func TestALaunchThatCrashesNamesAnArgumentThatIsNoBuffer(t *testing.T) {
 		t.Errorf("the notes are %+v", notes)
 	}
 }
+
+func TestAForkIsNotBlamedForWrongArguments(t *testing.T) {
+	_, lines := refused(t, "death tests")
+	harness.Has(t, strings.Join(lines, "\n"), "CL_INVALID_BUFFER_SIZE", "null queue")
+	harness.Lacks(t, strings.Join(lines, "\n"), "before the fork")
+}
+
+func TestTheOrderOfExitIsNotBlamedForABadHandle(t *testing.T) {
+	_, lines := refused(t, "at exit")
+	harness.Has(t, strings.Join(lines, "\n"), "during exit", "never set")
+	harness.Lacks(t, strings.Join(lines, "\n"), "before main returns")
+}

@@ -56,8 +56,8 @@ func (e *Ending) Doubted(callSite snapshot.CallSite, family calls.Kind) *snapsho
 // DoubtedArguments lists the calls of clSetKernelArg whose doubted value the driver accepted, each with a count of 0.
 func (e *Ending) DoubtedArguments() (list []snapshot.FailedCall) {
 	for at, bad := range e.doubted {
-		hasFailed := slices.ContainsFunc(e.Failed, func(f snapshot.FailedCall) bool { return f.CallSite == at.callSite })
-		if at.callSite.Call().String() == "clSetKernelArg" && !hasFailed {
+		isThere := func(f snapshot.FailedCall) bool { return f.CallSite == at.callSite }
+		if at.callSite.Call().String() == "clSetKernelArg" && !slices.ContainsFunc(e.Failed, isThere) {
 			list = append(list, snapshot.FailedCall{CallSite: at.callSite, Bad: &bad})
 		}
 	}

@@ -15,6 +15,8 @@ static void *watchdog(void *unused) {
     return unused;
 }
 
+static void finish(void) { clFinish(queue); }
+
 int main(int count, char **words) {
     need(count == 2);
     cl_context context = new_context();
@@ -37,5 +39,6 @@ int main(int count, char **words) {
     ok(clEnqueueMarkerWithWaitList(new_queue(context), 1, &forgotten, &behind));
     ok(clSetKernelArg(kernel, 0, sizeof data, &data));
     ok(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 1, &behind, NULL)); /* launches */
+    if (!strcmp(words[1], "at exit")) return atexit(finish);
     ok(clFinish(queue)); /* finishes */
 }
