@@ -50,6 +50,9 @@ func pythonOwner(s *subject) string {
 		return ""
 	case s.report.EndedBy(s.Finding, report.Killed, report.Abrupt):
 		return text + " before the process ends: _exit and signals run no finalizers"
+	case s.MainHolder().Variable() != "":
+		return text + ", in " + s.MainHolder().Variable() + ", before the program ends: " +
+			"Python does not clean up all that is left, such as a daemon thread's objects"
 	default:
 		return text + "; if there is none, the library that made it never calls " + s.release()
 	}

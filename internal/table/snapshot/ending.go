@@ -79,8 +79,10 @@ func (p *Process) CutShort() bool {
 	if p.Exited || p.IsGo && p.Signal == "" && !p.Crashed() {
 		return false
 	}
+	// A forked child that made no context has worked in its copy of its parent's.
+	inherits := p.Forked && !slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Kind == calls.Context })
 	return slices.ContainsFunc(p.Leaks, func(leak Leak) bool {
 		kind := p.Sites[leak.Site].Kind
-		return kind == calls.Context || kind == calls.Queue
+		return inherits || kind == calls.Context || kind == calls.Queue
 	})
 }
