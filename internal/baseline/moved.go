@@ -112,24 +112,34 @@ func (c *comparison) likenessOf(s *sighting) func(*entry) likeness {
 
 	return func(e *entry) likeness {
 		place, run := e.place, c.activity()
-		isBelow, hasText := functions[place.name], place.source != "" && lines[place.body()]
+		isBelow, start := functions[place.name], s.steps[:min(len(e.frames), len(s.steps))]
+		hasText := place.source != "" && (lines[place.body()] || slices.Equal(bodies(e.frames), bodies(start)))
+		// Any test may be the one that makes a singleton, so there only the function's own name is left to go by.
+		isItsSingleton := e.isSingleton() && place.ownName() == outermost(start).ownName()
 		switch {
 		case run.lineRuns[e], run.functions[place.name] && !isBelow:
 			return unlike // the old code still runs, and has been fixed
-		case slices.EqualFunc(e.frames, s.steps[:min(len(e.frames), len(s.steps))], sameName):
+		case slices.EqualFunc(e.frames, start, sameName):
 			return sameFunctions
 		case hasText && isBelow:
 			return sameTextBelow
-		case hasText && (!c.namesTests || c.ranSomeOf(e)):
+		case hasText && (!c.namesTests || c.ranSomeOf(e) || isItsSingleton):
 			return sameText
 		case !run.isKnown, run.functionRuns[e], hasOtherNames, e.limit != counted:
 			return unlike
 		}
 		// Size is the last evidence. Events and the like have none, so then there must be no text to contradict it.
-		size := s.size.bytesEach()
-		if size == e.total().bytesEach() && (isBelow || c.ranSomeOf(e) && (size > 0 || place.source == "")) {
+		if e.hasSizeOf(s) && (isBelow || c.ranSomeOf(e) && (s.size.Bytes > 0 || place.source == "")) {
 			return sameSize
 		}
 		return unlike
 	}
+}
+
+// hasSizeOf reports whether a sighting's objects are as large as an entry's: on average, or test by test.
+func (e *entry) hasSizeOf(s *sighting) bool {
+	return s.size.bytesEach() == e.total().bytesEach() || !slices.ContainsFunc(s.shares, func(part share) bool {
+		was, isListed := e.tests[part.test]
+		return !isListed || was.bytesEach() != part.bytesEach()
+	})
 }

@@ -80,6 +80,37 @@ func TestALeakThatIsRewrittenAsItMoves(t *testing.T) {
 	expectBlamed(t, "into an entry with no limit", noLimit, run("a", inHelper, 0), "a")
 }
 
+func TestEachTestHasItsOwnSize(t *testing.T) {
+	run := func(l leak, bytesInB uint64) *report.Report {
+		r := suite{"a": {l}, "b": {l}}.runAll()
+		f := r.Leaks[1]
+		f.Bytes, f.Tests[0].Bytes, f.Shares[0].Bytes = bytesInB, bytesInB, bytesInB
+		return r
+	}
+	b, rewritten := stored(t, run(leak{functions: "load"}, 256)), leak{functions: "read", line: "rewritten();"}
+	expectBlamed(t, "as large", b, run(rewritten, 256), "")
+	expectBlamed(t, "of another size", b, run(rewritten, 128), "b")
+}
+
+// That changes the text of its caller's line too. Events have no size to go by.
+func TestAHelperIsRenamed(t *testing.T) {
+	run := func(functions, line string) *report.Report {
+		r := suite{"a": {{functions: functions, line: line, kind: "event", tidy: 1}}}.runAll()
+		r.Leaks[0].Bytes, r.Leaks[0].Tests[0].Bytes, r.Leaks[0].Shares[0].Bytes = 0, 0, 0
+		return r
+	}
+	b := stored(t, run("mark flush", "clEnqueueMarker();"))
+	expectBlamed(t, "with its caller", b, run("marker drain", "clEnqueueMarker();"), "")
+	expectBlamed(t, "another helper", b, run("copy drain", "clEnqueueCopyBuffer();"), "a")
+}
+
+func TestASingletonMovesAndAShardWithoutItsFirstTestMakesIt(t *testing.T) {
+	table := func(function string) []leak { return []leak{{functions: function, key: "table"}} }
+	b := stored(t, suite{"a": table("old::table"), "b": table("old::table")}.runAll())
+	expectBlamed(t, "moved", b, suite{"b": table("moved::table")}.runAll(), "")
+	expectBlamed(t, "another function", b, suite{"b": table("old::mask")}.runAll(), "b")
+}
+
 func TestWritingAgainFollowsARename(t *testing.T) {
 	s := suite{"a": {{functions: "load"}}, "b": {{functions: "load"}}}
 	renamed := suite{"a": {{functions: "read"}}, "b": {{functions: "read"}}}

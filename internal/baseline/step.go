@@ -99,6 +99,14 @@ func (s step) ownName() string { return s.name[strings.LastIndexAny(s.name, ":."
 // body is the text of the line without the function's own name, which it has if the function is all on one line.
 func (s step) body() string { return strings.Replace(s.unspaced().source, s.ownName()+"(", "(", 1) }
 
+// bodies is the text of some steps' lines without the names of their functions, also where one calls the next.
+func bodies(steps []step) (lines []string) {
+	for i, s := range steps {
+		lines = append(lines, strings.Replace(s.body(), outermost(steps[:i]).ownName()+"(", "(", 1))
+	}
+	return lines
+}
+
 // calls reports whether the step's line names another's function.
 func (s step) calls(callee step) bool {
 	before, _, found := strings.Cut(s.source, callee.ownName()+"(")
