@@ -26,7 +26,8 @@ func (t *writer) shareOf(alike report.Alike) string {
 	return text + t.report.Processes[alike[0].Process].Title()
 }
 
-var numbers = regexp.MustCompile(`\d[\d,.]*`)
+// particulars matches what differs between like processes: numbers, and the command line before a pid.
+var particulars = regexp.MustCompile(`^.*\((rank \d+, )?pid \d+[^)]*\)|\d[\d,.]*`)
 
 // withoutRepeats keeps the first of the items that have the same key, and says in its text how many more there were.
 func withoutRepeats[T any](items []T, key func(T) string, text func(*T) *string) (kept []T) {
@@ -41,9 +42,9 @@ func withoutRepeats[T any](items []T, key func(T) string, text func(*T) *string)
 	return kept
 }
 
-// distinctDoubts has one of the doubts that differ only in their numbers, as those on a fleet's workers do.
+// distinctDoubts has one of the doubts that differ only in their processes, as those on a fleet's workers do.
 func distinctDoubts(doubts []string) []string {
-	return withoutRepeats(doubts, func(doubt string) string { return numbers.ReplaceAllString(doubt, "") },
+	return withoutRepeats(doubts, func(doubt string) string { return particulars.ReplaceAllString(doubt, "") },
 		func(doubt *string) *string { return doubt })
 }
 
@@ -53,6 +54,6 @@ func distinctNotes(all []report.Note) []report.Note {
 		if n.PID == 0 {
 			return n.Message
 		}
-		return n.Type + frames.Lead(n.Stack).Path() + numbers.ReplaceAllString(n.Message, "")
+		return n.Type + frames.Lead(n.Stack).Path() + particulars.ReplaceAllString(n.Message, "")
 	}, func(n *report.Note) *string { return &n.Message })
 }

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 
 	"cltrace/internal/base/plain"
@@ -44,7 +43,6 @@ func (t *writer) foldLive() {
 	if len(t.live) == 0 {
 		return
 	}
-	slices.SortStableFunc(t.live, func(a, b *report.Cause) int { return report.LargerFirst(a.Amount, b.Amount) })
 	limit := liveShown
 	if t.allRunning() {
 		limit = liveShownRunning
@@ -60,7 +58,7 @@ func (t *writer) foldLive() {
 	t.line(0, bold, "live, and not known to be leaks: %s from %s", total.Words("object"),
 		plain.Count(len(t.live), "place"))
 	some(t, 2, t.live, limit, func(c *report.Cause) {
-		if len(c.Spread) > 1 {
+		if len(c.Spread) > 0 {
 			t.line(2, "", "%s; %s", brief(c), t.shareOf(c.Spread[0]))
 		} else {
 			t.line(2, "", "%s", brief(c))

@@ -32,3 +32,17 @@ func TestTheWorstProcessComesFirstAndTheRestTakeALine(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkersWithTheirOwnNamesAndAHoardWithNoSize(t *testing.T) {
+	t.Parallel()
+	program, traces := harness.Compile(t, "testdata/named.c", "-lOpenCL"), t.TempDir()
+	for _, name := range []string{"red", "green", "hoarder", "blue"} {
+		harness.Check(t, os.Symlink(program, program+name))
+		harness.Run(t, harness.CLI(), "run", "--trace-dir", traces, "--", program+name, name)
+	}
+	report := harness.Run(t, harness.CLI(), "report", traces).Out
+	harness.Has(t, report, "could release its objects (and 3 more like it)")
+	if !regexp.MustCompile(`places\n.*300 user events; 300 in .* \(pid \d+\)\n`).MatchString(report) {
+		t.Errorf("the live objects do not start with the hoard and its process:\n%s", report)
+	}
+}
