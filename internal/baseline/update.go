@@ -64,7 +64,7 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 		addsNothing = addsNothing && !isLacking
 		// A part of the suite may not show a singleton or a cache to be one, so it changes those only if it must.
 		if isLacking || e.eachProcess.isZero() {
-			e.add(now, func(test string) bool { return c.didRun(test) && !isPartial(r) && c.unjudged[e] == nil })
+			e.add(now, func(test string) bool { return c.didFinish(test) && !isPartial(r) && c.unjudged[e] == nil })
 		}
 	}
 

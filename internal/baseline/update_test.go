@@ -140,3 +140,24 @@ func TestAWholeRunDropsWhatNamesNoTest(t *testing.T) {
 	content := fileAfter(t, "", withNoTests("./app", careless))
 	reporttest.Expect(t, "entries", len(opened(t, fileAfter(t, content, withNoTests("./app"))).entries), 0)
 }
+
+func TestATestThatCrashedHasFixedNothing(t *testing.T) {
+	s := suite{"a": {careless, libraryLeak}, "b": {careless}}
+	content := fileAfter(t, "", s.runAll())
+	crashed := func(workers ...[]string) *report.Report {
+		r := suite{"b": s["b"]}.run(workers...)
+		r.Processes[0].Crashed = true
+		return r
+	}
+	r := crashed(words("a"), words("b"))
+	reporttest.Expect(t, "outcome", outcomeOf(opened(t, content), r), "passes")
+	reporttest.Expect(t, "the file", fileAfter(t, content, r), content)
+	if after := fileAfter(t, content, crashed(words("a"), words("a b"))); strings.Contains(after, " a: ") {
+		t.Errorf("a death test's child keeps what its parent has fixed:\n%s", after)
+	}
+
+	r = withNoTests("./app")
+	r.Processes[0].Crashed = true
+	content = fileAfter(t, "", withNoTests("./app", careless))
+	reporttest.Expect(t, "entries with no tests", len(opened(t, fileAfter(t, content, r)).entries), 1)
+}

@@ -52,7 +52,7 @@ func (c coverage) weigh(e *entry, seen []*sighting) (o outcome) {
 	// each shard could leak as much as the whole suite.
 	var spare amount
 	for test, unused := range left {
-		if c.didRun(test) {
+		if c.didFinish(test) {
 			o.shrinkage = o.shrinkage.plus(unused)
 		}
 		if c.didRun(test) || !c.isShard {

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ func isPartial(r *report.Report) bool {
 // coverage is how much of a baseline's work a run has done.
 type coverage struct {
 	ran map[string]bool // the run's tests
+	// unfinished has those that may have stopped short of their leaks. A program with no tests counts as "".
+	unfinished map[string]bool
 	// isShard says that some tests ran, and fewer than for the baseline. In any other run, a test that is missing
 	// is taken to have been renamed or deleted.
 	isShard bool
@@ -52,7 +55,7 @@ type coverage struct {
 }
 
 func (b *Baseline) coverageBy(r *report.Report) coverage {
-	c := coverage{ran: testsRun(r), namesTests: b.Tests > 0}
+	c := coverage{ran: testsRun(r), unfinished: unfinishedIn(r), namesTests: b.Tests > 0}
 	c.isShard = len(c.ran) > 0 && len(c.ran) < b.Tests
 	if c.namesTests {
 		c.isWhole = len(c.ran) >= b.Tests
@@ -64,14 +67,16 @@ func (b *Baseline) coverageBy(r *report.Report) coverage {
 
 func (c coverage) didRun(test string) bool { return c.ran[test] || !c.namesTests && c.isWhole }
 
-// ranAllOf reports whether everything ran that leaked at an entry.
+func (c coverage) didFinish(test string) bool { return c.didRun(test) && !c.unfinished[test] }
+
+// ranAllOf reports whether everything ran to its end that leaked at an entry.
 func (c coverage) ranAllOf(e *entry) bool {
 	for test := range e.tests {
-		if !c.didRun(test) {
+		if !c.didFinish(test) {
 			return false
 		}
 	}
-	return c.isWhole || len(e.tests) > 0 && e.anyTest.isZero() && !e.isCache
+	return c.isWhole && len(c.unfinished) == 0 || len(e.tests) > 0 && e.anyTest.isZero() && !e.isCache
 }
 
 // ranSomeOf reports whether anything ran that leaked at an entry, be it under another name.
@@ -92,6 +97,22 @@ func testsRun(r *report.Report) map[string]bool {
 		}
 	}
 	return ran
+}
+
+// unfinishedIn has the tests whose processes all crashed or were cut short. A death test's parent is neither.
+func unfinishedIn(r *report.Report) map[string]bool {
+	tests, finished := map[string]bool{}, map[string]bool{}
+	for _, p := range r.Processes {
+		if p.Crashed && len(p.Tests) == 0 {
+			tests[""] = true
+		}
+		for _, test := range p.Tests {
+			test = asInJSON(test)
+			tests[test], finished[test] = true, finished[test] || !p.Crashed && !p.CutShort
+		}
+	}
+	maps.DeleteFunc(tests, func(test string, _ bool) bool { return finished[test] })
+	return tests
 }
 
 // hashCommands is equal for runs of the same programs with the same arguments.
