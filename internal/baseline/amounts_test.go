@@ -290,4 +290,17 @@ func TestASnapshotOfARunningProcessHasNoGaps(t *testing.T) {
 		r := &report.Report{Verdict: report.Unknown, Doubts: []string{"one"}, Processes: []report.Process{c.process}}
 		reporttest.Expect(t, fmt.Sprint(c.process.End, c.process.Complete), Of(r).Incomplete, c.want)
 	}
+	fleet := &report.Report{Verdict: report.Unknown, Doubts: words("running killed"), Processes: []report.Process{
+		{Complete: true, End: report.Running}, {Complete: true, CutShort: true},
+	}}
+	reporttest.Expect(t, "beside a worker that was killed", Of(fleet).Incomplete, false)
+}
+
+func TestAFailureSaysThatTheRunIsTakenForAShard(t *testing.T) {
+	b := stored(t, suite{"a": {careless}, "old": {careless}, "tidy": nil}.runAll())
+	for tests, want := range map[string]bool{"a renamed": true, "a renamed old": false} {
+		r := suite{"a": {careless}, "renamed": {careless}, "old": {careless}}.run(words(tests))
+		expectBlamed(t, tests, b, r, "renamed")
+		reporttest.Expect(t, tests, strings.Contains(r.Notes[0].Message, "taken for a shard"), want)
+	}
 }

@@ -55,7 +55,12 @@ func (c *comparison) howToAllow(exceeded []*entry) string {
 		}
 		where = "at " + strings.Join(lines, ", ")
 	}
-	return "the baseline knows " + plain.Count(len(exceeded), "cause") + " above, with fewer or smaller objects. " +
+	message := "the baseline knows " + plain.Count(len(exceeded), "cause") + " above, with fewer or smaller objects. " +
 		"To accept any number, set `allow: any` in the entry " + where + ". " +
 		"For a singleton, set `each_process` to its amount instead"
+	if c.isShard && slices.ContainsFunc(exceeded, func(e *entry) bool { return !c.ranAllOf(e) }) {
+		message += fmt.Sprintf(". This run has %d of the baseline's %d tests, so it is taken for a shard. "+
+			"If the others were deleted or renamed, delete the baseline and write it again", len(c.ran), c.Tests)
+	}
+	return message
 }

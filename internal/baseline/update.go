@@ -64,7 +64,7 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 		addsNothing = addsNothing && !isLacking
 		// A part of the suite may not show a singleton or a cache to be one, so it changes those only if it must.
 		if isLacking || e.eachProcess.isZero() {
-			e.add(now, func(test string) bool { return c.didFinish(test) && !isPartial(r) && c.unjudged[e] == nil })
+			e.add(now, func(test string) bool { return c.didFinish(test) && !r.IsUnsure() && c.unjudged[e] == nil })
 		}
 	}
 
@@ -100,7 +100,7 @@ func (c *comparison) entriesToKeep() (kept []*entry, absentTests int, isPart boo
 		switch {
 		case whole.ranAllOf(e) && c.unjudged[e] != nil: // its findings are hidden or live, and so have no count
 			kept = append(kept, e)
-		case !whole.ranAllOf(e), isPartial(c.r), seen == nil && mayBeInOtherShard(e):
+		case !whole.ranAllOf(e), c.r.IsUnsure(), seen == nil && mayBeInOtherShard(e):
 			kept, isPart = append(kept, e), true
 		case c.hasOwnLimit(e) && seen != nil:
 			kept = append(kept, e)

@@ -141,6 +141,12 @@ func TestAWholeRunDropsWhatNamesNoTest(t *testing.T) {
 	reporttest.Expect(t, "entries", len(opened(t, fileAfter(t, content, withNoTests("./app"))).entries), 0)
 }
 
+func TestAProcessThatStillRunsHasFixedNothing(t *testing.T) {
+	content, r := fileAfter(t, "", withNoTests("./app", careless)), withNoTests("./app")
+	r.Processes[0].End, r.Processes[0].Complete, r.Doubts = report.Running, true, words("running")
+	reporttest.Expect(t, "entries", len(opened(t, fileAfter(t, content, r)).entries), 1)
+}
+
 func TestATestThatCrashedHasFixedNothing(t *testing.T) {
 	s := suite{"a": {careless, libraryLeak}, "b": {careless}}
 	content := fileAfter(t, "", s.runAll())

@@ -21,22 +21,15 @@ type work struct {
 }
 
 func workOf(r *report.Report) work {
-	w := work{Incomplete: isPartial(r), Tests: len(testsRun(r)), Symbols: namings(r)}
+	w := work{Incomplete: r.IsUnsure(), Tests: len(testsRun(r)), Symbols: namings(r)}
+	// A report of running processes always has doubts, and yet may lack nothing that they had so far.
+	if slices.ContainsFunc(r.Processes, func(p report.Process) bool { return p.End == report.Running }) {
+		w.Incomplete = slices.ContainsFunc(r.Processes, func(p report.Process) bool { return !p.Complete })
+	}
 	if w.Tests == 0 {
 		w.Commands = hashCommands(r)
 	}
 	return w
-}
-
-// isPartial reports whether a report may lack findings. That of a running process lacks none that it has so far.
-func isPartial(r *report.Report) bool {
-	running := 0
-	for _, process := range r.Processes {
-		if process.Complete && process.End == report.Running {
-			running++ // and has a doubt that says so
-		}
-	}
-	return len(r.Doubts) > running || running == 0 && r.Verdict == report.Unknown
 }
 
 // coverage is how much of a baseline's work a run has done.
