@@ -58,7 +58,7 @@ func (t *writer) foldLive() {
 	t.line(0, bold, "live, and not known to be leaks: %s from %s", total.Words("object"),
 		plain.Count(len(t.live), "place"))
 	some(t, 2, t.live, limit, func(c *report.Cause) {
-		if len(c.Spread) > 0 {
+		if len(c.Spread) > 1 || len(c.Spread) == 1 && c.IsSeveralPerProcess() {
 			t.line(2, "", "%s; %s", brief(c), t.shareOf(c.Spread[0]))
 		} else {
 			t.line(2, "", "%s", brief(c))
