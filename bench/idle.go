@@ -3,36 +3,64 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"log"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"cltrace/internal/proc"
 )
 
-// idle shows what it costs to follow workers that sleep.
+const sleepingWorkers = 50
+
+// idle shows what it costs to follow workers that sleep: all in one run, and as services that each have a follower.
 func (b *bench) idle() {
-	const workers, settling, watched = 50, 10 * time.Second, 20 * time.Second
 	fleet := filepath.Join(b.scratch, "fleet")
 	output(exec.Command("cc", "-O2", "-g", filepath.Join(b.scratch, "workloads", "fleet.c"), "-o", fleet, "-lOpenCL"))
-	run, _ := b.ownTools()
-	cmd := b.command(run, fleet, strconv.Itoa(workers))
-	input, lines := must(cmd.StdinPipe()), bufio.NewScanner(must(cmd.StdoutPipe()))
-	if err := cmd.Start(); err != nil {
-		log.Fatal(err)
+	run, preload := b.ownTools()
+	b.watchSleepers(run, fleet, 1)
+	b.watchSleepers(preload, fleet, sleepingWorkers)
+}
+
+func (b *bench) watchSleepers(t tool, fleet string, runs int) {
+	const settling, watched = 10 * time.Second, 20 * time.Second
+	commands := map[*exec.Cmd]io.Closer{}
+	for range runs {
+		cmd := b.command(t, fleet, strconv.Itoa(sleepingWorkers/runs))
+		commands[cmd] = must(cmd.StdinPipe())
+		lines := bufio.NewScanner(must(cmd.StdoutPipe()))
+		if err := cmd.Start(); err != nil {
+			log.Fatal(err)
+		}
+		lines.Scan()
 	}
-	lines.Scan()
 	time.Sleep(settling)
-	follower := proc.Of(cmd.Process.Pid)
-	before := follower.Stat().CPUTime
+	before, _ := b.followersUse(fleet)
 	time.Sleep(watched)
-	after, disk := follower.Stat(), b.traceBytes()
-	input.Close()
-	if err := cmd.Wait(); err != nil {
-		log.Fatalf("%s: %v", cmd, err)
+	after, threads := b.followersUse(fleet)
+	fmt.Printf("%d sleeping workers, %s: %.1f%% of a core, %d threads, and %.2f MiB of trace each\n", sleepingWorkers,
+		t.name, 100*(after-before).Seconds()/watched.Seconds(), threads, b.traceBytes()/mib/sleepingWorkers)
+	for cmd, input := range commands {
+		input.Close()
+		if err := cmd.Wait(); err != nil {
+			log.Fatalf("%s: %v", cmd, err)
+		}
 	}
-	fmt.Printf("%d sleeping workers: %.1f%% of a core, %d threads, and %.2f MiB of trace each\n", workers,
-		100*(after.CPUTime-before).Seconds()/watched.Seconds(), after.Threads, disk/mib/workers)
+}
+
+// followersUse adds up the processes of cltrace's, whose words all name the scratch folder.
+func (b *bench) followersUse(workload string) (cpu time.Duration, threads int) {
+	for _, pid := range proc.PIDs() {
+		words := proc.Of(pid).Command()
+		isOurs := slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, b.scratch) })
+		if isOurs && words[0] != workload {
+			stat := proc.Of(pid).Stat()
+			cpu, threads = cpu+stat.CPUTime, threads+stat.Threads
+		}
+	}
+	return cpu, threads
 }

@@ -51,7 +51,7 @@ type Process struct {
 
 // Program is the name of the process's program, without its folder.
 func (p *Process) Program() string {
-	if len(p.Command) == 0 {
+	if len(p.Command) == 0 || p.Command[0] == "" {
 		return ""
 	}
 	return filepath.Base(p.Command[0])

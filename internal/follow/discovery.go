@@ -78,11 +78,11 @@ func (d *Discovery) Claim() (followers []*Follower, failures []error) {
 	return followers, failures
 }
 
-// Wait returns when it is time to call Claim again.
-func (d *Discovery) Wait() {
+// Wait returns when it is time to call Claim again. A trace from another machine may go unnoticed for the longest time.
+func (d *Discovery) Wait(longest time.Duration) {
 	pause := 100 * time.Millisecond
 	if d.isWatched && !d.mustRetry.Load() {
-		pause = 2 * time.Second
+		pause = longest
 	}
 	select {
 	case <-d.woken:

@@ -13,6 +13,9 @@ import (
 
 const (
 	busyTick, idleTick = 50 * time.Millisecond, 200 * time.Millisecond
+	// Ticks slow down to a quarter of the time that a process has been idle, for the sake of services that each have a
+	// follower process. A run with many processes needs the idle tick all the same, to give each its turn.
+	longestTick, idleTimeOverTick = 5 * time.Second, 4
 	// A process counts as busy for this long after its last record, which is time enough to notice a call that hangs.
 	busyFor = 250 * time.Millisecond
 	// trimAfter is how long a process must be idle for its ring's blocks to be given back.
@@ -54,7 +57,9 @@ func (d *dispatcher) add(f *Follower) {
 	d.followers = append(d.followers, f)
 	if d.bell == nil {
 		d.bell = journal.OpenBell(d.folder)
-		go d.run(d.bell)
+		rang := make(chan struct{}, 1)
+		go d.listen(d.bell, rang)
+		go d.keepTime(d.bell, rang)
 	}
 	d.bell.Ring()
 }
@@ -64,36 +69,50 @@ func (d *dispatcher) remove(f *Follower) {
 	defer d.mutex.Unlock()
 	d.followers = slices.DeleteFunc(d.followers, func(other *Follower) bool { return other == f })
 	if len(d.followers) == 0 {
+		d.bell.Ring()
 		d.bell = nil // the folder may be removed and made again, with another bell
 	}
 }
 
-func (d *dispatcher) run(bell *journal.Bell) {
-	defer bell.Close()
-	for lastTick := time.Now(); ; {
-		rung, now := bell.Rung(), time.Now()
-		isTick := now.Sub(lastTick) >= busyTick
-		if isTick {
-			lastTick = now
-		}
-		d.mutex.Lock()
-		if d.bell != bell {
-			d.mutex.Unlock()
+// listen answers the bell. It leaves the ticks to a timer, because Go's runtime polls for 10 ms after each wait on a
+// futex begins.
+func (d *dispatcher) listen(bell *journal.Bell, rang chan<- struct{}) {
+	defer close(rang)
+	for {
+		rung := bell.Rung()
+		if d.look(bell, false) == 0 {
+			bell.Close()
 			return
 		}
-		tick := d.look(now, isTick)
-		d.mutex.Unlock()
+		notify(rang)
+		runtime.Gosched() // a follower that has just been woken need not wait for another thread
+		bell.Wait(rung)
+	}
+}
+
+// keepTime makes the ticks. The bell cuts a long one short, since some process is then busy.
+func (d *dispatcher) keepTime(bell *journal.Bell, rang <-chan struct{}) {
+	for tick := busyTick; tick != 0; tick = d.look(bell, true) {
 		if tick == busyTick {
-			runtime.Gosched() // a follower that has just been woken need not wait for another thread
+			time.Sleep(tick)
+			continue
 		}
-		bell.Wait(rung, time.Until(lastTick.Add(tick)))
+		select {
+		case <-rang:
+		case <-time.After(tick):
+		}
 	}
 }
 
 // look wakes the followers that have been rung, and at a tick also those of busy processes. It makes no system call
-// for any other, and returns how long the next tick should be.
-func (d *dispatcher) look(now time.Time, isTick bool) time.Duration {
-	tick := idleTick
+// for any other. It returns how long the next tick should be, or 0 if the bell is no longer in use.
+func (d *dispatcher) look(bell *journal.Bell, isTick bool) time.Duration {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.bell != bell {
+		return 0
+	}
+	now, tick, isBusy := time.Now(), longestTick/time.Duration(len(d.followers)), false
 	if isTick {
 		d.turn = (d.turn + 1) % len(d.followers)
 	}
@@ -106,11 +125,22 @@ func (d *dispatcher) look(now time.Time, isTick bool) time.Duration {
 		if isTick {
 			f.tick(now, i == d.turn)
 		}
-		if now.Sub(a.at) < busyFor {
-			tick = busyTick
+		isBusy = isBusy || now.Sub(a.at) < busyFor
+		if tick = min(tick, now.Sub(a.at)/idleTimeOverTick); f.needsClock() {
+			tick = 0
 		}
 	}
-	return tick
+	if isBusy {
+		return busyTick
+	}
+	return max(idleTick, tick)
+}
+
+// needsClock reports whether an idle process has a call to be timed, waits for an answer, or is about to be gone.
+func (f *Follower) needsClock() bool {
+	header := f.journal.Shared
+	return f.isInCall.Load() || f.hasEnded.Load() ||
+		atomic.LoadUint64(&header.Asked) != atomic.LoadUint64(&header.Answered)
 }
 
 func (f *Follower) tick(now time.Time, hasTurn bool) {

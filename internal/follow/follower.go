@@ -38,10 +38,10 @@ type Follower struct {
 	endLifetime context.CancelFunc
 	helpers     sync.WaitGroup // the goroutines that use the journal
 
-	dispatcher        *dispatcher
-	activity          activity
-	woken, deviceDue  chan struct{}
-	mayTrim, hasEnded atomic.Bool
+	dispatcher                  *dispatcher
+	activity                    activity
+	woken, deviceDue            chan struct{}
+	mayTrim, hasEnded, isInCall atomic.Bool
 
 	ended       <-chan struct{} // see watchEnd
 	deviceBytes atomic.Uint64
@@ -119,7 +119,7 @@ func (f *Follower) sleep() {
 
 // keepWatch does what is due for a process that is running.
 func (f *Follower) keepWatch() {
-	f.journal.TimeCalls()
+	f.isInCall.Store(f.journal.TimeCalls())
 	f.measureIfClimbing()
 	f.watchHolders()
 }

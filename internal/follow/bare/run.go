@@ -43,7 +43,7 @@ func followRun(folder string) {
 	store.PruneOthers(folder)
 	r := &run{folder: folder, discovery: follow.Discover(folder), covered: map[string]int{}, wroteAt: time.Now()}
 	for r.update(0) {
-		r.discovery.Wait()
+		r.discovery.Wait(time.Minute) // a bare run is all on one machine
 	}
 	r.followers.Wait()
 }

@@ -116,7 +116,7 @@ var header = []field{
 	{Name: "trimmed", Doc: "trimming or trim-done while the ring lacks blocks beyond granted; or 0"},
 	{Name: "spare-four", Words: 11},
 	{Name: "follower", Doc: "the pid of the one follower that has claimed the trace, 0, or follower-gone"},
-	{Name: "heartbeat", Doc: "rises many times a second while the follower lives"},
+	{Name: "heartbeat", Doc: "rises while the follower lives: many times a second, unless the process is idle"},
 	{Name: "resident", Doc: "the process's private resident bytes, as the follower last saw them"},
 	{Name: "request", Doc: "what the process asks of the follower"},
 	{Name: "argument"},

@@ -43,8 +43,8 @@ func (b *Bell) Close() { _ = unix.Munmap(b.mapping) } // a private one has no ma
 // Rung returns the value to give Wait. Read it before looking at the doorbells.
 func (b *Bell) Rung() uint32 { return uint32(atomic.LoadUint64(b.word)) }
 
-// Wait returns once the bell has rung again, or after a limited time.
-func (b *Bell) Wait(rung uint32, limit time.Duration) { wait(b.word, rung, max(0, limit)) }
+// Wait returns once the bell has rung again. A new process zeroes the word, which could hide a ring, so there is a limit.
+func (b *Bell) Wait(rung uint32) { wait(b.word, rung, time.Minute) }
 
 // Ring ends a Wait.
 func (b *Bell) Ring() {
@@ -54,7 +54,13 @@ func (b *Bell) Ring() {
 
 // Nudge makes the follower of the trace in a folder look at it soon, although its process is idle.
 func Nudge(folder string) error {
-	return setField(folder, unsafe.Offsetof(record.Header{}.Doorbell), uint64(time.Now().UnixNano()))
+	err := setField(folder, unsafe.Offsetof(record.Header{}.Doorbell), uint64(time.Now().UnixNano()))
+	if err == nil {
+		bell := OpenBell(filepath.Dir(folder))
+		defer bell.Close()
+		bell.Ring()
+	}
+	return err
 }
 
 // Beat shows the program that its follower lives, however long an answer takes, and moves on the clock of its calls.

@@ -42,10 +42,11 @@ func (r *Reader) activitiesOf(slots []record.Slot) (all []record.Activity) {
 }
 
 // TimeCalls stamps the calls that have begun since it last looked. It looks ten times a second at most.
-func (f *Follower) TimeCalls() {
+// It returns false if it has found no thread in a call.
+func (f *Follower) TimeCalls() bool {
 	const interval = 90 * time.Millisecond
 	if time.Since(f.lookedAt) < interval {
-		return
+		return true
 	}
 	f.lookedAt = time.Now()
 	millis := uint64(f.lookedAt.Sub(f.claimedAt).Milliseconds())
@@ -56,6 +57,7 @@ func (f *Follower) TimeCalls() {
 			f.stamp(i, slots[i].Calling, slots[i].Stamp(millis))
 		}
 	}
+	return len(f.activitiesOf(slots)) > 0
 }
 
 // stamp maps a single page, because a process that maps more of a journal is taken for its writer.

@@ -145,7 +145,7 @@ type Header struct {
 	Trimmed       uint64 // trimming or trim-done while the ring lacks blocks beyond granted; or 0
 	SpareFour     [11]uint64
 	Follower      uint64 // the pid of the one follower that has claimed the trace, 0, or follower-gone
-	Heartbeat     uint64 // rises many times a second while the follower lives
+	Heartbeat     uint64 // rises while the follower lives: many times a second, unless the process is idle
 	Resident      uint64 // the process's private resident bytes, as the follower last saw them
 	Request       uint64 // what the process asks of the follower
 	Argument      uint64

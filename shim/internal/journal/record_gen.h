@@ -94,7 +94,7 @@ struct header {
     uint64_t trimmed; /* trimming or trim-done while the ring lacks blocks beyond granted; or 0 */
     uint64_t spare_four[11];
     uint64_t follower; /* the pid of the one follower that has claimed the trace, 0, or follower-gone */
-    uint64_t heartbeat; /* rises many times a second while the follower lives */
+    uint64_t heartbeat; /* rises while the follower lives: many times a second, unless the process is idle */
     uint64_t resident; /* the process's private resident bytes, as the follower last saw them */
     uint64_t request; /* what the process asks of the follower */
     uint64_t argument;

@@ -1,8 +1,9 @@
 #include "sample.h"
 
 #include "../base/heap.h"
+#include "follower.h"
 
-enum { SAMPLE_EVERY_MS = 50, MAX_MISSED_SAMPLES = 3, PATIENCE_MS = 500 };
+enum { SAMPLE_EVERY_MS = 50, MAX_MISSED_SAMPLES = 3, PATIENCE_MS = 500, LONG_PAUSE_MS = 1000 };
 
 RESET_BY_FORK bool memory_is_measured;
 
@@ -19,6 +20,7 @@ void memory_sample(struct writer *writer, uint64_t elapsed, uint64_t due) {
     const struct header *header = trace.header;
     uint64_t resident = PEEK(header->resident), device = PEEK(header->device);
     uint64_t missed = (elapsed - due) / SAMPLE_EVERY_MS;
+    if (elapsed - due >= LONG_PAUSE_MS) follower_ring(); /* it looks at an idle process ever more seldom */
     if (device) journal_append(writer, RECORD_DEVICE_MEMORY, FIELDS(device_memory, device));
     for (uint64_t i = 0; resident && i <= missed && i <= MAX_MISSED_SAMPLES; i++)
         journal_append(writer, RECORD_RESIDENT, FIELDS(resident, resident, elapsed | writer->id));

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -41,7 +42,7 @@ func watch(c Config) *watcher {
 func (w *watcher) begin(command int) {
 	w.command = command
 	w.discoverer.Go(func() {
-		for ; w.ending.Err() == nil; w.discovery.Wait() {
+		for ; w.ending.Err() == nil; w.discovery.Wait(2 * time.Second) {
 			w.claim()
 		}
 	})
