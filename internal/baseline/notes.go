@@ -59,8 +59,8 @@ func (c *comparison) howToAllow(exceeded []*entry) string {
 		"To accept any number, set `allow: any` in the entry " + where + ". " +
 		"For a singleton, set `each_process` to its amount instead"
 	if c.isShard && slices.ContainsFunc(exceeded, func(e *entry) bool { return !c.ranAllOf(e) }) {
-		message += fmt.Sprintf(". This run has %d of the baseline's %d tests, so it is taken for a shard. "+
-			"If the others were deleted or renamed, delete the baseline and write it again", len(c.ran), c.Tests)
+		message += ". This run lacks some of the baseline's tests, so it is taken for a shard. " +
+			"If those were deleted or renamed, delete the baseline and write it again"
 	}
 	return message
 }

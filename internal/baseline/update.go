@@ -78,15 +78,7 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 // entriesToKeep picks the entries that must not be learnt again from the run. It also counts the tests that the file
 // names and that did not run, and says whether the run did only a part of the file's work.
 func (c *comparison) entriesToKeep() (kept []*entry, absentTests int, isPart bool) {
-	named := map[string]amount{}
-	for _, e := range c.entries {
-		maps.Copy(named, e.tests)
-	}
-	for test := range named {
-		if c.namesTests && !c.didRun(test) {
-			absentTests++
-		}
-	}
+	named, absentTests := c.namedTests(), c.countAbsent(c.coverage)
 	// Two shards may have as many tests each, so a whole run must also have the tests that the file names. If it names
 	// none, then an entry's function must be seen to run.
 	whole := c.coverage
@@ -178,6 +170,7 @@ func (a *allowance) add(now allowance, ranAgain func(test string) bool) {
 // standFor makes the work of a partial run include that of an old one, so that a later run of just that part is not
 // taken for a whole run.
 func (w *work) standFor(old work, absentTests int, addsNothing bool) {
+	w.InParts = old.InParts || absentTests > 0 && w.Tests+absentTests > old.Tests
 	w.Tests, w.Incomplete, w.Commands = max(old.Tests, w.Tests+absentTests), w.Incomplete || old.Incomplete, ""
 	if addsNothing {
 		w.Commands = old.Commands

@@ -61,6 +61,18 @@ func TestARunPassesTheFileThatItUpdatedAfterATestIsRenamed(t *testing.T) {
 	expectBlamed(t, "that run", b, after.runAll(), "")
 }
 
+func TestAnOldNameLeavesNothingForANewTest(t *testing.T) {
+	before, after := suite{"a": {careless}, "old": {careless}}, suite{"a": {careless}, "renamed": {careless}}
+	content := fileAfter(t, fileAfter(t, "", before.runAll()), after.runAll())
+	grown := after.with("new", careless)
+	expectBlamed(t, "after a rename", opened(t, content), grown.runAll(), "new")
+	expectBlamed(t, "and a subset", opened(t, fileAfter(t, content, after.run(words("a")))), grown.runAll(), "new")
+
+	// A run with every test shows the suite's size again.
+	whole := after.with("old", careless)
+	reporttest.Expect(t, "after a whole run", fileAfter(t, content, whole.runAll()), fileAfter(t, "", whole.runAll()))
+}
+
 func TestAnEntryThatNamesNoTestGoesOnlyIfItsCodeRan(t *testing.T) {
 	content := fileAfter(t, "", suite{"a": {libraryLeak}}.runAll())
 	tidy := leak{functions: "load", released: true}

@@ -16,6 +16,7 @@ import (
 type work struct {
 	Incomplete bool           `yaml:"incomplete,omitempty"` // not fully traced, so the baseline may lack findings
 	Tests      int            `yaml:"tests_run,omitempty"`  // how many ran
+	InParts    bool           `yaml:"in_parts,omitempty"`   // no one run had them all, so Tests is a guess
 	Commands   string         `yaml:"commands,omitempty"`   // if none did; see hashCommands
 	Symbols    byName[naming] `yaml:"symbols,omitempty"`
 }
@@ -37,8 +38,8 @@ type coverage struct {
 	ran map[string]bool // the run's tests
 	// unfinished has those that may have stopped short of their leaks. A program with no tests counts as "".
 	unfinished map[string]bool
-	// isShard says that some tests ran, and fewer than for the baseline. In any other run, a test that is missing
-	// is taken to have been renamed or deleted.
+	// isShard says that some tests ran, and fewer than for the baseline, or not all that one made in parts names. In any
+	// other run, a test that is missing is taken to have been renamed or deleted.
 	isShard bool
 	// isWhole says that as many tests ran as for the baseline or, if that had none, the same commands.
 	isWhole bool
@@ -49,13 +50,32 @@ type coverage struct {
 
 func (b *Baseline) coverageBy(r *report.Report) coverage {
 	c := coverage{ran: testsRun(r), unfinished: unfinishedIn(r), namesTests: b.Tests > 0}
-	c.isShard = len(c.ran) > 0 && len(c.ran) < b.Tests
+	lacksTests := len(c.ran) < b.Tests || b.InParts && b.countAbsent(c) > 0
+	c.isShard = len(c.ran) > 0 && lacksTests
 	if c.namesTests {
-		c.isWhole = len(c.ran) >= b.Tests
+		c.isWhole = !lacksTests
 	} else {
 		c.isWhole = b.SameWork || b.Commands == hashCommands(r)
 	}
 	return c
+}
+
+// countAbsent counts the tests that the entries name and that did not run.
+func (b *Baseline) countAbsent(c coverage) (absent int) {
+	for test := range b.namedTests() {
+		if c.namesTests && !c.ran[test] {
+			absent++
+		}
+	}
+	return absent
+}
+
+func (b *Baseline) namedTests() map[string]amount {
+	named := map[string]amount{}
+	for _, e := range b.entries {
+		maps.Copy(named, e.tests)
+	}
+	return named
 }
 
 func (c coverage) didRun(test string) bool { return c.ran[test] || !c.namesTests && c.isWhole }
