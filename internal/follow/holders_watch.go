@@ -54,6 +54,9 @@ type holderWatch struct {
 	isOpened  bool           // the process's memory, or that has been tried
 	searched  timeline.Level // what was live at the latest search
 	notBefore time.Time
+	count     uint64               // of the live objects
+	countedAt time.Time            // since when it has been that
+	repeats   int                  // searches since the objects last rose by half
 	result    chan snapshot.Search // nil unless a search is under way
 	isOver    bool                 // the process has begun to shut down, so a search that is under way is out of date
 }
@@ -96,15 +99,26 @@ func (f *Follower) watchHolders() {
 	}
 }
 
-// searchIfRisen begins a search in the background, if the process has half as much again as at the last one.
+// searchIfRisen begins a search in the background, if the process has half as much again as at the last one. Any rise
+// will do once it has paused, since the last search may have met a list that was still being built. Each such repeat
+// needs a pause of twice the length, so that a slow hoard is not searched all the time.
 func (f *Follower) searchIfRisen(now time.Time) {
 	const fewest, leastBytes = 4 * timeline.MinRise, 4 * timeline.MinBytesRise
 	w, live := &f.watch, f.Table.Live()
-	if live.Count >= max(fewest, w.searched.Count*3/2) || live.Bytes >= max(leastBytes, w.searched.Bytes*3/2) {
-		s, memory, result := f.newSearch(0, scan.Running), f.memory, make(chan snapshot.Search, 1)
-		s.limits = backgroundLimits
-		w.searched = timeline.Level{Count: max(w.searched.Count, live.Count), Bytes: max(w.searched.Bytes, live.Bytes)}
-		w.result, w.notBefore = result, now
-		go func() { result <- s.run(memory) }()
+	if live.Count != w.count {
+		w.count, w.countedAt = live.Count, now
 	}
+	switch {
+	case live.Count >= max(fewest, w.searched.Count*3/2), live.Bytes >= max(leastBytes, w.searched.Bytes*3/2):
+		w.repeats = 0
+	case w.searched.Count > 0 && live.Count > w.searched.Count && now.Sub(w.countedAt) >= time.Second<<w.repeats:
+		w.repeats++
+	default:
+		return
+	}
+	s, memory, result := f.newSearch(0, scan.Running), f.memory, make(chan snapshot.Search, 1)
+	s.limits = backgroundLimits
+	w.searched = timeline.Level{Count: max(w.searched.Count, live.Count), Bytes: max(w.searched.Bytes, live.Bytes)}
+	w.result, w.notBefore = result, now
+	go func() { result <- s.run(memory) }()
 }

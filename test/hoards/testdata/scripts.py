@@ -112,13 +112,25 @@ def with_cffi():
         KEPT.append(ffi.gc(cl.clCreateBuffer(context, 0, 64, ffi.NULL, ffi.NULL), cl.clReleaseMemObject))
 
 
-def local_list():
-    """The list is gone by shutdown, so it waits until its follower has stored what it found."""
-    import glob
-    frames = [device.upload() for _ in range(100)]
-    while not glob.glob(os.environ["CLTRACE_TRACE_DIR"] + "/**/holders", recursive=True):
+def await_holder(name):
+    """Waits until the follower has stored a search that found the name."""
+    import pathlib
+    traces, deadline = pathlib.Path(os.environ["CLTRACE_TRACE_DIR"]), time.monotonic() + 120
+    while time.monotonic() < deadline and not any(name in file.read_bytes() for file in traces.glob("*/*/holders")):
         time.sleep(0.05)
-    del frames[:]
+
+
+def local_list():
+    """The list is gone by shutdown. The first search meets it half built, when it has no name yet."""
+    def upload(number):
+        if number == 80:
+            await_holder(b"")
+        return device.upload()
+
+    frames = [upload(number) for number in range(100)]
+    one_more = device.cl.CommandQueue(device.context)  # so that no search before this one has seen all the objects
+    await_holder(b"frames")
+    del frames[:], one_more
 
 
 def weights():
