@@ -96,7 +96,6 @@ func (t *Table) livingBlockAt(address uint64) *object {
 // recorded, so it is taken to be that of the whole object, and for an image's padding several times that. An object
 // over the host's memory may lie inside another's mapping, so the search goes on past a number of those.
 func (t *Table) isInMapping(address uint64) (isInside bool) {
-	const useHostPointer = 1 << 3 // CL_MEM_USE_HOST_PTR
 	left := 32
 	t.mappings.byPointer.Descend(address, func(pointer uint64, objects []uint64) bool {
 		for _, handle := range objects {
@@ -106,7 +105,7 @@ func (t *Table) isInMapping(address uint64) (isInside bool) {
 			}
 			offset := address - pointer
 			isInside = o == nil || offset < o.bytes || o.kind == calls.Image && offset/4 < o.bytes
-			if left--; isInside || o.detail&useHostPointer == 0 || left == 0 {
+			if left--; isInside || o.detail&useHostPtr == 0 || left == 0 {
 				return false
 			}
 		}
