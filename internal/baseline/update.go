@@ -78,7 +78,8 @@ func (b *Baseline) updated(r *report.Report) *Baseline {
 // entriesToKeep picks the entries that must not be learnt again from the run. It also counts the tests that the file
 // names and that did not run, and says whether the run did only a part of the file's work.
 func (c *comparison) entriesToKeep() (kept []*entry, absentTests int, isPart bool) {
-	named, absentTests := c.namedTests(), c.countAbsent(c.coverage)
+	named := c.namedTests()
+	absentTests = c.countAbsent(named)
 	// Two shards may have as many tests each, so a whole run must also have the tests that the file names. If it names
 	// none, then an entry's function must be seen to run.
 	whole := c.coverage

@@ -50,7 +50,7 @@ type coverage struct {
 
 func (b *Baseline) coverageBy(r *report.Report) coverage {
 	c := coverage{ran: testsRun(r), unfinished: unfinishedIn(r), namesTests: b.Tests > 0}
-	lacksTests := len(c.ran) < b.Tests || b.InParts && b.countAbsent(c) > 0
+	lacksTests := len(c.ran) < b.Tests || b.InParts && c.countAbsent(b.namedTests()) > 0
 	c.isShard = len(c.ran) > 0 && lacksTests
 	if c.namesTests {
 		c.isWhole = !lacksTests
@@ -60,9 +60,9 @@ func (b *Baseline) coverageBy(r *report.Report) coverage {
 	return c
 }
 
-// countAbsent counts the tests that the entries name and that did not run.
-func (b *Baseline) countAbsent(c coverage) (absent int) {
-	for test := range b.namedTests() {
+// countAbsent counts those of a baseline's named tests that did not run.
+func (c coverage) countAbsent(named map[string]amount) (absent int) {
+	for test := range named {
 		if c.namesTests && !c.ran[test] {
 			absent++
 		}
