@@ -126,8 +126,9 @@ func (d *dispatcher) look(bell *journal.Bell, isTick bool) time.Duration {
 			f.tick(now, i == d.turn)
 		}
 		isBusy = isBusy || now.Sub(a.at) < busyFor
-		if tick = min(tick, now.Sub(a.at)/idleTimeOverTick); f.needsClock() {
-			tick = 0
+		tick = min(tick, now.Sub(a.at)/idleTimeOverTick)
+		if f.needsClock() {
+			tick = min(tick, idleTick)
 		}
 	}
 	if isBusy {
