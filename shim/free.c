@@ -9,13 +9,9 @@
 
 EXPORT void free(void *block) { __atomic_load_n(&free_route, __ATOMIC_RELAXED)(block); }
 
-/* It counts as a free even if the block stays where it is, which is luck. */
 EXPORT void *realloc(void *block, size_t bytes) {
     if (UNLIKELY(!PEEK(allocator.free))) allocator_find();
-    if (UNLIKELY(!starts_are_empty())) {
-        const struct caller caller = THIS_CALLER();
-        frees_look(BY_REALLOC, block, 0, &caller);
-    }
+    if (UNLIKELY(!starts_are_empty()) && frees_is_watched(block)) return frees_realloc(block, bytes, THIS_CALLER());
     return allocator.realloc(block, bytes);
 }
 

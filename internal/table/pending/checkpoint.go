@@ -98,7 +98,7 @@ func (m *Model) restore(mem *memory) {
 		m.addUser(mem, c)
 	}
 	m.list(mem)
-	if mem.freed != 0 && !mem.isReleased {
+	if mem.isDangling() && !mem.isReleased {
 		m.dangling++
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/calls"
 )
 
 // Transfer is host memory that a command reads or writes.
@@ -32,8 +33,11 @@ type memory struct {
 	life          snapshot.Life
 	isReleased    bool
 	mappedToWrite bool
-	freed         snapshot.CallSite // where its host memory was, or 0
+	freed         snapshot.CallSite // the latest call that was to free its host memory, or 0
 }
+
+// isDangling reports whether that call did free it. A realloc may not.
+func (mem *memory) isDangling() bool { return mem.freed != 0 && mem.start == 0 }
 
 // list makes a memory findable.
 func (m *Model) list(mem *memory) *memory {
@@ -161,11 +165,24 @@ func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) []snapshot.
 	return m.free(slices.DeleteFunc(m.within(start, bytes), (*memory).isInBlock), at)
 }
 
+// HostMoved says that a realloc has freed a block after all. Another thread may have its address by now, but what that
+// has made there has seen no realloc.
+func (m *Model) HostMoved(start, bytes uint64) {
+	for _, mem := range m.within(start, bytes) {
+		if mem.freed != 0 {
+			m.dangle(mem)
+		}
+	}
+}
+
 // isInBlock reports whether it is that of an object over SVM or USM, whose end only OpenCL's calls show.
 func (mem *memory) isInBlock() bool { return mem.isDrivers && !mem.isTransfer }
 
 // free ends the memories of one block. The errors are at most one for the transfers, and one for the objects. Each
 // names the latest command, since a wait for that covers those before it.
+//
+// If a realloc leaves the block in place, a pending command was only lucky. But the program can see it, and rightly
+// keep an idle object.
 func (m *Model) free(inside []*memory, at snapshot.CallSite) (errors []snapshot.Misuse) {
 	slices.SortStableFunc(inside, func(a, b *memory) int { return cmp.Compare(b.latestID(), a.latestID()) })
 	isTold := map[bool]bool{}
@@ -176,15 +193,20 @@ func (m *Model) free(inside []*memory, at snapshot.CallSite) (errors []snapshot.
 		}
 		if mem.isTransfer {
 			m.dropUsers(mem)
-			continue
-		}
-		m.unlistAddress(mem) // its users stay, because its destructor callback proves their end
-		mem.start, mem.freed = 0, at
-		if !mem.isReleased {
-			m.dangling++
+		} else if mem.freed = at; calls.Table[at.Call()].Name != "realloc" {
+			m.dangle(mem)
 		}
 	}
 	return errors
+}
+
+// dangle takes an object's host memory from it. Its users stay, because its destructor callback proves their end.
+func (m *Model) dangle(mem *memory) {
+	m.unlistAddress(mem)
+	mem.start = 0
+	if !mem.isReleased {
+		m.dangling++
+	}
 }
 
 // Returned says that the frame is gone whose local a command from a call site was given.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"cltrace/internal/table/snapshot"
+	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/wire"
 )
 
@@ -219,6 +220,24 @@ func TestABlockIsNotBlamedForAnEarlierOneAtItsAddress(t *testing.T) {
 		}
 		if errors := reloaded(t, m).BlockFreed(block, blockBytes, 1); (len(errors) == 0) != isHandedOver {
 			t.Errorf("handed over: %v; the errors are %+v", isHandedOver, errors)
+		}
+	}
+}
+
+func TestAMoveSparesWhatAnotherThreadMadeAtTheOldAddress(t *testing.T) {
+	const old, later, block = 1, 2, 0x1000
+	m := New()
+	m.Watch(Object{Handle: old, Host: block, Bytes: 8})
+	m.HostFreed(block, blockBytes, snapshot.CallSiteOf(1, calls.Named("realloc")))
+	m = reloaded(t, m)
+	m.Watch(Object{Handle: later, Host: block, Bytes: 8})
+	if m.HasDangling() {
+		t.Error("an object has lost its memory before the realloc has returned")
+	}
+	m.HostMoved(block, blockBytes)
+	for handle, want := range map[uint64]bool{old: true, later: false} {
+		if _, isWrong := m.Use(handle, 1); isWrong != want {
+			t.Errorf("the use of object %d is wrong: %v", handle, isWrong)
 		}
 	}
 }

@@ -97,7 +97,7 @@ func (m *Model) release(mem *memory) {
 		return
 	}
 	mem.isReleased = true
-	if mem.freed != 0 {
+	if mem.isDangling() {
 		m.dangling--
 	}
 	if mem.lastUser() == nil {
@@ -168,7 +168,7 @@ func (m *Model) HasDangling() bool { return m.dangling > 0 }
 // Use says that a command from a call site is about to be given an object.
 func (m *Model) Use(handle uint64, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	mem := m.watched(handle)
-	if mem == nil || mem.freed == 0 || mem.isLeftAloneBy(at) {
+	if mem == nil || !mem.isDangling() || mem.isLeftAloneBy(at) {
 		return snapshot.Misuse{}, false
 	}
 	life := snapshot.Life{Site: mem.life.Site, Released: mem.freed}

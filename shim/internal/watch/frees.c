@@ -33,6 +33,19 @@ void frees_look(enum how_freed how, void *block, size_t bytes, const struct call
     errno = saved;
 }
 
+bool frees_is_watched(void *block) { return block && starts_distance((uintptr_t)block) < allocator_block_bytes(block); }
+
+void *frees_realloc(void *block, size_t bytes, struct caller caller) {
+    size_t old_bytes = allocator_block_bytes(block);
+    int saved = errno;
+    on_freed(BY_REALLOC, (uintptr_t)block, old_bytes, &caller);
+    errno = saved;
+    void *result = allocator.realloc(block, bytes);
+    bool has_failed = !result && bytes;
+    if (result != block && !has_failed) frees_look(BY_MOVE, block, old_bytes, &caller);
+    return result;
+}
+
 /* Each of these ends in a jump, so that a sanitizer's or a profiler's stacks have no frame of ours. */
 static __attribute__((noinline)) void look_and_free(void *block) {
     {

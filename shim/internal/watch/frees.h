@@ -7,9 +7,10 @@
 
 #pragma GCC visibility push(hidden)
 
-enum how_freed { BY_FREE, BY_REALLOC, BY_DELETE, BY_MUNMAP };
+enum how_freed { BY_FREE, BY_REALLOC, BY_DELETE, BY_MUNMAP, BY_MOVE };
 
-/* Is told of a block that holds a watched start, just before the block is freed. */
+/* Is told of a block that holds a watched start, just before the block is freed. A realloc may leave its block where it
+ * is. If it does not, BY_MOVE follows when it has returned. */
 typedef void freed_handler(enum how_freed how, uintptr_t block, size_t bytes, const struct caller *caller);
 
 /* Call this before anything is watched. It returns whether the program's frees come through us. They don't if another
@@ -24,6 +25,10 @@ void frees_arm(bool is_watching);
 
 /* Looks at a block that is about to be freed. The size of an allocator's block is given as 0. */
 void frees_look(enum how_freed how, void *block, size_t bytes, const struct caller *caller);
+
+/* Whether one of the allocator's blocks holds a watched start; and the realloc of such a block. */
+bool frees_is_watched(void *block);
+void *frees_realloc(void *block, size_t bytes, struct caller caller);
 
 #pragma GCC visibility pop
 #endif

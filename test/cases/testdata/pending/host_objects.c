@@ -30,6 +30,25 @@ int main(void) {
     ok(clReleaseMemObject(part));
     ok(clReleaseMemObject(memory));
 
+    block = calloc(1, BYTES);
+    memory = over(block);
+    char *moved = realloc(block, 16384 * BYTES); /* so large that it has pages of its own */
+    need(moved && moved != block);
+    ok(clEnqueueCopyBuffer(queue, memory, buffer, 0, 0, 64, 0, NULL, NULL));  // error: use-after-free buffer
+    ok(clFinish(queue));
+    ok(clReleaseMemObject(memory));
+    free(moved);
+
+    /* A realloc that fails, or leaves the block in place, leaves an idle object its memory until it is freed. */
+    block = calloc(2, BYTES);
+    memory = over(block);
+    char *volatile old = block;
+    need(!realloc(old, (size_t)1 << 62) && (block = realloc(old, BYTES)) == old);
+    ok(clEnqueueCopyBuffer(queue, memory, buffer, 0, 0, BYTES, 0, NULL, NULL));
+    be_lucky(queue);
+    free(block);  // error: freed-while-pending buffer
+    ok(clReleaseMemObject(memory));
+
     /* The unmap of a mapping to read has nothing to do with the memory. */
     block = calloc(1, BYTES);
     memory = over(block);
