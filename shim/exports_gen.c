@@ -86,8 +86,8 @@ EXPORT word clSVMFreeARM(word a0, word a1) { LINKED(clSVMFreeARM, on_free, a0, a
 EXPORT word clMemFreeINTEL(word a0, word a1) { LINKED(clMemFreeINTEL, on_free, a0, a1); }
 EXPORT word clMemBlockingFreeINTEL(word a0, word a1) { LINKED(clMemBlockingFreeINTEL, on_free, a0, a1); }
 EXPORT word clSVMFreeWithPropertiesKHR(word a0, word a1, word a2, word a3) { LINKED(clSVMFreeWithPropertiesKHR, on_free, a0, a1, a2, a3); }
-EXPORT word clEnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) { LINKED(clEnqueueReadBuffer, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8); }
-EXPORT word clEnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) { LINKED(clEnqueueWriteBuffer, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8); }
+EXPORT word clEnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) { LINKED_SHORTCUT(clEnqueueReadBuffer, shortcut_transfer, KIND_EVENT, a0, a1, a2, a3, a4, a5, a6, a7, a8); }
+EXPORT word clEnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) { LINKED_SHORTCUT(clEnqueueWriteBuffer, shortcut_transfer, KIND_EVENT, a0, a1, a2, a3, a4, a5, a6, a7, a8); }
 EXPORT word clEnqueueCopyBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) { LINKED(clEnqueueCopyBuffer, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8); }
 EXPORT word clEnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) { LINKED(clEnqueueReadImage, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10); }
 EXPORT word clEnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) { LINKED(clEnqueueWriteImage, on_enqueue, a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10); }

@@ -25,8 +25,11 @@ func (r *rounds) ApplyAll(_ uint64, words []uint64) int {
 		if what := one.Type(); what == record.TypeUse && callAt(one.AsUse().Site) == "clFlush" {
 			r.records = append(r.records, nil)
 		} else if len(r.records) > 0 && !one.IsFiller() && what != record.TypeResident {
-			if what == record.TypeCreate {
-				one = one[:len(one)-1]
+			switch what {
+			case record.TypeCreate:
+				one[len(one)-1] = 0
+			case record.TypeEnqueued:
+				one[len(one)-len(one.Tail())-2] = 0 // before the traits
 			}
 			one[0] = uint64(what)
 			for i := range one {
@@ -69,7 +72,7 @@ func TestShortcutsRecordWhatHandlersDo(t *testing.T) {
 	if !reader.CatchUp(time.Minute) || len(seen.records) != 4 {
 		t.Fatalf("%d rounds were read (%v)", len(seen.records), reader.Damage)
 	}
-	if short, long := seen.records[1], seen.records[2]; len(long) < 15 || !slices.EqualFunc(short, long, slices.Equal) {
+	if short, long := seen.records[1], seen.records[2]; len(long) < 25 || !slices.EqualFunc(short, long, slices.Equal) {
 		t.Errorf("the shortcuts recorded\n%x\nand the handlers\n%x", short, long)
 	}
 }

@@ -122,7 +122,10 @@ func (r row) Shortcut() string {
 	if r.Operation.Handler == "on_count" {
 		return "shortcut_" + r.Operation.Name
 	}
-	return map[string]string{"clCreateBuffer": "shortcut_buffer", "clSetKernelArg": "shortcut_argument"}[r.Name]
+	return map[string]string{
+		"clCreateBuffer": "shortcut_buffer", "clSetKernelArg": "shortcut_argument",
+		"clEnqueueReadBuffer": "shortcut_transfer", "clEnqueueWriteBuffer": "shortcut_transfer",
+	}[r.Name]
 }
 
 func readTable(path string) ([]row, error) {

@@ -1,5 +1,6 @@
 /* Commands: their events, their mappings, and what the program does to wait for them. */
-#include "../base/checkers.h"
+#include "enqueue.h"
+
 #include "../base/settings.h"
 #include "../scan/scan.h"
 #include "arguments.h"
@@ -20,7 +21,7 @@ RESET_BY_FORK bool has_user_events;
 RESET_BY_FORK long unset_user_events;
 
 /* A wait list matters only for telling what waits for a user event, so most programs never pay for it. */
-static void record_waits(struct call *call, int change) {
+static void record_waits(const struct call *call, int change) {
     const word *events = (const word *)ARG(call, WAITLIST);
     if (!events || !PEEK(has_user_events)) return;
     for (size_t left = (uint32_t)ARG(call, WAITS), count; left; left -= count, events += count) {
@@ -32,7 +33,7 @@ static void record_waits(struct call *call, int change) {
 }
 
 /* With a callback the driver frees nothing: the callback does, by calls that we see. */
-static void record_frees(struct call *call, enum record_type type) {
+static void record_frees(const struct call *call, enum record_type type) {
     const word *pointers = (const word *)ARG(call, LIST);
     if (call->row->operation != OP_ENQUEUE_FREE || ARG(call, CALLBACK) || !pointers) return;
     blocks_note_free();
@@ -61,26 +62,27 @@ static void record_what_may_be_cancelled(const struct call *call, word mapped) {
     for (uint32_t i = 0; i < (uint32_t)ARG(call, COUNT); i++) record_cancellable(call, 0, pointers[i]);
 }
 
-static word event_of(const struct call *call) { return ARG(call, EVENT) ? *(const word *)ARG(call, EVENT) : 0; }
-
 static void record_sync(const struct call *call, word handle) {
     commands_since_wait = 0;
     journal_append(&call->thread->writer, RECORD_SYNC, FIELDS(sync, handle));
     note_waited(handle);
 }
 
-/* Shows in the thread's slot what a call may wait for, in case it never returns. */
-HOT void show_awaited(const struct call *call, word first, word second, word third) {
-    struct slot *slot = call->thread->writer.slot;
-    __atomic_store_n(&slot->awaited[0], first, __ATOMIC_RELAXED);
-    __atomic_store_n(&slot->awaited[1], second, __ATOMIC_RELAXED);
-    __atomic_store_n(&slot->awaited[2], third, __ATOMIC_RELAXED);
-    __atomic_store_n(&slot->waiter, call->site, __ATOMIC_RELAXED);
+void record_failed_command(const struct call *call, int32_t status, word before) {
+    record_failure(call, status);
+    if ((uint32_t)ARG(call, BLOCKING)) record_failed_wait(call);
+    record_waits(call, -1);
+    record_frees(call, RECORD_REFUSED);
+    if (HAS(call, KERNEL)) record_refused_launch(call, status);
+    /* A blocking command can fail after its event has been made, perhaps at the address of the last one. */
+    word event = event_in(ARG(call, EVENT));
+    if (event && (event != before || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST))
+        journal_append(&call->thread->writer, RECORD_UNOWNED, FIELDS(unowned, event));
 }
 
 word on_enqueue(struct call *call) {
     if (UNLIKELY(!begin(call))) return forward(call);
-    show_awaited(call, ARG(call, QUEUE), ARG(call, KERNEL), 0);
+    show_awaited(call->thread, call->site, ARG(call, QUEUE), ARG(call, KERNEL), 0);
     check_locals(call);
     record_uses(call);
     struct thread *thread = call->thread;
@@ -91,25 +93,17 @@ word on_enqueue(struct call *call) {
     record_frees(call, RECORD_RELEASE);
     if (UNLIKELY(HAS(call, CALLBACK))) watch_callback(call, ARG(call, QUEUE));
 
-    word before = event_of(call), result = forward(call);
+    word before = event_in(ARG(call, EVENT)), result = forward(call);
     int32_t status = HAS(call, ERRCODE) ? *(const int32_t *)ARG(call, ERRCODE) : (int32_t)result;
     if (status != CL_SUCCESS) {
-        record_failure(call, status);
-        if ((uint32_t)ARG(call, BLOCKING)) record_failed_wait(call);
-        record_waits(call, -1);
-        record_frees(call, RECORD_REFUSED);
-        if (HAS(call, KERNEL)) record_refused_launch(call, status);
-        /* A blocking command can fail after its event has been made, perhaps at the address of the last one. */
-        if (event_of(call) && (event_of(call) != before || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST))
-            journal_append(&thread->writer, RECORD_UNOWNED, FIELDS(unowned, event_of(call)));
+        record_failed_command(call, status, before);
         return result;
     }
-    /* The variable may never have been written, and Valgrind would blame the program for our look at it. */
-    if (!valgrind_may_run && before && before != event_of(call))
-        journal_append(&thread->writer, RECORD_OVERWRITTEN, FIELDS(overwritten, before, call->site));
+    word event = event_in(ARG(call, EVENT));
+    record_overwritten(&thread->writer, call->site, before, event);
     word queue = HAS(call, QUEUE) ? ARG(call, QUEUE) : first_of_list(call);
     uint64_t when = journal_when(&thread->writer);
-    record_command(call, queue, event_of(call), when);
+    record_command(call, queue, event, when);
     word mapped = HAS(call, POINTER) ? ARG(call, POINTER) : result;
     if (call->row->operation == OP_MAP)
         journal_append(&thread->writer, RECORD_MAP, FIELDS(map, ARG(call, OBJECT), call->site, mapped, queue, when));
@@ -124,7 +118,7 @@ word on_wait(struct call *call) {
     if (!begin_using(call)) return forward(call);
     const word *handles = HAS(call, LIST) ? (const word *)ARG(call, LIST) : &ARG(call, OBJECT);
     uint32_t count = !handles ? 0 : HAS(call, LIST) ? (uint32_t)ARG(call, COUNT) : 1;
-    if (count) show_awaited(call, handles[0], handles[count / 2], handles[count - 1]);
+    if (count) show_awaited(call->thread, call->site, handles[0], handles[count / 2], handles[count - 1]);
     check_locals(call);
     word status = forward_for_status(call);
     if ((int32_t)status != CL_SUCCESS) record_failed_wait(call);

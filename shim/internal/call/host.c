@@ -27,13 +27,13 @@ static void record_free(enum how_freed how, uintptr_t block, size_t bytes, const
     stop_if_wrong(&call);
 }
 
-RESET_BY_FORK static bool has_started;
+RESET_BY_FORK bool watches_frees;
 
 static void watch_for_free(const struct call *call, word start, word queue) {
-    if (UNLIKELY(!PEEK(has_started))) {
+    if (UNLIKELY(!PEEK(watches_frees))) {
         if (!frees_start(record_free))
             journal_append(&call->thread->writer, RECORD_FREES_UNSEEN, FIELDS(frees_unseen, call->site));
-        PUBLISH(has_started, true);
+        PUBLISH(watches_frees, true);
     }
     starts_add(start, queue);
 }
@@ -98,19 +98,11 @@ static bool is_watched(const struct call *call, word start) {
     return (!starts_are_empty() && starts_distance(start) == 0) || locals_have(call->thread, start);
 }
 
-/* A hash costs more than all the rest of a write's records, and a loop that changes its source does so from the start.
- * So after a site's first 1,024 writes, only 64 of each 1,024 are hashed. Threads may lose each other's counts. */
-static bool is_due(uint64_t site) {
-    enum { SITE_BITS = 12, ROUND = 1024, BURST = 64 };
-    static uint32_t counts[1 << SITE_BITS];
-    uint32_t *count = &counts[site * HASH_MULTIPLIER >> (64 - SITE_BITS)], before = PEEK(*count);
-    PUBLISH(*count, before + 1);
-    return before < ROUND || before % ROUND < BURST;
-}
+uint32_t writes_by_site[1 << WRITE_SITE_BITS];
 
 void record_digest(const struct call *call) {
     struct piece piece = piece_at(call, ARG(call, SOURCE));
-    if ((uint32_t)ARG(call, BLOCKING) ? !is_watched(call, piece.start) : !is_due(call->site)) return;
+    if ((uint32_t)ARG(call, BLOCKING) && !is_watched(call, piece.start)) return;
     if (!piece.least || !may_read(call, piece.start)) return;
     struct writer *writer = &call->thread->writer;
     uint64_t hash = digest_of((const void *)piece.start, piece.least);

@@ -1,8 +1,6 @@
 #include "progress.h"
 
-#include "../watch/starts.h"
 #include "failure.h"
-#include "host.h"
 #include "uses.h"
 
 enum { CL_MAP_READ = 1 };
@@ -10,11 +8,7 @@ enum { MAX_ITEMS = 16, MAX_WAITS = (MAX_TAIL_BYTES - MAX_ITEMS * sizeof(struct i
 
 bool has_unordered_queue;
 
-/* The thread's latest command, disguised, and the version that the table of starts had then. */
-static THREAD_LOCAL struct {
-    uintptr_t event, queue;
-    uint64_t version;
-} latest;
+THREAD_LOCAL struct latest_command latest_command;
 
 /* Writes the memory objects and the SVM pointers of a call, as many as fit. A kernel's are known to the follower. */
 static struct item *list_memory(const struct call *call, struct item *out, const struct item *end) {
@@ -50,16 +44,14 @@ static __attribute__((noinline)) void record_with_tail(const struct call *call, 
     if (is_blocking && ARG(call, SOURCE)) record_digest(call);
     word kernel = ARG(call, KERNEL);
     if (end == items + 2 && !waits) {
-        /* Transfers and copies have two items, and a record of a fixed length is written much faster. */
-        const uint64_t words[] = {queue,  call->site,     event,         kernel,         when,
-                                  traits, items[0].value, items[0].sort, items[1].value, items[1].sort};
-        journal_append(&call->thread->writer, RECORD_ENQUEUED, words, sizeof words / sizeof *words);
+        append_with_two_items(&call->thread->writer,
+                              (struct record_enqueued){queue, call->site, event, kernel, when, traits}, items);
     } else {
         journal_append_long(
             &call->thread->writer, RECORD_ENQUEUED, FIELDS(enqueued, queue, call->site, event, kernel, when, traits),
             items, (size_t)(end - items) * sizeof *items, (const void *)ARG(call, WAITLIST), waits * sizeof(word));
     }
-    if (!is_blocking && ARG(call, SOURCE)) record_digest(call);
+    if (!is_blocking && ARG(call, SOURCE) && digest_is_due(call->site)) record_digest(call);
     if (is_blocking && !PEEK(has_unordered_queue)) starts_drop_queue(queue);
 }
 
@@ -69,13 +61,11 @@ void record_command(const struct call *call, word queue, word event, uint64_t wh
         journal_append(&call->thread->writer, RECORD_ENQUEUED,
                        FIELDS(enqueued, queue, call->site, event, kernel, when, 0));
     else record_with_tail(call, queue, event, when);
-    if (starts_are_empty()) return;
-    latest.event = disguise(event);
-    latest.queue = disguise(queue);
-    latest.version = PEEK(starts.version);
+    note_latest_command(queue, event);
 }
 
 void note_waited(word handle) {
+    struct latest_command latest = latest_command;
     bool ends_queue =
         latest.event == disguise(handle) && latest.version == PEEK(starts.version) && !PEEK(has_unordered_queue);
     starts_drop_queue(ends_queue ? disguise(latest.queue) : handle);

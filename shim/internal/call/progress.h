@@ -3,7 +3,8 @@
 #ifndef CLTRACE_PROGRESS_H
 #define CLTRACE_PROGRESS_H
 
-#include "enter.h"
+#include "../watch/starts.h"
+#include "host.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -14,6 +15,24 @@ extern bool has_unordered_queue;
 
 /* Records a command that the driver has taken. */
 void record_command(const struct call *call, word queue, word event, uint64_t when);
+
+/* Transfers and copies have two items, and a record of a fixed length is written much faster. */
+HOT void append_with_two_items(struct writer *writer, struct record_enqueued e, const struct item items[2]) {
+    const uint64_t words[] = {e.queue,  e.site,         e.event,       e.kernel,       e.when,
+                              e.traits, items[0].value, items[0].sort, items[1].value, items[1].sort};
+    journal_append(writer, RECORD_ENQUEUED, words, sizeof words / sizeof *words);
+}
+
+/* The thread's latest command, disguised, and the version that the table of starts had then. */
+extern THREAD_LOCAL struct latest_command {
+    uintptr_t event, queue;
+    uint64_t version;
+} latest_command;
+
+HOT void note_latest_command(word queue, word event) {
+    if (starts_are_empty()) return;
+    latest_command = (struct latest_command){disguise(event), disguise(queue), PEEK(starts.version)};
+}
 
 /* Call this when a wait for a queue or an event has returned. It stops watching what that has plainly ended. */
 void note_waited(word handle);

@@ -237,6 +237,17 @@ static cl_int enqueue(void *queue, cl_event *event) {
 
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waits, const cl_event *list, cl_event *event) { return enqueue(queue, event); }
 
+cl_int clWaitForEvents(cl_uint count, const cl_event *events) { return CL_SUCCESS; }
+
+/* These two move nothing, and refuse any offset. */
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, const void *from, WAITS_AND_EVENT) {
+    return offset ? CL_INVALID_VALUE : enqueue(queue, event);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, void *to, WAITS_AND_EVENT) {
+    return offset ? CL_INVALID_VALUE : enqueue(queue, event);
+}
+
 /* The call with the most arguments, most of which travel on the stack. */
 cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking, const size_t *from, const size_t *to, const size_t *region,
                                size_t a, size_t b, size_t c, size_t d, void *out, cl_uint waits, const cl_event *list, cl_event *event) {
@@ -413,8 +424,8 @@ static const cl_icd_dispatch dispatch = {
     SLOT(clRetainDevice), SLOT(clReleaseDevice), SLOT(clCreateContext), SLOT(clRetainContext), SLOT(clReleaseContext),
     SLOT(clGetContextInfo), SLOT(clSetContextDestructorCallback), SLOT(clCreateCommandQueue), SLOT(clCreateCommandQueueWithProperties),
     SLOT(clReleaseCommandQueue), SLOT(clGetCommandQueueInfo), SLOT(clFlush), SLOT(clFinish), SLOT(clEnqueueMarker),
-    SLOT(clEnqueueMarkerWithWaitList), SLOT(clEnqueueMapBuffer), SLOT(clGetImageInfo),
-    SLOT(clEnqueueReadBufferRect), SLOT(clReleaseEvent), SLOT(clGetEventInfo), SLOT(clCreateBuffer), SLOT(clCreatePipe),
+    SLOT(clEnqueueMarkerWithWaitList), SLOT(clEnqueueMapBuffer), SLOT(clGetImageInfo), SLOT(clEnqueueWriteBuffer), SLOT(clEnqueueReadBuffer),
+    SLOT(clWaitForEvents), SLOT(clEnqueueReadBufferRect), SLOT(clReleaseEvent), SLOT(clGetEventInfo), SLOT(clCreateBuffer), SLOT(clCreatePipe),
     SLOT(clRetainMemObject), SLOT(clReleaseMemObject), SLOT(clGetMemObjectInfo), SLOT(clSetMemObjectDestructorCallback),
     SLOT(clCreateProgramWithSource), SLOT(clLinkProgram), SLOT(clRetainProgram), SLOT(clReleaseProgram), SLOT(clGetProgramInfo),
     SLOT(clCreateKernel), SLOT(clReleaseKernel), SLOT(clGetKernelInfo), SLOT(clGetKernelArgInfo), SLOT(clSetKernelArg), SLOT(clEnqueueTask),
