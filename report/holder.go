@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"cltrace/internal/base/tally"
 )
@@ -17,7 +18,35 @@ type Holder struct {
 	IsGarbage bool `json:"garbage,omitempty"`
 }
 
-var holderLength = regexp.MustCompile(` \([^()]* of [0-9,]+\)$| of [0-9,]+$`)
+// HolderFacts is what a holder's path tells. Traces and JSON reports store only the path, so this file reads it,
+// and no other needs to know how internal/pyheap spells it.
+type HolderFacts struct {
+	// Name is the path up to its brackets: "undo" for "undo (chain of function)".
+	Name string
+	// The brackets name either a collection, such as "list", "lru_cache" or "chain", or another object's class.
+	Collection, Class string
+	// Function and Local are set for a call's plain variable, as in "client() → frame" and "error → job → self.image".
+	Function, Local string
+	IsUnnamed       bool // only native code holds it: "an unnamed partial"
+}
+
+var (
+	holderLength   = regexp.MustCompile(` \([^()]* of [0-9,]+\)$| of [0-9,]+$`)
+	holderBrackets = regexp.MustCompile(`^(.*) \((?:([^()]*) of [^()]*|([^()]*))\)$`)
+	holderLocal    = regexp.MustCompile(`([\pL\d_]+)(?:\(\))? → ([\pL\d_.]+)$`)
+)
+
+// Facts takes the path apart.
+func (h Holder) Facts() HolderFacts {
+	facts := HolderFacts{Name: h.Path, IsUnnamed: strings.HasPrefix(h.Path, "an unnamed ")}
+	if parts := holderBrackets.FindStringSubmatch(h.Path); parts != nil {
+		facts.Name, facts.Collection, facts.Class = parts[1], parts[2], parts[3]
+	}
+	if parts := holderLocal.FindStringSubmatch(h.Path); parts != nil {
+		facts.Function, facts.Local = parts[1], parts[2]
+	}
+	return facts
+}
 
 // Variable is the path without what differs from run to run: "lib.KEPT". It is empty where no variable is known.
 func (h Holder) Variable() string {

@@ -3,7 +3,6 @@ package advice
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,13 +28,10 @@ func keptContexts(s *subject) string {
 		report.WithArticle(report.Noun(s.Keeper.Kind, s.Keeper.Call)), where(s.Keeper.Stack))
 }
 
-// inCall matches a holder that is a call's plain variable, as in "client() → frame" and "error → job → self.image".
-var inCall = regexp.MustCompile(`([\pL\d_]+)(?:\(\))? → ([\pL\d_.]+)$`)
-
 // holder says how to make the main holder let go. It is empty if no variable is known.
 func holder(s *subject) string {
 	h := s.MainHolder()
-	variable, local := h.Variable(), inCall.FindStringSubmatch(h.Path)
+	variable, facts := h.Variable(), h.Facts()
 	switch {
 	case variable == "":
 		return ""
@@ -47,11 +43,11 @@ func holder(s *subject) string {
 	case strings.HasPrefix(variable, "sys.last_"):
 		return "the last exception keeps the variables of " + variable + ": " +
 			"run `traceback.clear_frames(sys.last_traceback)`"
-	case strings.Contains(h.Path, "(lru_cache of "):
+	case facts.Collection == "lru_cache":
 		return "give " + variable + " a smaller maxsize, or call " + variable + ".cache_clear()"
-	case strings.HasSuffix(h.Path, "Pool)"):
+	case strings.HasSuffix(facts.Class, "Pool"):
 		return h.Path + " keeps the blocks that were given back to it: call its free_held()"
-	case strings.Contains(h.Path, "(_CallList of "):
+	case facts.Collection == "_CallList":
 		return "a mock remembers the arguments of its calls: call its reset_mock(), or use a plain function"
 	case variable == "weakref.finalize._registry":
 		return "weakref.finalize keeps its callback and arguments until its object dies: " +
@@ -59,16 +55,15 @@ func holder(s *subject) string {
 	case variable == "pytest's session.items":
 		return "pytest keeps each test's self and parameters to the end: " +
 			"delete the attribute in teardown_method, or make the object in a fixture"
-	case strings.HasPrefix(variable, "an unnamed "):
+	case facts.IsUnnamed:
 		return "native code holds them, such as atexit or an extension: unregister or remove each when its work is done"
 	case s.Growth != nil && s.EverLarger:
 		return variable + " is made ever larger: bound its size"
-	case strings.Contains(variable, " (chain of "):
-		head, _, _ := strings.Cut(variable, " (chain of ")
-		return "each link of " + head + " keeps the next: cut the chain behind the links that are still needed"
-	case local != nil && h.Count > uint64(len(s.Shares)): // one call in each process would have one
+	case facts.Collection == "chain":
+		return "each link of " + facts.Name + " keeps the next: cut the chain behind the links that are still needed"
+	case facts.Local != "" && h.Count > uint64(len(s.Shares)): // one call in each process would have one
 		return fmt.Sprintf("many calls of %s each keep their own: `del %s` when its work is done, or let the calls go",
-			local[1], local[2])
+			facts.Function, facts.Local)
 	}
 	if len(s.Holders) > 1 && 4*s.Holders[1].Count >= h.Count {
 		variable += " and the other holders"
