@@ -107,12 +107,14 @@ func (t *Trace) askFollower() (isAnswered bool) {
 		return false
 	}
 	defer os.Remove(wanted)
+	bell := journal.OpenBell(filepath.Dir(t.Folder))
+	defer bell.Close()
 	heartbeat, beatAt := t.reader.Header.Heartbeat, time.Now()
 	for ; t.Alive() && time.Since(beatAt) < patience; time.Sleep(pause) {
 		if _, err := os.Stat(wanted); err != nil {
 			return true
 		}
-		_ = journal.Nudge(t.Folder) // otherwise the answer only comes later
+		_ = bell.Nudge(t.Folder) // otherwise the answer only comes later
 		if t.CatchUp(); t.reader.Header.Heartbeat != heartbeat {
 			heartbeat, beatAt = t.reader.Header.Heartbeat, time.Now()
 		}

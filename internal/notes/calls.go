@@ -33,15 +33,16 @@ func (p *process) keyOf(f snapshot.FailedCall) failureKey {
 func (p *process) failedCalls() {
 	failures := p.failuresToTell()
 	isOrigin, isWorded := map[failureKey]bool{}, map[failureKey]bool{}
-	for _, f := range failures {
-		isWorded[p.keyOf(f)] = p.isSurelyBad(f.Bad)
-		for _, origin := range p.originsOf(f) {
+	origins := make([][]snapshot.FailedCall, len(failures))
+	for i, f := range failures {
+		isWorded[p.keyOf(f)], origins[i] = p.isSurelyBad(f.Bad), p.originsOf(f)
+		for _, origin := range origins[i] {
 			isOrigin[p.keyOf(origin)] = true
 		}
 	}
-	for _, f := range failures {
+	for i, f := range failures {
 		if p.isSurelyBad(f.Bad) {
-			p.badHandle(f, isWorded)
+			p.badHandle(f, origins[i], isWorded)
 		} else if !isOrigin[p.keyOf(f)] {
 			p.note(report.NoteFailedCall, p.Call(f.CallSite).Frames, p.failure(f, true))
 		}
@@ -161,7 +162,7 @@ func takes(f snapshot.FailedCall, kind calls.Kind) bool {
 
 // badHandle tells of a call that was given a value that is no object of the kind that it takes. It only points to the
 // failures that other notes word.
-func (p *process) badHandle(f snapshot.FailedCall, isWorded map[failureKey]bool) {
+func (p *process) badHandle(f snapshot.FailedCall, origins []snapshot.FailedCall, isWorded map[failureKey]bool) {
 	bad, wanted := f.Bad, strings.TrimPrefix(familyNoun(f.Bad.Wanted), "sub-") // any device will do
 	value := fmt.Sprintf("%#x, which is no %s that cltrace saw created,", bad.Value, wanted)
 	switch {
@@ -170,14 +171,14 @@ func (p *process) badHandle(f snapshot.FailedCall, isWorded map[failureKey]bool)
 	case bad.Is != calls.None:
 		value = report.WithArticle(report.Noun(bad.Is.String(), "")) + " for " + report.WithArticle(wanted)
 	}
-	var origins []func() string
-	for _, origin := range p.originsOf(f) {
+	var originWords []func() string
+	for _, origin := range origins {
 		stack, word := p.Call(origin.CallSite).Frames, p.failure(origin, false)
 		if isWorded[p.keyOf(origin)] {
 			word = func(at string) string { return origin.Call().String() + " at " + at }
 		}
 		isWorded[p.keyOf(origin)] = true
-		origins = append(origins, func() string { return word(where(stack)) })
+		originWords = append(originWords, func() string { return word(where(stack)) })
 	}
 	p.note(report.NoteInvalidHandle, p.Call(f.CallSite).Frames, func(at string) string {
 		text := fmt.Sprintf("%s at %s was given %s in parameter %d", f.Call(), at, value, bad.Position)
@@ -185,7 +186,7 @@ func (p *process) badHandle(f snapshot.FailedCall, isWorded map[failureKey]bool)
 			text += fmt.Sprintf(", and failed%s with %s", times(f.Count), f.Status)
 		}
 		from := "\nit may come from a call that failed: "
-		for _, origin := range origins {
+		for _, origin := range originWords {
 			text, from = text+from+origin(), "\nor from another: "
 		}
 		if len(origins) == 0 && bad.Value != 0 && bad.Is == calls.None {

@@ -53,14 +53,9 @@ func (b *Bell) Ring() {
 }
 
 // Nudge makes the follower of the trace in a folder look at it soon, although its process is idle.
-func Nudge(folder string) error {
-	err := setField(folder, unsafe.Offsetof(record.Header{}.Doorbell), uint64(time.Now().UnixNano()))
-	if err == nil {
-		bell := OpenBell(filepath.Dir(folder))
-		defer bell.Close()
-		bell.Ring()
-	}
-	return err
+func (b *Bell) Nudge(folder string) error {
+	defer b.Ring()
+	return setField(folder, unsafe.Offsetof(record.Header{}.Doorbell), uint64(time.Now().UnixNano()))
 }
 
 // Beat shows the program that its follower lives, however long an answer takes, and moves on the clock of its calls.
