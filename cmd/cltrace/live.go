@@ -19,6 +19,7 @@ import (
 type liveTraces struct {
 	discover func() []string
 	open     []*follow.Trace
+	ended    []*follow.Trace // those of open whose processes have ended, the latest last
 	resolver *symbols.Resolver
 	steps    conclude.Steps
 }
@@ -32,7 +33,10 @@ func newLiveTraces(o *options.Options, arguments []string) (*liveTraces, error) 
 	l.steps.Listing.Folder, _ = os.Getwd() // without it, paths are shown in full
 	if len(arguments) > 0 {
 		found, err := store.Find(arguments, o.TraceDir)
-		l.discover = func() []string { return found.Traces }
+		l.discover = func() (traces []string) {
+			traces, found.Traces = found.Traces, nil // only once, or a forgotten trace would be opened again
+			return traces
+		}
 		return l, err
 	}
 	if o.TraceDir != "" {
@@ -60,15 +64,19 @@ func (l *liveTraces) openNew() (failure error) {
 	return failure
 }
 
-// forgetEnded closes the traces of the processes that have ended, whose figures would otherwise stay.
-func (l *liveTraces) forgetEnded() {
-	l.open = slices.DeleteFunc(l.open, func(t *follow.Trace) bool {
-		hasEnded := !t.Alive()
-		if hasEnded {
-			t.Close()
+// forgetEnded closes the traces of the processes that have ended, except for the latest few.
+func (l *liveTraces) forgetEnded(kept int) {
+	for _, t := range l.open {
+		if !slices.Contains(l.ended, t) && !t.Alive() {
+			l.ended = append(l.ended, t)
 		}
-		return hasEnded
-	})
+	}
+	for len(l.ended) > kept {
+		oldest := l.ended[0]
+		oldest.Close()
+		l.open = slices.DeleteFunc(l.open, func(t *follow.Trace) bool { return t == oldest })
+		l.ended = slices.Delete(l.ended, 0, 1)
+	}
 }
 
 func (l *liveTraces) report() *report.Report {

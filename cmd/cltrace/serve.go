@@ -37,7 +37,7 @@ that start later. It only reads their traces.`,
 		defer stop()
 		return serve.Run(ctx, listener, func() *report.Report {
 			_ = live.openNew() // a process may end, and its trace go, at any moment
-			live.forgetEnded()
+			live.forgetEnded(0)
 			return live.report()
 		})
 	}

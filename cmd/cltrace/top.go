@@ -14,6 +14,9 @@ import (
 	"cltrace/report"
 )
 
+// endedShown is how many processes top still shows after they have ended. Each costs a descriptor, memory and time.
+const endedShown = 32
+
 func newTop() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "top [flags] [PID]...",
@@ -40,6 +43,8 @@ it shows all of this user's traced processes. With no terminal it prints plain l
 		config := top.Config{Out: os.Stdout, Interval: o.Interval, Iterations: o.Iterations, Sort: o.Sort}
 		return top.Run(ctx, func() *report.Report {
 			_ = live.openNew() // a process may end, and its trace go, at any moment
+			// Afterwards, so that all of a fleet that ends at once is in the last report.
+			defer live.forgetEnded(endedShown)
 			return live.report()
 		}, config)
 	}
