@@ -31,7 +31,7 @@ func wordEndings(r *report.Report) {
 	alike := map[string]int{}
 	for i := range r.Processes {
 		p := &r.Processes[i]
-		if !hasEnding(p, len(notesOf[p.PID]) > 0) {
+		if !hasEnding(r, p, len(notesOf[p.PID]) > 0) {
 			continue
 		}
 		e := ending(p, notesOf[p.PID])
@@ -52,13 +52,17 @@ func wordEndings(r *report.Report) {
 	r.Sequel = sequel(r)
 }
 
-// hasEnding leaves out the descendants that end as they may well be meant to: by _exit or exec, or with a status.
-func hasEnding(p *report.Process, hasNotes bool) bool {
+// hasEnding leaves out the descendants that end as they may well be meant to: by _exit or exec, with a status, or
+// killed by a command that ends well, as a pool's workers are.
+func hasEnding(r *report.Report, p *report.Process, hasNotes bool) bool {
 	switch {
 	case p.End == report.Running:
 		return len(p.InCall) > 0
-	case p.Crashed || p.Signal != "":
+	case p.Crashed:
 		return true
+	case p.Signal != "":
+		mayBeOutOfMemory := p.Signal == "SIGKILL" && hasHoard(r, p)
+		return r.ProgramFailed() || r.IsUnsure() || p.IsStalled() || mayBeOutOfMemory
 	case p.Descendant:
 		return p.Status != 0 && (hasNotes || len(p.InCall) > 0)
 	}
@@ -83,12 +87,8 @@ func sequel(r *report.Report) string {
 		return ""
 	}
 	p := r.Endings[0].Process
-	hasHoard := slices.ContainsFunc(r.Listed, func(c *report.Cause) bool {
-		piledUp := c.Leak != nil && !c.Live && p.CutShort || c.Growth != nil && c.AmidWork && p.Signal != ""
-		return piledUp && slices.ContainsFunc(c.Shares, func(s report.Share) bool { return s.PID == p.PID })
-	})
 	switch {
-	case !hasHoard:
+	case !hasHoard(r, p):
 		return ""
 	case len(r.Processes) > 1:
 		return r.Endings[0].Title
@@ -96,6 +96,14 @@ func sequel(r *report.Report) string {
 		return "it " + p.Outcome()
 	}
 	return "then it " + p.Outcome()
+}
+
+// hasHoard reports whether objects piled up in a process until it was stopped.
+func hasHoard(r *report.Report, p *report.Process) bool {
+	return slices.ContainsFunc(r.Listed, func(c *report.Cause) bool {
+		piledUp := c.Leak != nil && !c.Live && p.CutShort || c.Growth != nil && c.AmidWork && p.Signal != ""
+		return piledUp && slices.ContainsFunc(c.Shares, func(s report.Share) bool { return s.PID == p.PID })
+	})
 }
 
 func ending(p *report.Process, notes []*report.Note) *report.Ending {

@@ -35,6 +35,25 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestAKilledWorkerIsToldOfOnlyIfSomethingWentWrong(t *testing.T) {
+	t.Parallel()
+	program := harness.Compile(t, "testdata/pool.c", "-lOpenCL")
+	for _, c := range []struct{ work, signal, status, opening string }{
+		{"idles", "15", "0", "no leaks in"},
+		{"idles", "9", "0", "no leaks in"},
+		{"idles", "15", "1", "was killed by SIGTERM"},
+		{"hangs", "15", "0", "was killed by SIGTERM in clWaitForEvents"},
+		{"hoards", "15", "0", "1 leak"},
+		{"hoards", "9", "0", "was killed by SIGKILL"},
+	} {
+		result, _ := harness.Trace(t, harness.ByRun, program, c.work, c.signal, c.status)
+		first := firstLine(result.Err)
+		if !strings.Contains(first, c.opening) || strings.Contains(first, "killed") != strings.Contains(c.opening, "killed") {
+			t.Errorf("%v opens with %q", c, first)
+		}
+	}
+}
+
 func TestADriverThatCrashesDuringExitIsNamed(t *testing.T) {
 	t.Parallel()
 	vendors, program := t.TempDir(), harness.Compile(t, "testdata/ends.c", "-lOpenCL")
