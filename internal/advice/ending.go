@@ -61,7 +61,7 @@ func hasEnding(r *report.Report, p *report.Process, hasNotes bool) bool {
 	case p.Crashed:
 		return true
 	case p.Signal != "":
-		mayBeOutOfMemory := p.Signal == "SIGKILL" && hasHoard(r, p)
+		mayBeOutOfMemory := p.Signal == "SIGKILL"
 		return r.ProgramFailed() || r.IsUnsure() || p.IsStalled() || mayBeOutOfMemory
 	case p.Descendant:
 		return p.Status != 0 && (hasNotes || len(p.InCall) > 0)
