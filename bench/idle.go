@@ -6,7 +6,6 @@ import (
 	"io"
 	"log"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,8 +18,7 @@ const sleepingWorkers = 50
 
 // idle shows what it costs to follow workers that sleep: all in one run, and as services that each have a follower.
 func (b *bench) idle() {
-	fleet := filepath.Join(b.scratch, "fleet")
-	output(exec.Command("cc", "-O2", "-g", filepath.Join(b.scratch, "workloads", "fleet.c"), "-o", fleet, "-lOpenCL"))
+	fleet := b.compile("fleet")
 	run, preload := b.ownTools()
 	b.watchSleepers(run, fleet, 1)
 	b.watchSleepers(preload, fleet, sleepingWorkers)

@@ -28,7 +28,7 @@ type bench struct {
 }
 
 var sections = map[string]func(*bench){
-	"calls": (*bench).callCosts, "programs": (*bench).programs, "startup": (*bench).startup,
+	"calls": (*bench).callCosts, "frees": (*bench).frees, "programs": (*bench).programs, "startup": (*bench).startup,
 	"scale": (*bench).scale, "sites": (*bench).sites, "idle": (*bench).idle,
 }
 
@@ -38,16 +38,16 @@ func main() {
 	rounds := flag.Int("rounds", 9, "the runs behind each median")
 	seconds := flag.Float64("seconds", 0.1, "how long each run of the calls section takes untraced")
 	names := flag.String("workloads",
-		"retain,buffer,threads,mixed,spread,deep,fiber,launch,arguments,write,free,free16,python",
+		"retain,buffer,threads,mixed,spread,deep,fiber,launch,arguments,write,python",
 		"those of bench/workloads/calls.c to run; threads is buffer on several threads, and python is launch.py")
 	flag.Parse()
 	chosen := flag.Args()
 	if len(chosen) == 0 {
-		chosen = []string{"calls", "programs", "startup", "scale", "sites", "idle"}
+		chosen = []string{"calls", "frees", "programs", "startup", "scale", "sites", "idle"}
 	}
 	if slices.ContainsFunc(chosen, func(name string) bool { return sections[name] == nil }) || *rounds < 1 {
 		log.Fatal("usage: bench [-build DIR] [-rounds N] [-seconds S] [-workloads LIST] " +
-			"[calls] [programs] [startup] [scale] [sites] [idle]")
+			"[calls] [frees] [programs] [startup] [scale] [sites] [idle]")
 	}
 	b := &bench{
 		build: *build, scratch: must(os.MkdirTemp("", "cltrace-bench-")),
@@ -57,15 +57,21 @@ func main() {
 	if err := os.CopyFS(b.scratch, workloads); err != nil {
 		log.Fatal(err)
 	}
-	b.calls = filepath.Join(b.scratch, "calls")
-	output(exec.Command("cc", "-O2", "-g", filepath.Join(b.scratch, "workloads", "calls.c"), "-o", b.calls,
-		"-lOpenCL", "-lpthread"))
+	b.calls = b.compile("calls")
 	fmt.Printf("device %s; %d CPUs; medians of %d\n",
 		strings.TrimSpace(output(exec.Command(b.calls, "device"))), runtime.NumCPU(), b.rounds)
 	for _, name := range chosen {
 		fmt.Println()
 		sections[name](b)
 	}
+}
+
+// compile builds one of the programs in workloads, and returns its path.
+func (b *bench) compile(name string) string {
+	program := filepath.Join(b.scratch, name)
+	output(exec.Command("cc", "-O2", "-g", filepath.Join(b.scratch, "workloads", name+".c"), "-o", program,
+		"-lOpenCL", "-lpthread"))
+	return program
 }
 
 func must[T any](value T, err error) T {

@@ -102,6 +102,15 @@ func (b *bench) callCosts() {
 	b.ratios(rows, b.peers(), b.rounds)
 }
 
+// frees has no peers: the workload's yardstick would pass by their free and not their malloc.
+func (b *bench) frees() {
+	program := b.compile("frees")
+	b.ratios([]row{
+		{"free (÷ glibc's)", []string{program, "idle"}, printed},
+		{"free16 (÷ glibc's)", []string{program, "pending"}, printed},
+	}, nil, b.rounds)
+}
+
 func (b *bench) programs() {
 	ffmpeg := strings.Fields(`ffmpeg -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi
 		-i testsrc=s=320x240:r=30:d=26 -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f md5 -`)

@@ -15,7 +15,7 @@
 
 enum { DEPTH = 16, DEEP = 200, STACKS = 5000, FORKS = 13, MAX_THREADS = 64, BATCH = 256, WARM_UP = 1000 };
 enum { ARGUMENTS = 8, POOL = 256, FIBERS = 1000, FIBER_BYTES = 64 << 10, FIBER_TURN = 32, MOST_FORKS = 20 };
-enum { BUFFER_BYTES = 4096, PENDING = 16 };
+enum { BUFFER_BYTES = 4096, SOURCES = 16 };
 
 /* What each thread has for itself. */
 struct tools {
@@ -130,38 +130,17 @@ static void arguments(long n, struct tools *tools) {
     must(clFinish(tools->queue));
 }
 
-static void write_from(const char *source, long number, struct tools *tools) {
-    must(clEnqueueWriteBuffer(tools->queue, tools->pool[number % PENDING], CL_FALSE, 0, BUFFER_BYTES, source, 0, NULL,
-                              NULL));
-}
-
 /* Writes 4 KiB without blocking, from each of 16 blocks in turn. */
 static void writes(long n, struct tools *tools) {
-    char *sources = calloc(PENDING, BUFFER_BYTES);
+    char *sources = calloc(SOURCES, BUFFER_BYTES);
     for (long i = 0; i < n; i++) {
-        write_from(sources + i % PENDING * BUFFER_BYTES, i, tools);
+        must(clEnqueueWriteBuffer(tools->queue, tools->pool[i % SOURCES], CL_FALSE, 0, BUFFER_BYTES,
+                                  sources + i % SOURCES * BUFFER_BYTES, 0, NULL, NULL));
         if (i % BATCH == BATCH - 1) must(clFinish(tools->queue));
     }
     must(clFinish(tools->queue));
     free(sources);
 }
-
-/* Allocates and frees blocks of 16 sizes, which lie between the sources of 16 writes. */
-static void free_beside_writes(long n, struct tools *tools, int waits_first) {
-    char *sources[PENDING], *volatile blocks[PENDING];
-    for (int i = 0; i < PENDING; i++) {
-        blocks[i] = malloc(16 * (i + 1));
-        write_from(sources[i] = calloc(1, BUFFER_BYTES), i, tools);
-    }
-    for (int i = 0; i < PENDING; i++) free(blocks[i]);
-    must(waits_first ? clFinish(tools->queue) : clFlush(tools->queue));
-    for (long i = 0; i < n; i++) free(blocks[0] = malloc(16 * (i % PENDING + 1)));
-    must(clFinish(tools->queue));
-    for (int i = 0; i < PENDING; i++) free(sources[i]);
-}
-
-static void free_idle(long n, struct tools *tools) { free_beside_writes(n, tools, 1); }
-static void free_pending(long n, struct tools *tools) { free_beside_writes(n, tools, 0); }
 
 __attribute__((noinline)) static void mix_once(int forks, unsigned bits, struct tools *tools) {
     cl_mem *one = &tools->pool[(bits >> 8) % POOL], *other = &tools->pool[(bits >> 16) % POOL];
@@ -241,8 +220,6 @@ static const struct choice {
     {"launch", launch, DEPTH, WARM_UP},
     {"arguments", arguments, DEPTH, WARM_UP},
     {"write", writes, DEPTH, WARM_UP},
-    {"free", free_idle, DEPTH, WARM_UP},
-    {"free16", free_pending, DEPTH, WARM_UP},
     {"mixed", mixed, DEPTH - 5, WARM_UP},
     {"fiber", fiber, 0, (FIBERS * FIBER_TURN)},
     {"hold", hold, DEPTH, 0},
