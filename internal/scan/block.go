@@ -37,6 +37,11 @@ func (b block) isClosed() bool { return b.page.closed.has(uint(b.unit)) }
 
 func (b block) isPlain() bool { return b.page.plain.has(uint(b.unit)) }
 
+// isClaimed tells whether a driver's pointers lead to the block.
+func (b block) isClaimed() bool { return b.page.claimed.has(uint(b.unit)) }
+
+func (b block) claim() { b.page.claimed.add(uint(b.unit)) }
+
 func (b block) close() { b.page.closed.add(uint(b.unit)) }
 
 func (b block) makePlain() { b.page.plain.add(uint(b.unit)) }

@@ -9,15 +9,16 @@ import (
 // flood follows pointers breadth first, so that a handle's holder is the root nearest to it.
 //
 // A driver's lists reach every object, so one stale pointer into them would make all look kept. The search therefore
-// has three stages. It follows the program's sure pointers, then closes what the drivers reach of the rest,
-// and only then follows the doubtful pointers.
+// has stages. It follows the program's sure pointers, and then lets the drivers claim what they reach of the rest.
+// A driver's pointer may dangle, so the local variables that are evidently the program's are followed as sure ones too.
+// The doubtful pointers come last, and never enter a claimed block.
 type flood struct {
 	*image
 	missing int // handles that may still be found
 
 	queue      []visit
 	doubtful   []pointer
-	isSure     bool   // in the first stage
+	isSure     bool   // until the last stage
 	prefetched uint64 // keeps the compiler from dropping the loads of prefetch
 }
 
@@ -42,7 +43,9 @@ func findHandles(im *image, request Request) *snapshot.Scan {
 	f.followRoots(false)
 	f.drain()
 	if f.missing > 0 {
-		f.closeDriverMemory(objects)
+		f.claimDriverMemory(objects)
+		f.followLocals()
+		f.drain()
 		f.isSure = false
 		for _, p := range f.doubtful {
 			f.follow(p.value, p.from)
@@ -98,6 +101,36 @@ func (f *flood) followRoots(doubtful bool) {
 	}
 }
 
+// followLocals follows the stacks' pointers to the starts of blocks, unless they may be left over from a driver's work.
+// One is not if no driver reaches its block, or if the block points back.
+func (f *flood) followLocals() {
+	for i, r := range f.roots {
+		if r.holder.Root != snapshot.StackRoot {
+			continue
+		}
+		for j, word := range r.words {
+			b, found := f.heap.blockAt(word)
+			if !found || b.isClosed() || word != b.start() {
+				continue
+			}
+			if !b.isClaimed() || pointsBack(b, r.address+uint64(j)*wordBytes) {
+				f.follow(word, source{uint32(i), uint32(j)})
+			}
+		}
+	}
+}
+
+// pointsBack tells whether a block points to an address or just before it, as a list's first node does to the list.
+func pointsBack(b block, address uint64) bool {
+	const nearBytes = 4 * wordBytes
+	for values := range b.runs {
+		if slices.ContainsFunc(values, func(value uint64) bool { return address-value < nearBytes }) {
+			return true
+		}
+	}
+	return false
+}
+
 func (f *flood) drain() {
 	var level []visit
 	for len(f.queue) > 0 && f.missing > 0 {
@@ -141,7 +174,7 @@ func (f *flood) follow(value uint64, from source) {
 		f.missing--
 	}
 	b, found := f.heap.blockAt(value)
-	if !found || b.isClosed() {
+	if !found || b.isClosed() || !f.isSure && b.isClaimed() {
 		return
 	}
 	// Programs leave dead handles lying around, and malloc leaves pointers to the header of the next chunk.
@@ -159,9 +192,9 @@ func (f *flood) follow(value uint64, from source) {
 	}
 }
 
-// closeDriverMemory closes the blocks that the drivers' globals and objects lead to, unless they are evidently the
+// claimDriverMemory claims the blocks that the drivers' globals and objects lead to, unless they are evidently the
 // program's. A plain mapping stays open, because the kernel may have joined the program's and the driver's.
-func (f *flood) closeDriverMemory(pending []block) {
+func (f *flood) claimDriverMemory(pending []block) {
 	var code []span
 	for _, m := range f.modules {
 		if m.owner == ownedByProgram || m.is(traitOwn) { // the library's relays stand in for callbacks
@@ -177,14 +210,14 @@ func (f *flood) closeDriverMemory(pending []block) {
 	claim := func(values []uint64) {
 		for i, value := range values {
 			b, found := f.heap.blockAt(value)
-			if !found || b.isClosed() || b.isPlain() {
+			if !found || b.isClosed() || b.isPlain() || b.isClaimed() {
 				continue
 			}
 			handle := f.handles.find(value)
 			isShared := handle != nil && handle.living       // SVM or a mapping
 			isUserData := i > 0 && anyHas(code, values[i-1]) // it follows the program's callback
 			if !isShared && !isUserData && !hostBlocks[b.start()] {
-				b.close()
+				b.claim()
 				pending = append(pending, b)
 			}
 		}

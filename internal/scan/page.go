@@ -13,7 +13,7 @@ const (
 // page is what a heap keeps of one page of the process.
 type page struct {
 	// These have a bit for each unit, and say something of the block that starts there.
-	starts, closed, plain unitSet
+	starts, closed, plain, claimed unitSet
 	// pointers has a bit for each word, and values has the words whose bit is set.
 	pointers [pageWords / 64]uint64
 	values   []uint64

@@ -14,6 +14,7 @@ type root struct {
 	words  []uint64
 	// doubtful words may be left over from a driver's work, or be the driver's own.
 	doubtful bool
+	address  uint64 // of the first word, if they are a stack's
 }
 
 func (im *image) addGlobals(p *Process) {
@@ -39,12 +40,12 @@ func (im *image) addModuleData(m *module, kind snapshot.Root, address uint64, wo
 		im.driverData = append(im.driverData, words...)
 	default:
 		holder := snapshot.Holder{Root: kind, Module: m.Module, Address: address}
-		im.roots = append(im.roots, root{holder, slices.Clone(words), m.owner == ownedByEither})
+		im.roots = append(im.roots, root{holder, slices.Clone(words), m.owner == ownedByEither, 0})
 	}
 }
 
 func (im *image) addDoubtful(kind snapshot.Root, words []uint64) {
-	im.roots = append(im.roots, root{snapshot.Holder{Root: kind}, words, true})
+	im.roots = append(im.roots, root{snapshot.Holder{Root: kind}, words, true, 0})
 }
 
 // addThreads adds the registers, stacks and thread-local storage of the program's threads.
@@ -85,7 +86,11 @@ func (im *image) addThread(p *Process, facts processFacts, all mappings, t threa
 		return
 	}
 
-	im.addDoubtful(snapshot.StackRoot, slices.Concat(t.registers, stackWords(p, all, own, t.stackPointer)))
+	im.addDoubtful(snapshot.StackRoot, t.registers)
+	for _, frames := range livingFrames(all, own, t.stackPointer) {
+		holder := snapshot.Holder{Root: snapshot.StackRoot}
+		im.roots = append(im.roots, root{holder, p.words(frames), true, frames.aligned().low})
+	}
 	named := im.addThreadLocals(p, p.words(vector), t.threadPointer-facts.ThreadPointer)
 	for _, rest := range static.without(named) {
 		im.addDoubtful(snapshot.ThreadDataRoot, p.words(rest))
@@ -93,18 +98,18 @@ func (im *image) addThread(p *Process, facts processFacts, all mappings, t threa
 	im.addDoubtful(snapshot.ThreadDataRoot, described)
 }
 
-// stackWords returns the living frames of a thread that was started on a given stack.
-func stackWords(p *Process, all mappings, own span, stackPointer uint64) []uint64 {
+// livingFrames returns where the frames are of a thread that was started on a given stack.
+func livingFrames(all mappings, own span, stackPointer uint64) []span {
 	if stackPointer == 0 { // see AtShutdown
 		return nil
 	}
 	if own.has(stackPointer) {
-		return p.words(span{stackPointer, own.high})
+		return []span{{stackPointer, own.high}}
 	}
 	// It is on a coroutine's or a signal's stack, and how much of its own is in use is unknown.
 	const otherStackBytes = 64 << 10
 	other := span{stackPointer, stackPointer + otherStackBytes}.within(all.at(stackPointer).span)
-	return slices.Concat(p.words(other), p.words(own))
+	return []span{other, own}
 }
 
 // addThreadLocals adds each module's block on one thread, and returns where the blocks are.

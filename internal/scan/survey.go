@@ -64,7 +64,7 @@ func newSurvey(
 	s := &survey{image: im, process: p, facts: facts, mappings: all, tables: tables}
 	s.filter.low = ^uint64(0)
 	for _, m := range all {
-		if m.isAnonymous() {
+		if m.isAnonymous() || m.name == "[stack]" {
 			s.filter.add(m.span)
 		}
 	}

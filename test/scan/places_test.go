@@ -3,6 +3,7 @@ package scan_test
 import (
 	"maps"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"cltrace/report"
@@ -62,6 +63,24 @@ func TestPlaces(t *testing.T) {
 			wantOut := map[string]string{"forked_workers": "0\n23\n", "forked_late": "23\n"}[scenario]
 			if !maps.Equal(got, want) || result.Out != wantOut || result.Status != 23 {
 				t.Errorf("got %v, want %v; status %d\n%s%s", got, want, result.Status, result.Out, result.Err)
+			}
+		})
+	}
+}
+
+func TestCompilersDanglingPointersMisleadNoScan(t *testing.T) {
+	program := harness.Compile(t, "testdata/places.cpp", "-lOpenCL")
+	for scenario, want := range map[string]struct{ fewestLost, mostLost uint64 }{
+		"list_after_build":         {0, 0},
+		"forward_list_after_build": {0, 0},
+		"lost_after_build":         {4900, 5000}, // the stack has stale copies of a few handles
+	} {
+		t.Run(scenario, func(t *testing.T) {
+			emptyCache := "POCL_CACHE_DIR=" + t.TempDir()
+			result, r := harness.Trace(t, harness.ByRun, failOnLost, emptyCache, program, scenario)
+			i := slices.IndexFunc(r.Leaks, func(leak *report.Finding) bool { return leak.Count == 5000 })
+			if i < 0 || r.Leaks[i].Lost == nil || *r.Leaks[i].Lost < want.fewestLost || *r.Leaks[i].Lost > want.mostLost {
+				t.Errorf("want %+v\n%s", want, result.Err)
 			}
 		})
 	}

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <deque>
+#include <forward_list>
 #include <functional>
 #include <future>
 #include <list>
@@ -249,6 +250,29 @@ static void lent_blocks() {
     ready.get_future().wait();
 }
 
+/* Its frame has whatever the driver's calls left there. */
+SEPARATE static void exit_over_leftovers() {
+    char leftovers[32 << 10];
+    USE(&leftovers);
+    exit(0);
+}
+
+/* The compiler leaves dangling pointers, and the nodes take the memory to which they point. */
+template <typename List> static void local_after_build() {
+    new_program(context);
+    List list;
+    for (int i = 0; i < 5000; i++) list.push_front(new_buffer(context, 1));
+    USE(&list);
+    exit_over_leftovers();
+}
+
+/* Here the nodes are the driver's own: PoCL has a list of all shared memory. */
+static void lost_after_build() {
+    new_program(context);
+    for (int i = 0; i < 5000; i++) clSVMAlloc(context, CL_MEM_READ_WRITE, 1, 0);
+    exit_over_leftovers();
+}
+
 static void worker_at_exit() {
     std::thread([] {
         for (;;) {
@@ -296,6 +320,9 @@ int main(int, char **argv) {
     if (scenario == "fiber_with_leftovers") fiber_with_leftovers();
     if (scenario == "busy") busy();
     if (scenario == "lent_blocks") lent_blocks();
+    if (scenario == "list_after_build") local_after_build<std::list<cl_mem>>();
+    if (scenario == "forward_list_after_build") local_after_build<std::forward_list<cl_mem>>();
+    if (scenario == "lost_after_build") lost_after_build();
     if (scenario == "worker_at_exit") worker_at_exit();
     if (scenario == "forked_late") forked_late();
     if (scenario == "restored_at_exit") restored_at_exit();
