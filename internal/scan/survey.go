@@ -175,8 +175,8 @@ func (s *survey) inspect(address uint64, words []uint64) {
 	}
 }
 
-// cutPlainBlocks splits what glibc's malloc does not own at the bounds of mappings, and closes the threads' stacks.
-// glibc keeps the stack of a thread that has ended, with every handle that was ever on it.
+// cutPlainBlocks splits what glibc's malloc does not own, and closes the threads' stacks. glibc keeps the stack of a
+// thread that has ended, with every handle that was ever on it.
 func (s *survey) cutPlainBlocks() {
 	var cuts []uint64
 	cut := func(address uint64) {
@@ -188,7 +188,10 @@ func (s *survey) cutPlainBlocks() {
 		}
 	}
 	for _, m := range s.mappings {
-		cut(m.low)
+		// Other neighbours may be parts of one mapping, which mprotect, mlock or madvise has split.
+		if m.shared != s.mappings.at(m.low-1).shared {
+			cut(m.low)
+		}
 	}
 	for _, stack := range s.stacks {
 		cut(stack.low)

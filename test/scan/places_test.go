@@ -27,6 +27,7 @@ func TestPlaces(t *testing.T) {
 		}},
 		{"lost_arenas", 23, answers{1: "lost", 2: "lost", 3: "arenas", 4: "lost"}},
 		{"guard_pages", 23, answers{1: "past_guard", 2: "lost", 3: "large_stack"}},
+		{"split_mapping", 0, answers{1: "split"}},
 		{"restored_at_exit", 0, answers{1: "table"}},
 		{"pool", 23, answers{1: "scratch", 2: "lost", 3: "lost"}},
 		{"fiber", 0, answers{1: "fiber"}},

@@ -124,6 +124,18 @@ static void guard_pages() {
     }).join();
 }
 
+cl_mem *split;
+
+/* The kernel lists the mapping as seven, and the program points only to the first. */
+static void split_mapping() {
+    size_t page = getpagesize(), slots = page / sizeof *split;
+    split = (cl_mem *)new_pages(7 * page);
+    for (size_t part = 0; part < 7; part++) split[part * slots] = new_buffer(context, 1);
+    need(mprotect(split + slots, page, PROT_NONE) == 0);
+    need(mlock(split + 3 * slots, page) == 0);
+    need(madvise(split + 5 * slots, page, MADV_DONTDUMP) == 0);
+}
+
 thread_local std::vector<cl_mem> *scratch;
 
 /* Workers that have each kept a buffer and lost ten, and wait for more work. */
@@ -315,6 +327,7 @@ int main(int, char **argv) {
     if (scenario == "kept_arenas") kept_arenas();
     if (scenario == "lost_arenas") lost_arenas();
     if (scenario == "guard_pages") guard_pages();
+    if (scenario == "split_mapping") split_mapping();
     if (scenario == "pool") pool();
     if (scenario == "fiber") suspended_fiber();
     if (scenario == "fiber_with_leftovers") fiber_with_leftovers();
