@@ -20,7 +20,7 @@ const (
 	// Most are a driver's helpers, such as its compiler.
 	ownedByEither
 	ownedByDriver
-	ownedBySystem // the C library, the dynamic linker and cltrace, whose pointers say nothing of the program
+	ownedBySystem // the C library, the dynamic linker and cltrace, whose pointers are mostly their own
 )
 
 // module is a loaded binary.

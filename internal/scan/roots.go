@@ -19,7 +19,8 @@ type root struct {
 
 func (im *image) addGlobals(p *Process) {
 	for _, m := range im.modules {
-		if m.owner == ownedBySystem {
+		isLibc := m.is(traitLibc) && m.tlsBytes > 0 // the dynamic linker has the trait too, but no errno
+		if m.owner == ownedBySystem && !isLibc {
 			continue
 		}
 		for _, segment := range m.data {
@@ -27,20 +28,34 @@ func (im *image) addGlobals(p *Process) {
 			p.eachTouched(segment.pages(), func(address uint64, page []uint64) {
 				part := segment.within(span{address, address + pageBytes}).aligned()
 				words := page[(part.low-address)/wordBytes:][:part.size()/wordBytes]
+				if isLibc {
+					im.keepEntrusted(words)
+				}
 				im.addModuleData(m, snapshot.GlobalRoot, part.low-m.facts.Bias, words)
 			})
 		}
 	}
 }
 
+// keepEntrusted clears those of the C library's words that cannot be the program's, as hsearch's table or the argument
+// of an exit handler is. That leaves handles and the starts of blocks. malloc's own lists point to the chunks' headers.
+func (im *image) keepEntrusted(words []uint64) {
+	for i, word := range words {
+		b, found := im.heap.blockAt(word)
+		if isStart := found && word == b.start() && !b.isPlain(); !isStart && im.handles.find(word) == nil {
+			words[i] = 0
+		}
+	}
+}
+
 func (im *image) addModuleData(m *module, kind snapshot.Root, address uint64, words []uint64) {
 	switch {
-	case m.owner == ownedBySystem || !slices.ContainsFunc(words, func(word uint64) bool { return word != 0 }):
+	case !slices.ContainsFunc(words, func(word uint64) bool { return word != 0 }):
 	case m.owner == ownedByDriver:
 		im.driverData = append(im.driverData, words...)
 	default:
 		holder := snapshot.Holder{Root: kind, Module: m.Module, Address: address}
-		im.roots = append(im.roots, root{holder, slices.Clone(words), m.owner == ownedByEither, 0})
+		im.roots = append(im.roots, root{holder, slices.Clone(words), m.owner != ownedByProgram, 0})
 	}
 }
 
@@ -122,7 +137,9 @@ func (im *image) addThreadLocals(p *Process, vector []uint64, shift uint64) []sp
 			// A thread's vector may lack a static block that was loaded late, and ours has the latest call's handle.
 			block = span{m.facts.TLSBlock + shift, m.facts.TLSBlock + shift + m.tlsBytes}
 		}
-		im.addModuleData(m, snapshot.ThreadLocalRoot, block.aligned().low-block.low, p.words(block))
+		if m.owner != ownedBySystem {
+			im.addModuleData(m, snapshot.ThreadLocalRoot, block.aligned().low-block.low, p.words(block))
+		}
 		blocks = append(blocks, block)
 	}
 	sortSpans(blocks)

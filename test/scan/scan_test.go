@@ -104,6 +104,23 @@ func TestRoots(t *testing.T) {
 	})
 }
 
+func TestCLibraryKeepsOnlyWhatItWasGiven(t *testing.T) {
+	program := holders(t)
+	harness.EachMode(t, func(t *testing.T, mode harness.Mode) {
+		result, r := harness.Trace(t, mode, failOnLost, program, "entrusted")
+		got := answersOf(r)
+		for size := uint64(1); size <= 7; size++ {
+			// The holders' names depend on whether the C library has symbols.
+			if got[size] == "" || got[size] == "unscanned" || strings.Contains(got[size], "lost") != (size == 7) {
+				t.Fatalf("got %v, want only 7 to be lost\n%s", got, result.Err)
+			}
+		}
+		if got[7] != "lost" {
+			t.Errorf("malloc's lists keep something: %s", got[7])
+		}
+	})
+}
+
 // The driver's lists reach every object, and the program has its devices, its dead handles and a callback's data.
 func TestDriverKeepsNothing(t *testing.T) {
 	program := harness.Compile(t, "testdata/frames.c", "-lOpenCL")

@@ -4,6 +4,7 @@
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <search.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
@@ -165,6 +166,27 @@ static void plugin(const char *path) {
     keep(context);
 }
 
+/* Only the C library has the pointers. */
+static void entrusted() {
+    need(hcreate(10) && hsearch({(char *)"key", boxed(1)}, ENTER));
+    need(on_exit([](int, void *) {}, new_buffer(context, 2)) == 0);
+    for (int i = 0; i < 40; i++) need(on_exit([](int, void *) {}, boxed(3)) == 0);
+    struct Setting {
+        char text[16];
+        cl_mem buffer;
+    };
+    need(putenv((new Setting{"NAME=value", new_buffer(context, 4)})->text) == 0);
+    need(fopencookie(boxed(5), "w", {}));
+    for (pthread_key_t key = 0; key < 40;) /* the later keys' values are in the heap */
+        need(pthread_key_create(&key, NULL) == 0 && pthread_setspecific(key, boxed(6)) == 0);
+    /* malloc's lists point to the free chunks' headers, which start within the blocks before them. */
+    std::vector<std::string> between;
+    for (int i = 0; i < 100; i++) {
+        USE(new cl_mem[40]{new_buffer(context, 7)});
+        between.emplace_back(300 + 16 * i, 'x');
+    }
+}
+
 static void kept_and_lost() {
     direct = new_buffer(context, 1);
     boxed(2);
@@ -194,6 +216,7 @@ int main(int, char **argv) {
     else if (scenario == "losses") losses();
     else if (scenario == "threads") threads();
     else if (scenario == "exits_early") exits_early();
+    else if (scenario == "entrusted") entrusted();
     else if (scenario == "plugin") plugin(argv[2]);
     else if (scenario == "in_main") {
         volatile cl_mem locals[16];
