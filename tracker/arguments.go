@@ -124,11 +124,10 @@ func (t *Table) setPointer(
 	case block != nil && block.isA(calls.SVM):
 		t.noteUse(block, at)
 		return binding{r, at}
-	case sort == record.ValueUnsure && pointer != 0:
-		t.pending.AddSignal(0) // system SVM, which may have atomics, and which has no end that we see
-	case block == nil:
-	case sort == record.ValueSure:
+	case block != nil && sort == record.ValueSure:
 		t.judgeUse(block, calls.SVM, at, t.kernelArgument(kernel, index, 0))
+	case pointer != 0 && sort != record.ValueRefused:
+		t.pending.AddSignal(0) // system SVM, which may have atomics, and which has no end that we see
 	}
 	return binding{}
 }
