@@ -13,21 +13,22 @@ type ref = uint32
 type flags uint16
 
 const (
-	inUse        flags = 1 << iota
-	gone               // neither owned nor held
-	unowned            // not the program's to count: nothing done to it matters
-	displaced          // a newer object has its address
-	queued             // it is in Table.dead
-	diedAgain          // since it was queued
-	revived            // the last thing done to it was a retain after its last release
-	overReleased       // the last thing done to it was a release too many
-	unset              // a user event that has no status yet
-	stranded           // it is counted as a stranded user event
-	keptByDriver       // the driver may have it alive when it is gone, so no use of it is an error
-	uncounted          // an unknown function returned it, so the program may have more references than we know
-	overlapped         // a newer SVM block has some of its addresses
-	watched            // the driver will tell when it destroys the object
-	reused             // a later test than the one that made it has used it
+	inUse         flags = 1 << iota
+	gone                // neither owned nor held
+	unowned             // not the program's to count: nothing done to it matters
+	displaced           // a newer object has its address
+	queued              // it is in Table.dead
+	diedAgain           // since it was queued
+	revived             // the last thing done to it was a retain after its last release
+	overReleased        // the last thing done to it was a release too many
+	unset               // a user event that has no status yet
+	stranded            // it is counted as a stranded user event
+	keptByDriver        // the driver may have it alive when it is gone, so no use of it is an error
+	uncounted           // an unknown function returned it, so the program may have more references than we know
+	overlapped          // a newer SVM block has some of its addresses
+	watched             // the driver will tell when it destroys the object
+	reused              // a later test than the one that made it has used it
+	mappedToWrite       // each of its open mappings is one to write
 )
 
 // object has no pointers, so that millions cost the collector nothing.

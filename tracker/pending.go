@@ -108,7 +108,9 @@ func (t *Table) beforeCommand(callSite snapshot.CallSite, handles []uint64) {
 		if parameter.Launched && (t.pending.HasSignals() || t.canSignalThroughArguments(o)) {
 			t.pending.AssumeKnown()
 		}
-		used = t.appendMemory(used, o)
+		if !unmapsRead(callSite, o) {
+			used = t.appendMemory(used, o)
+		}
 	}
 	for _, handle := range used {
 		t.countIf(t.pending.Use(handle, callSite))
@@ -152,9 +154,13 @@ func (t *Table) applyEnqueued(position uint64, e record.Enqueued, tail []uint64)
 		_, kernel := t.search(e.Kernel)
 		c.Objects = t.appendMemory(c.Objects, kernel)
 	}
-	if e.Traits&(1<<record.TraitMapsToWrite) != 0 {
-		for _, handle := range c.Objects {
-			t.pending.MappedToWrite(handle)
+	if itemWords > 0 {
+		switch calls.Table[callSite.Call()].Operation {
+		case calls.OpMap:
+			t.noteAccess(tail[0], e.Traits&(1<<record.TraitMapsToWrite) != 0)
+		case calls.OpUnmap:
+			_, o := t.search(tail[0])
+			c.UnmapsRead = unmapsRead(callSite, o)
 		}
 	}
 	switch bearing := bearings[callSite.Call()]; {

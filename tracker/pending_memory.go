@@ -114,6 +114,23 @@ func (t *Table) isInMapping(address uint64) (isInside bool) {
 	return isInside
 }
 
+// noteAccess is told of a map, before its mapping is open.
+func (t *Table) noteAccess(handle uint64, toWrite bool) {
+	switch _, o := t.existing(handle); {
+	case o == nil:
+	case !toWrite:
+		o.flags &^= mappedToWrite
+	case t.mappings.objects[handle] == 0:
+		o.flags |= mappedToWrite
+	}
+}
+
+// unmapsRead reports whether a call may be the unmap of an object's mapping to read. The object may be nil.
+func unmapsRead(callSite snapshot.CallSite, o *object) bool {
+	return calls.Table[callSite.Call()].Operation == calls.OpUnmap && o != nil && o.isA(calls.Buffer) &&
+		!o.is(mappedToWrite)
+}
+
 // applyHostMemory takes in the memory under a new CL_MEM_USE_HOST_PTR object, unless that is a mapping.
 func (t *Table) applyHostMemory(h record.HostMemory) {
 	_, o := t.existing(h.Handle)

@@ -84,7 +84,7 @@ func (c checkpoint) memory(mem *memory) {
 	c.reference(&mem.source.next)
 	c.reference(&mem.source.write)
 	c.Uints(&mem.source.bytes, &mem.source.sum)
-	c.Bits(&mem.isTransfer, &mem.isLocal, &mem.isDrivers, &mem.isReleased, &mem.mappedToWrite)
+	c.Bits(&mem.isTransfer, &mem.isLocal, &mem.isDrivers, &mem.isReleased)
 	wire.List(c.Codec.Codec, &mem.users, c.reference)
 	isUsed := slices.ContainsFunc(mem.users, (*command).isPending)
 	c.Check(mem.isTransfer == (mem.life.Site == 0) && (isUsed || !mem.isTransfer), "a piece of memory contradicts itself")

@@ -35,6 +35,7 @@ type Command struct {
 	Thread       int
 	Order        Order
 	Blocking     bool
+	UnmapsRead   bool     // it ends a mapping to read, and so needs none of its objects' host memory
 	Waits        []uint64 // events
 	Objects      []uint64 // the handles that it uses. Only those that are watched matter
 	Transfers    []Transfer

@@ -29,11 +29,10 @@ type memory struct {
 	source              source
 
 	// Of an object
-	handle        uint64
-	life          snapshot.Life
-	isReleased    bool
-	mappedToWrite bool
-	freed         snapshot.CallSite // the latest call that was to free its host memory, or 0
+	handle     uint64
+	life       snapshot.Life
+	isReleased bool
+	freed      snapshot.CallSite // the latest call that was to free its host memory, or 0
 }
 
 // isDangling reports whether that call did free it. A realloc may not.
@@ -72,7 +71,7 @@ func (m *Model) unlist(mem *memory) {
 
 func (m *Model) giveMemory(c *command, given *Command) {
 	for _, handle := range given.Objects {
-		m.giveObject(c, handle)
+		m.giveObject(c, handle, !given.UnmapsRead)
 	}
 	for _, transfer := range given.Transfers {
 		mem := m.transfers[transfer.Start]
@@ -179,7 +178,7 @@ func (m *Model) HostMoved(start, bytes uint64) {
 func (mem *memory) isInBlock() bool { return mem.isDrivers && !mem.isTransfer }
 
 // free ends the memories of one block. The errors are at most one for the transfers, and one for the objects. Each
-// names the latest command, since a wait for that covers those before it.
+// names the latest command, since a wait for that covers those before it in an in-order queue.
 //
 // If a realloc leaves the block in place, a pending command was only lucky. But the program can see it, and rightly
 // keep an idle object.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"cltrace/internal/table/snapshot"
-	"cltrace/internal/trace/calls"
 )
 
 // Few objects are watched: SVM and USM blocks, memory objects over the host's memory, and those that have a destructor
@@ -137,24 +136,9 @@ func (m *Model) objectsIn(block, bytes uint64) []*memory {
 	return slices.DeleteFunc(m.within(block, bytes), func(mem *memory) bool { return !mem.isInBlock() })
 }
 
-// MappedToWrite says that an object has a mapping whose unmap reads the host's memory. The next unmap is taken for it.
-func (m *Model) MappedToWrite(handle uint64) {
-	if mem := m.watched(handle); mem != nil {
-		mem.mappedToWrite = true
-	}
-}
-
-func isUnmap(at snapshot.CallSite) bool { return calls.Table[at.Call()].Operation == calls.OpUnmap }
-
-// isLeftAloneBy reports whether a command needs none of its object's host memory, as the unmap of a mapping to read.
-func (mem *memory) isLeftAloneBy(at snapshot.CallSite) bool {
-	return isUnmap(at) && (mem.start != 0 || mem.freed != 0) && !mem.mappedToWrite
-}
-
 // giveObject notes that a command uses an object, which need not be watched.
-func (m *Model) giveObject(c *command, handle uint64) {
-	if mem := m.watched(handle); mem != nil && !mem.isLeftAloneBy(c.CallSite) {
-		mem.mappedToWrite = mem.mappedToWrite && !isUnmap(c.CallSite)
+func (m *Model) giveObject(c *command, handle uint64, needsMemory bool) {
+	if mem := m.watched(handle); mem != nil && needsMemory {
 		m.addUser(mem, c)
 	}
 	if mem := m.watched(callbackOf(handle)); mem != nil {
@@ -168,7 +152,7 @@ func (m *Model) HasDangling() bool { return m.dangling > 0 }
 // Use says that a command from a call site is about to be given an object.
 func (m *Model) Use(handle uint64, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	mem := m.watched(handle)
-	if mem == nil || !mem.isDangling() || mem.isLeftAloneBy(at) {
+	if mem == nil || !mem.isDangling() {
 		return snapshot.Misuse{}, false
 	}
 	life := snapshot.Life{Site: mem.life.Site, Released: mem.freed}

@@ -27,5 +27,22 @@ int main(void) {
     free(block);
     unmap(memory, input);
     ok(clReleaseMemObject(memory));
+
+    /* The input is unmapped first, and only the output's queue is waited for. They are one object, then two. */
+    cl_command_queue other = new_queue(context);
+    for (int are_apart = 0; are_apart < 2; are_apart++) {
+        block = calloc(2, BYTES);
+        memory = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 2 * BYTES, block, NULL);
+        cl_mem part = clCreateSubBuffer(memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, BYTES}, NULL);
+        input = map(are_apart ? part : memory, CL_MAP_READ, 0);
+        void *output = map(memory, CL_MAP_WRITE, BYTES);
+        unmap(are_apart ? part : memory, input);
+        ok(clEnqueueUnmapMemObject(other, memory, output, 0, NULL, NULL));
+        ok(clFinish(other));
+        ok(clReleaseMemObject(part));
+        ok(clReleaseMemObject(memory));
+        free(block);
+    }
+    ok(clReleaseCommandQueue(other));
     tear_down();
 }
