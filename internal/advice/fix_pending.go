@@ -45,6 +45,9 @@ func pending(s *subject) string {
 	if c.OutOfOrder {
 		text += ". The queue is out of order, so a later command's end says nothing of this one"
 	}
+	if s.Type == report.FreedWhilePending && (c.OutOfOrder || c.Queue != nil) {
+		text += ". Any earlier command that has the memory must be complete too"
+	}
 	return text
 }
 

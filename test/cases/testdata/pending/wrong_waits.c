@@ -1,5 +1,6 @@
 /* Waits that look like enough, and prove nothing of the write. */
 // says: out of order
+// says: blocking\. Any earlier command
 // says: the queue to wait for .*new_unordered_queue
 #include "pending.h"
 
