@@ -60,8 +60,8 @@ func (t *Table) applyToPending(r record.Record) bool {
 		t.applyHostMemory(r.AsHostMemory())
 	case record.TypeFreed:
 		return t.applyFreed(r.AsFreed())
-	case record.TypeMoved:
-		t.pending.HostMoved(r.AsMoved().Block, r.AsMoved().Bytes)
+	case record.TypeStayed:
+		t.pending.HostStayed(r.AsStayed().Block, r.AsStayed().Bytes)
 	case record.TypeReturned:
 		return t.applyReturned(r.AsReturned())
 	case record.TypeDigest:

@@ -138,7 +138,7 @@ func (t *Table) Apply(position uint64, r record.Record) bool {
 		return t.applyOldCommand(position, r.AsCommand())
 	case record.TypeEnqueued:
 		return t.applyEnqueued(position, r.AsEnqueued(), r.Tail())
-	case record.TypeLearned, record.TypeHostMemory, record.TypeFreed, record.TypeMoved, record.TypeReturned,
+	case record.TypeLearned, record.TypeHostMemory, record.TypeFreed, record.TypeStayed, record.TypeReturned,
 		record.TypeDigest, record.TypeFreesUnseen:
 		return t.applyToPending(r)
 	case record.TypeMap:

@@ -98,7 +98,7 @@ func (m *Model) restore(mem *memory) {
 		m.addUser(mem, c)
 	}
 	m.list(mem)
-	if mem.isDangling() && !mem.isReleased {
+	if mem.freed != 0 && !mem.isReleased {
 		m.dangling++
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"cltrace/internal/table/snapshot"
-	"cltrace/internal/trace/calls"
 )
 
 // Transfer is host memory that a command reads or writes.
@@ -32,11 +31,8 @@ type memory struct {
 	handle     uint64
 	life       snapshot.Life
 	isReleased bool
-	freed      snapshot.CallSite // the latest call that was to free its host memory, or 0
+	freed      snapshot.CallSite // where its host memory was, or 0
 }
-
-// isDangling reports whether that call did free it. A realloc may not.
-func (mem *memory) isDangling() bool { return mem.freed != 0 && mem.start == 0 }
 
 // list makes a memory findable.
 func (m *Model) list(mem *memory) *memory {
@@ -164,13 +160,16 @@ func (m *Model) HostFreed(start, bytes uint64, at snapshot.CallSite) []snapshot.
 	return m.free(slices.DeleteFunc(m.within(start, bytes), (*memory).isInBlock), at)
 }
 
-// HostMoved says that a realloc has freed a block after all. Another thread may have its address by now, but what that
-// has made there has seen no realloc.
-func (m *Model) HostMoved(start, bytes uint64) {
+// HostStayed takes back the free of a block that a realloc has left in place. A pending command was only lucky. But the
+// program can see that the block has not moved, and rightly keep an idle object.
+//
+// To be told of a move would not do, since another thread may have the address by then.
+func (m *Model) HostStayed(start, bytes uint64) {
 	for _, mem := range m.within(start, bytes) {
-		if mem.freed != 0 {
-			m.dangle(mem)
+		if mem.freed != 0 && !mem.isReleased {
+			m.dangling--
 		}
+		mem.freed = 0
 	}
 }
 
@@ -180,32 +179,28 @@ func (mem *memory) isInBlock() bool { return mem.isDrivers && !mem.isTransfer }
 // free ends the memories of one block. The errors are at most one for the transfers, and one for the objects. Each
 // names the latest command, since a wait for that covers those before it in an in-order queue.
 //
-// If a realloc leaves the block in place, a pending command was only lucky. But the program can see it, and rightly
-// keep an idle object.
+// An object keeps its users, because its destructor callback proves their end. For HostStayed it also keeps its
+// address, until that is freed again.
 func (m *Model) free(inside []*memory, at snapshot.CallSite) (errors []snapshot.Misuse) {
 	slices.SortStableFunc(inside, func(a, b *memory) int { return cmp.Compare(b.latestID(), a.latestID()) })
 	isTold := map[bool]bool{}
 	for _, mem := range inside {
+		if mem.freed != 0 {
+			m.unlistAddress(mem)
+			mem.start = 0
+			continue
+		}
 		misuse, isWrong := mem.fault(snapshot.FreedWhilePending, at)
 		if isWrong && !(mem.isTransfer && mem.isDrivers) && !isTold[mem.isTransfer] {
 			errors, isTold[mem.isTransfer] = append(errors, misuse), true
 		}
 		if mem.isTransfer {
 			m.dropUsers(mem)
-		} else if mem.freed = at; calls.Table[at.Call()].Name != "realloc" {
-			m.dangle(mem)
+		} else if mem.freed = at; !mem.isReleased {
+			m.dangling++
 		}
 	}
 	return errors
-}
-
-// dangle takes an object's host memory from it. Its users stay, because its destructor callback proves their end.
-func (m *Model) dangle(mem *memory) {
-	m.unlistAddress(mem)
-	mem.start = 0
-	if !mem.isReleased {
-		m.dangling++
-	}
 }
 
 // Returned says that the frame is gone whose local a command from a call site was given.

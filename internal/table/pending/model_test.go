@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"cltrace/internal/table/snapshot"
-	"cltrace/internal/trace/calls"
 	"cltrace/internal/trace/wire"
 )
 
@@ -224,20 +223,21 @@ func TestABlockIsNotBlamedForAnEarlierOneAtItsAddress(t *testing.T) {
 	}
 }
 
-func TestAMoveSparesWhatAnotherThreadMadeAtTheOldAddress(t *testing.T) {
+func TestAReallocInPlaceRestoresOnlyWhatItTook(t *testing.T) {
 	const old, later, block = 1, 2, 0x1000
 	m := New()
-	m.Watch(Object{Handle: old, Host: block, Bytes: 8})
-	m.HostFreed(block, blockBytes, snapshot.CallSiteOf(1, calls.Named("realloc")))
-	m = reloaded(t, m)
-	m.Watch(Object{Handle: later, Host: block, Bytes: 8})
-	if m.HasDangling() {
-		t.Error("an object has lost its memory before the realloc has returned")
+	for _, handle := range []uint64{old, later} {
+		m.Watch(Object{Handle: handle, Host: block, Bytes: 8})
+		m.HostFreed(block, blockBytes, 1)
+		m = reloaded(t, m)
 	}
-	m.HostMoved(block, blockBytes)
+	m.HostStayed(block, blockBytes)
 	for handle, want := range map[uint64]bool{old: true, later: false} {
 		if _, isWrong := m.Use(handle, 1); isWrong != want {
 			t.Errorf("the use of object %d is wrong: %v", handle, isWrong)
 		}
+	}
+	if m.Released(old); m.HasDangling() {
+		t.Error("an object that has its memory counts as dangling")
 	}
 }

@@ -96,7 +96,7 @@ func (m *Model) release(mem *memory) {
 		return
 	}
 	mem.isReleased = true
-	if mem.isDangling() {
+	if mem.freed != 0 {
 		m.dangling--
 	}
 	if mem.lastUser() == nil {
@@ -152,7 +152,7 @@ func (m *Model) HasDangling() bool { return m.dangling > 0 }
 // Use says that a command from a call site is about to be given an object.
 func (m *Model) Use(handle uint64, at snapshot.CallSite) (_ snapshot.Misuse, isWrong bool) {
 	mem := m.watched(handle)
-	if mem == nil || !mem.isDangling() {
+	if mem == nil || mem.freed == 0 {
 		return snapshot.Misuse{}, false
 	}
 	life := snapshot.Life{Site: mem.life.Site, Released: mem.freed}

@@ -283,7 +283,7 @@ var records = []record{
 	},
 	{"recorded-launch", "says that a command buffer has taken a kernel with its arguments",
 		[]string{"commands", "kernel"}},
-	{"moved", "follows the freed of a realloc that did not leave its block in place", []string{"block", "bytes", "site"}},
+	{"stayed", "takes back the freed of a realloc that has left its block in place", []string{"block", "bytes"}},
 }
 
 // An enum's values are numbered from 1.

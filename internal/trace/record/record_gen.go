@@ -250,10 +250,10 @@ const (
 	TypeCancel
 	TypeCancellable
 	TypeRecordedLaunch
-	TypeMoved
+	TypeStayed
 )
 
-var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1, 1, 2, 1, 4, 2, 3}
+var fieldCounts = [...]int{0, 6, 1, 2, 2, 2, 1, 2, 5, 1, 1, 1, 5, 3, 3, 2, 5, 5, 2, 1, 2, 1, 3, 4, 4, 2, 2, 3, 3, 2, 1, 2, 1, 10, 1, 1, 2, 2, 1, 3, 6, 2, 2, 3, 3, 5, 1, 1, 2, 1, 4, 2, 2}
 
 // Create is a new reference. Flags is memory flags | creation<<32.
 type Create struct{ Handle, Site, Parent, Bytes, Flags, When uint64 }
@@ -714,13 +714,13 @@ func (r Record) AsRecordedLaunch() RecordedLaunch {
 	return RecordedLaunch{f[0], f[1]}
 }
 
-// Moved follows the freed of a realloc that did not leave its block in place.
-type Moved struct{ Block, Bytes, Site uint64 }
+// Stayed takes back the freed of a realloc that has left its block in place.
+type Stayed struct{ Block, Bytes uint64 }
 
-// AsMoved reads the fields of a record of that type.
-func (r Record) AsMoved() Moved {
-	f := r[1:][:3]
-	return Moved{f[0], f[1], f[2]}
+// AsStayed reads the fields of a record of that type.
+func (r Record) AsStayed() Stayed {
+	f := r[1:][:2]
+	return Stayed{f[0], f[1]}
 }
 
 // Creation marks a create that may find its handle live: a second default device queue.

@@ -13,17 +13,18 @@ static bool is_never_driver(const void *context, uintptr_t caller) {
 
 /* What the driver frees inside a call is its own. So is what our readers of Python and Java frames free. */
 static void record_free(enum how_freed how, uintptr_t block, size_t bytes, const struct caller *caller) {
-    static const enum call_id ids[] = {[BY_FREE] = CALL_free,
-                                       [BY_REALLOC] = CALL_realloc,
-                                       [BY_DELETE] = CALL_delete,
-                                       [BY_MUNMAP] = CALL_munmap,
-                                       [BY_MOVE] = CALL_realloc};
+    static const enum call_id ids[] = {
+        [BY_FREE] = CALL_free, [BY_REALLOC] = CALL_realloc, [BY_DELETE] = CALL_delete, [BY_MUNMAP] = CALL_munmap};
     if (token.route && caller->sp < token.sp) return;
-    struct call call = {.row = &rows[ids[how]], .thread = recording_thread()};
-    if (!call.thread || call.thread->finding) return;
-    call.site = (uint64_t)call.row->id << TRACE_CALL_SHIFT | stack_of(call.thread, caller, is_never_driver, NULL);
-    journal_append(&call.thread->writer, how == BY_MOVE ? RECORD_MOVED : RECORD_FREED,
-                   FIELDS(freed, block, bytes, call.site));
+    struct thread *thread = recording_thread();
+    if (!thread || thread->finding) return;
+    if (how == NOT_AFTER_ALL) {
+        journal_append(&thread->writer, RECORD_STAYED, FIELDS(stayed, block, bytes));
+        return;
+    }
+    struct call call = {.row = &rows[ids[how]], .thread = thread};
+    call.site = (uint64_t)call.row->id << TRACE_CALL_SHIFT | stack_of(thread, caller, is_never_driver, NULL);
+    journal_append(&thread->writer, RECORD_FREED, FIELDS(freed, block, bytes, call.site));
     stop_if_wrong(&call);
 }
 

@@ -19,6 +19,12 @@ static void first_free(void *block) {
 
 void (*free_route)(void *block) = first_free;
 
+static void tell(enum how_freed how, uintptr_t block, size_t bytes, const struct caller *caller) {
+    int saved = errno;
+    on_freed(how, block, bytes, caller);
+    errno = saved;
+}
+
 void frees_look(enum how_freed how, void *block, size_t bytes, const struct caller *caller) {
     uintptr_t start = (uintptr_t)block;
     if (!block) return;
@@ -28,21 +34,18 @@ void frees_look(enum how_freed how, void *block, size_t bytes, const struct call
     if (how == BY_MUNMAP &&
         (loaded_segment(&allocator.module, caller->pc) || loaded_segment(&allocator.first_module, caller->pc)))
         return;
-    int saved = errno;
-    on_freed(how, start, bytes, caller);
-    errno = saved;
+    tell(how, start, bytes, caller);
 }
 
 bool frees_is_watched(void *block) { return block && starts_distance((uintptr_t)block) < allocator_block_bytes(block); }
 
 void *frees_realloc(void *block, size_t bytes, struct caller caller) {
     size_t old_bytes = allocator_block_bytes(block);
-    int saved = errno;
-    on_freed(BY_REALLOC, (uintptr_t)block, old_bytes, &caller);
-    errno = saved;
+    tell(BY_REALLOC, (uintptr_t)block, old_bytes, &caller);
     void *result = allocator.realloc(block, bytes);
     bool has_failed = !result && bytes;
-    if (result != block && !has_failed) frees_look(BY_MOVE, block, old_bytes, &caller);
+    if (result == block || has_failed) tell(NOT_AFTER_ALL, (uintptr_t)block, old_bytes, &caller);
+    else starts_take((uintptr_t)block, old_bytes);
     return result;
 }
 

@@ -7,10 +7,10 @@
 
 #pragma GCC visibility push(hidden)
 
-enum how_freed { BY_FREE, BY_REALLOC, BY_DELETE, BY_MUNMAP, BY_MOVE };
+enum how_freed { BY_FREE, BY_REALLOC, BY_DELETE, BY_MUNMAP, NOT_AFTER_ALL };
 
-/* Is told of a block that holds a watched start, just before the block is freed. A realloc may leave its block where it
- * is. If it does not, BY_MOVE follows when it has returned. */
+/* Is told of a block that holds a watched start, just before the block is freed. If a realloc then leaves it in place,
+ * NOT_AFTER_ALL follows. */
 typedef void freed_handler(enum how_freed how, uintptr_t block, size_t bytes, const struct caller *caller);
 
 /* Call this before anything is watched. It returns whether the program's frees come through us. They don't if another
