@@ -214,6 +214,7 @@ func (t *Table) waited(handle uint64) {
 // learn takes in an event's status, or the start of a callback. A handle that has been forgotten may be of any kind.
 func (t *Table) learn(l record.Learned) {
 	const complete, running = 0, 1
+	t.pending.CallbackBegan(l.Handle)
 	switch _, o := t.search(l.Handle); {
 	case o != nil && o.kind == calls.Event:
 		if status := int32(l.Status); status <= complete {

@@ -53,3 +53,34 @@ func TestBlockFreedUnderALaunch(t *testing.T) {
 		})
 	}
 }
+
+// NVIDIA's driver gives a buffer's address to a new object before it has called the destructor callback.
+func TestALateDestructorCallbackStillProvesTheEnd(t *testing.T) {
+	const queue, address, source = 0x100, 0x200, 0x10000
+	for _, c := range []struct {
+		heir     string
+		isCalled bool
+		errors   int
+	}{{"clCreateBuffer", true, 0}, {"clCreateUserEvent", true, 0}, {"clCreateUserEvent", false, 1}} {
+		p := newProgram(t)
+		setCallback := func() { p.write(record.TypeUse, site(at(3, "clSetMemObjectDestructorCallback")), address) }
+		p.create(queue, at(1, "clCreateCommandQueue"), 0, 0)
+		p.create(address, at(2, "clCreateBuffer"), 0, 64)
+		setCallback()
+		p.write(record.TypeEnqueued, queue, site(at(4, "clEnqueueWriteBuffer")), 0, 0, 0, 0,
+			address, uint64(record.ItemObject), source, uint64(record.ItemSource)|64<<record.BytesShift)
+		p.count(record.TypeRelease, address, at(5, "clReleaseMemObject"))
+		p.create(address, at(6, c.heir), 0, 0)
+		if c.heir == "clCreateBuffer" {
+			setCallback()
+		}
+		p.reload()
+		if c.isCalled {
+			p.write(record.TypeLearned, address, source)
+		}
+		p.write(record.TypeFreed, source, 64, site(at(7, "free")))
+		if errors := p.table.Snapshot(0).Errors; len(errors) != c.errors {
+			t.Errorf("%+v: the errors are %+v", c, errors)
+		}
+	}
+}

@@ -54,9 +54,11 @@ func callbackOf(handle uint64) uint64 { return ^handle }
 // WatchCallback says that an object has been given a destructor callback. Any command from a position on may have used
 // it already.
 func (m *Model) WatchCallback(o Object, usedFrom uint64) {
-	if o.Handle = callbackOf(o.Handle); m.isWatched(o.Handle) {
+	if m.isWatched(callbackOf(o.Handle)) {
 		return
 	}
+	m.CallbackBegan(o.Handle) // that of an earlier object at the address, which could now pass for this one's
+	o.Handle = callbackOf(o.Handle)
 	m.Watch(o)
 	if usedFrom == Unused {
 		return
@@ -106,10 +108,17 @@ func (m *Model) release(mem *memory) {
 
 // Destroyed says that the program knows the end of all the commands that used an object.
 func (m *Model) Destroyed(handle uint64) {
-	for _, key := range [...]uint64{handle, callbackOf(handle)} {
-		if mem := m.objects[key]; mem != nil {
-			m.complete(mem.users...)
-		}
+	m.completeUsers(handle)
+	m.CallbackBegan(handle)
+}
+
+// CallbackBegan says that a callback has been given a handle, which may be any object's by now. NVIDIA's driver can
+// give an address to a new object before it has called the old one's destructor callback.
+func (m *Model) CallbackBegan(handle uint64) { m.completeUsers(callbackOf(handle)) }
+
+func (m *Model) completeUsers(key uint64) {
+	if mem := m.objects[key]; mem != nil {
+		m.complete(mem.users...)
 	}
 }
 
