@@ -4,14 +4,11 @@
  *   ./calls WORKLOAD [iterations] [threads]
  *
  * It prints wall nanoseconds per iteration of one of the workloads below. "./calls device" names the device. */
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <ucontext.h>
+
+#include "workload.h"
 
 enum { DEPTH = 16, DEEP = 200, STACKS = 5000, FORKS = 13, MAX_THREADS = 64, BATCH = 256, WARM_UP = 1000 };
 enum { ARGUMENTS = 8, POOL = 256, FIBERS = 1000, FIBER_BYTES = 64 << 10, FIBER_TURN = 32, MOST_FORKS = 20 };
@@ -30,19 +27,6 @@ static cl_program program;
 static long iterations;
 static pthread_barrier_t gate;
 static volatile int not_a_tail_call;
-
-static void must(cl_int err) {
-    if (err != CL_SUCCESS) {
-        fprintf(stderr, "OpenCL error %d\n", err);
-        exit(2);
-    }
-}
-
-static double now_ns(void) {
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return t.tv_sec * 1e9 + t.tv_nsec;
-}
 
 static inline __attribute__((always_inline)) cl_mem new_buffer(void) {
     cl_int err;

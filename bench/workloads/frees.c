@@ -6,29 +6,13 @@
  * That cost is a few cycles, and a shared machine's speed changes by far more from one run to the next. So laps of
  * malloc and free take turns with laps that call glibc's free by its other name, which no preload has. It prints the
  * median ratio of their times. */
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "workload.h"
 
 enum { PENDING = 16, BYTES = 4096, LAPS = 301, LAP = 20000 };
 
 void __libc_free(void *block);
-
-static void must(cl_int err) {
-    if (err != CL_SUCCESS) {
-        fprintf(stderr, "OpenCL error %d\n", err);
-        exit(2);
-    }
-}
-
-static double now_ns(void) {
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return t.tv_sec * 1e9 + t.tv_nsec;
-}
 
 static size_t block_bytes(int number) { return 16 * (size_t)(number % PENDING + 1); }
 
