@@ -24,18 +24,24 @@ type fleet struct {
 	input   io.Closer // the workers end when it is closed
 }
 
-func startFleet(t *testing.T, workers int) *fleet {
+// startRun builds a program, and starts it under `cltrace run` with a new folder for its traces.
+func startRun(t *testing.T, source string, arguments ...string) (traces string, _ io.WriteCloser, _ io.Reader) {
 	t.Helper()
-	f := &fleet{traces: t.TempDir()}
-	program := harness.Compile(t, "testdata/workers.c", "-lOpenCL")
-	cmd := harness.Command(t, harness.CLI(), "run", "--trace-dir", f.traces, "--", program, fmt.Sprint(workers))
+	traces, program := t.TempDir(), harness.Compile(t, source, "-lOpenCL")
+	cmd := harness.Command(t, append([]string{harness.CLI(), "run", "--trace-dir", traces, "--", program}, arguments...)...)
 	input, err := cmd.StdinPipe()
 	harness.Check(t, err)
 	output, err := cmd.StdoutPipe()
 	harness.Check(t, err)
 	harness.Check(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
-	f.input = input
+	return traces, input, output
+}
+
+func startFleet(t *testing.T, workers int) *fleet {
+	t.Helper()
+	traces, input, output := startRun(t, "testdata/workers.c", fmt.Sprint(workers))
+	f := &fleet{traces: traces, input: input}
 	for range workers {
 		var role string
 		var pid int

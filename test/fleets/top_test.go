@@ -14,14 +14,7 @@ import (
 func TestTopLetsGoOfWorkersThatEndedLongAgo(t *testing.T) {
 	t.Parallel()
 	const workers, endedShown = 45, 32
-	traces, program := t.TempDir(), harness.Compile(t, "testdata/relay.c", "-lOpenCL")
-	pool := harness.Command(t, harness.CLI(), "run", "--trace-dir", traces, "--", program)
-	input, err := pool.StdinPipe()
-	harness.Check(t, err)
-	pids, err := pool.StdoutPipe()
-	harness.Check(t, err)
-	harness.Check(t, pool.Start())
-	t.Cleanup(func() { _ = pool.Wait() })
+	traces, input, pids := startRun(t, "testdata/relay.c")
 	top := harness.Command(t, harness.CLI(), "top", "--interval", "0.05", "--trace-dir", traces)
 	shown, err := top.StdoutPipe()
 	harness.Check(t, err)
