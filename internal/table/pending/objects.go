@@ -106,21 +106,16 @@ func (m *Model) release(mem *memory) {
 	}
 }
 
-// Destroyed says that the program knows the end of all the commands that used an object.
+// Destroyed says that the program knows the end of all the commands that have an object's memory.
 func (m *Model) Destroyed(handle uint64) {
-	m.completeUsers(handle)
-	m.CallbackBegan(handle)
+	if mem := m.objects[handle]; mem != nil {
+		m.complete(mem.users...)
+	}
 }
 
 // CallbackBegan says that a callback has been given a handle, which may be any object's by now. NVIDIA's driver can
 // give an address to a new object before it has called the old one's destructor callback.
-func (m *Model) CallbackBegan(handle uint64) { m.completeUsers(callbackOf(handle)) }
-
-func (m *Model) completeUsers(key uint64) {
-	if mem := m.objects[key]; mem != nil {
-		m.complete(mem.users...)
-	}
-}
+func (m *Model) CallbackBegan(handle uint64) { m.Destroyed(callbackOf(handle)) }
 
 // BlockFreed says that an SVM or USM block is being freed, by a call that does not wait. Memory objects may lie in it.
 func (m *Model) BlockFreed(handle, bytes uint64, at snapshot.CallSite) []snapshot.Misuse {
